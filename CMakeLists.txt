@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(ifmap-client VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Mirrors an IF-MAP configuration graph, and fails over without false deletes")
+
+option(IFMAP_BUILD_COMMAND "Build the ifmap command" ${PROJECT_IS_TOP_LEVEL})
+option(IFMAP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
+find_package(OpenSSL 3 REQUIRED)
+find_package(pugixml REQUIRED)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(db)
+add_subdirectory(discovery)
+add_subdirectory(ifmap)
+
+if(IFMAP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

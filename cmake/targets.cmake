@@ -1,0 +1,22 @@
+# Settings for everything that this project compiles. Private headers are included by their path from the root.
+function(ifmap_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
+    # Options are aggregates whose fields are meant to be left out.
+    -Wno-missing-field-initializers)
+endfunction()
+
+# Defines ifmap::<name> from the given sources, with its public headers in ./include.
+function(ifmap_library name)
+  add_library(ifmap_${name} STATIC ${ARGN})
+  add_library(ifmap::${name} ALIAS ifmap_${name})
+  ifmap_configure(ifmap_${name})
+  set_target_properties(ifmap_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(ifmap_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(ifmap_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(ifmap_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+endfunction()

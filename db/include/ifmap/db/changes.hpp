@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ifmap/db/item.hpp"
+
+namespace ifmap::db {
+
+enum class ChangeKind : std::uint8_t { added, changed, deleted };
+
+/// A node came, went, or has other properties. `before` and `after` hold all of them, sorted.
+struct NodeChange {
+  ChangeKind kind = ChangeKind::added;
+  NodeId id;
+  std::vector<Metadata> before;
+  std::vector<Metadata> after;
+
+  bool operator==(const NodeChange&) const = default;
+};
+
+struct LinkId {
+  std::string type;
+  std::array<NodeId, 2> ends;  ///< Sorted.
+  std::string xml_namespace;
+
+  auto operator<=>(const LinkId&) const = default;
+};
+
+/// A link came, went, or carries other data. `before` and `after` are as Link::data() gives them.
+struct LinkChange {
+  ChangeKind kind = ChangeKind::added;
+  LinkId id;
+  std::vector<Metadata> before;
+  std::vector<Metadata> after;
+
+  bool operator==(const LinkChange&) const = default;
+};
+
+using Change = std::variant<NodeChange, LinkChange>;
+
+/// The whole difference between two committed states. Applied in order, it never leaves a link without its
+/// nodes: deleted links come first, then the nodes, then the other links. It owns its data.
+using Changes = std::vector<Change>;
+
+/// Selects nodes by `types` and links by `link_types`. With both empty it selects everything.
+struct Filter {
+  std::vector<std::string> types = {};
+  std::vector<std::string> link_types = {};
+};
+
+}  // namespace ifmap::db

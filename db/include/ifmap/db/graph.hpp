@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "ifmap/db/changes.hpp"
+#include "ifmap/db/view.hpp"
+
+namespace ifmap::db {
+
+class Subscriber;
+
+/// Keeps a subscription alive. Once it is dropped its callback is not running and will not run again,
+/// unless it is dropped from inside that callback, which is allowed.
+class [[nodiscard]] Feed {
+ public:
+  Feed() = default;
+  Feed(Feed&&) noexcept = default;
+  Feed& operator=(Feed&& other) noexcept;
+  ~Feed();
+
+ private:
+  friend class Graph;
+  explicit Feed(std::shared_ptr<Subscriber> subscriber);
+
+  std::shared_ptr<Subscriber> subscriber_;
+};
+
+/// Nodes, their properties and the links between them. Any thread may read it; only a Stage writes it.
+///
+/// Callbacks run one at a time on the graph's delivery thread, with no lock held.
+class Graph {
+ public:
+  Graph();
+  /// `on_callback_error` hears of exceptions that escape from callbacks. Delivery goes on after them.
+  explicit Graph(std::function<void(std::string_view what)> on_callback_error);
+  Graph(Graph&&) noexcept;
+  Graph& operator=(Graph&&) noexcept;
+  /// Waits for the callbacks that are due. No View or Stage may outlive the graph; a Feed may.
+  ~Graph();
+
+  [[nodiscard]] View read() const;
+
+  /// Delivers what the graph holds now, as additions, and then every change. Commits that happen while the
+  /// callback is busy are merged, so a slow consumer never delays them and costs bounded memory.
+  Feed subscribe(const Filter& filter, std::function<void(const Changes&)> on_changes) const;
+
+  /// Runs `task` on the delivery thread, after all that has been committed so far has been delivered.
+  void after_changes(std::function<void()> task) const;
+  /// Blocks until the callbacks that are due have run. Inside a callback it returns at once.
+  void wait_for_callbacks() const;
+
+ private:
+  friend class Stage;
+  std::unique_ptr<GraphState> state_;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ifmap/db/graph.hpp"
+
+namespace ifmap::db {
+
+/// Numbers of items.
+struct Difference {
+  std::size_t added = 0;
+  std::size_t changed = 0;
+  std::size_t deleted = 0;
+
+  [[nodiscard]] bool empty() const { return added + changed + deleted == 0; }
+  Difference& operator+=(const Difference& other) {
+    return *this = {added + other.added, changed + other.changed, deleted + other.deleted};
+  }
+  bool operator==(const Difference&) const = default;
+};
+
+/// What one source says the graph should be, kept as a difference against the visible graph and hidden from
+/// readers until it is committed. A new stage has heard nothing, so every visible item starts out missing.
+///
+/// All stages of a graph are used from one thread at a time. When one commits a change the others are out of
+/// date, and using them throws std::logic_error.
+class Stage {
+ public:
+  explicit Stage(Graph& graph);
+  Stage(Stage&&) noexcept;
+  Stage& operator=(Stage&&) noexcept;
+  ~Stage();
+
+  void update(const Item& item);
+  /// Removing what the stage does not hold does nothing.
+  void remove(const Item& item);
+
+  /// What a commit would do now.
+  [[nodiscard]] Difference pending() const;
+  /// How many items the graph would hold after it.
+  [[nodiscard]] std::size_t size() const;
+  /// Whether `node` would have a link after it.
+  [[nodiscard]] bool has_links(const NodeId& node) const;
+
+  /// Whether it would delete this item, whatever its value.
+  [[nodiscard]] bool is_missing(const Item& item) const;
+  /// What it would delete: links by their type, and properties by the type of their node.
+  [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
+  [[nodiscard]] bool misses_the_same(const Stage& other) const;
+
+  /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes
+  /// back.
+  void await_missing();
+  [[nodiscard]] std::size_t awaited() const;
+
+  /// Makes the graph equal to the stage in one step, and tells the feeds. The stage can then be used further.
+  /// New views wait while it waits for the open ones. If those outlast `patience` it changes nothing and
+  /// returns nothing.
+  std::optional<Difference> commit(std::chrono::milliseconds patience = std::chrono::hours{24});
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ifmap::db

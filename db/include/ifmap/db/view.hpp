@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "ifmap/db/item.hpp"
+
+namespace ifmap::db {
+
+class Link;
+class Store;
+struct GraphState;
+
+/// A handle to a node. It, and every string_view it returns, is valid while its View lives.
+class Node {
+ public:
+  [[nodiscard]] std::string_view type() const;
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] NodeId id() const;
+
+  /// The value of the named property; of a bag, its first value.
+  [[nodiscard]] std::optional<Value> property(std::string_view name) const;
+  /// Every property, sorted.
+  [[nodiscard]] std::vector<Metadata> properties() const;
+
+  /// The node's links, in no particular order.
+  [[nodiscard]] std::vector<Link> links() const;
+  /// Links of one type, at a cost that does not depend on the links of other types.
+  [[nodiscard]] std::vector<Link> links(std::string_view link_type) const;
+  /// The far ends of `links(link_type)`.
+  [[nodiscard]] std::vector<Node> neighbors(std::string_view link_type) const;
+
+  bool operator==(const Node&) const = default;
+
+ private:
+  friend class Link;
+  friend class View;
+  Node(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
+
+  const Store* store_;
+  std::uint32_t slot_;
+};
+
+/// A handle to a link, valid while its View lives.
+class Link {
+ public:
+  /// The name of its metadata, without the namespace.
+  [[nodiscard]] std::string_view type() const;
+  /// Both ends, sorted by type and name. A link may join a node to itself.
+  [[nodiscard]] std::array<Node, 2> ends() const;
+  /// The end that is not `end`.
+  [[nodiscard]] Node other(Node end) const;
+  /// What the link carries: one entry, whose value may be empty, or the entries of a bag.
+  [[nodiscard]] std::vector<Metadata> data() const;
+
+  bool operator==(const Link&) const = default;
+
+ private:
+  friend class Node;
+  friend class View;
+  Link(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
+
+  const Store* store_;
+  std::uint32_t slot_;
+};
+
+/// A bag counts once.
+struct Counts {
+  std::size_t nodes = 0;
+  std::size_t properties = 0;
+  std::size_t links = 0;
+
+  [[nodiscard]] std::size_t items() const { return properties + links; }
+  bool operator==(const Counts&) const = default;
+};
+
+/// One consistent state of the graph. Commits wait while a view lives, so keep it short.
+/// A thread may hold several at once. Handles cannot be taken from a temporary view: they would dangle.
+class View {
+ public:
+  View(const View&) = delete;
+  View& operator=(const View&) = delete;
+  ~View();
+
+  [[nodiscard]] Counts counts() const;
+
+  [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
+  /// Every node, sorted by type and name.
+  [[nodiscard]] std::vector<Node> nodes() const&;
+  /// The nodes of one type, sorted by name.
+  [[nodiscard]] std::vector<Node> nodes(std::string_view type) const&;
+  /// Every link, sorted by type and ends.
+  [[nodiscard]] std::vector<Link> links() const&;
+
+  /// Visits every value in the graph: the properties in the order of nodes(), then links().
+  void for_each_item(const std::function<void(const Item&)>& visit) const;
+
+  void find(std::string_view, std::string_view) const&& = delete;
+  void nodes() const&& = delete;
+  void nodes(std::string_view) const&& = delete;
+  void links() const&& = delete;
+
+ private:
+  friend class Graph;
+  explicit View(GraphState& graph);
+
+  GraphState* graph_;
+  std::thread::id reader_;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,91 @@
+#include "db/src/dispatcher.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace ifmap::db {
+namespace {
+
+/// Returns what the task threw, if it did.
+std::optional<std::string> attempt(const std::function<void()>& task) {
+  try {
+    task();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception of unknown type";
+  }
+}
+
+}  // namespace
+
+struct Dispatcher::Queue {
+  std::function<void(std::string_view)> on_error;
+  std::mutex mutex;
+  std::condition_variable wake;
+  std::deque<std::function<void()>> tasks;
+  bool closed = false;
+
+  /// Empty once the queue is closed and drained.
+  std::function<void()> next() {
+    std::unique_lock lock{mutex};
+    wake.wait(lock, [this] { return closed || !tasks.empty(); });
+    if (tasks.empty()) return {};
+    std::function<void()> task = std::move(tasks.front());
+    tasks.pop_front();
+    return task;
+  }
+
+  void run() {
+    while (const std::function<void()> task = next()) {
+      const std::optional<std::string> thrown = attempt(task);
+      // The handler may throw too, and there is nobody left to tell.
+      if (thrown && on_error) attempt([&] { on_error(*thrown); });
+    }
+  }
+};
+
+Dispatcher::Dispatcher(std::function<void(std::string_view)> on_error) : queue_{std::make_shared<Queue>()} {
+  queue_->on_error = std::move(on_error);
+}
+
+Dispatcher::~Dispatcher() {
+  const bool from_a_task = thread_.get_id() == std::this_thread::get_id();
+  {
+    const std::lock_guard lock{queue_->mutex};
+    queue_->closed = true;
+    if (from_a_task) queue_->tasks.clear();
+  }
+  queue_->wake.notify_one();
+  if (from_a_task) thread_.detach();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Dispatcher::drain() {
+  {
+    const std::lock_guard lock{queue_->mutex};
+    if (!thread_.joinable() || thread_.get_id() == std::this_thread::get_id()) return;
+  }
+  const auto reached = std::make_shared<std::promise<void>>();
+  const std::future<void> done = reached->get_future();
+  post([reached] { reached->set_value(); });
+  done.wait();
+}
+
+void Dispatcher::post(std::function<void()> task) {
+  if (!task) return;
+  {
+    const std::lock_guard lock{queue_->mutex};
+    queue_->tasks.push_back(std::move(task));
+    if (!thread_.joinable()) thread_ = std::thread{[queue = queue_] { queue->run(); }};
+  }
+  queue_->wake.notify_one();
+}
+
+}  // namespace ifmap::db

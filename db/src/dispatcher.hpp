@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <thread>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap::db {
+
+/// The thread that runs the application's callbacks, in order. It starts with the first task.
+class Dispatcher {
+ public:
+  explicit Dispatcher(std::function<void(std::string_view)> on_error);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  /// Runs what is queued first. If a task is what destroys it, the rest is dropped.
+  ~Dispatcher();
+
+  void post(std::function<void()> task);
+  /// Waits for the tasks posted so far, unless one of them is the caller.
+  void drain();
+
+ private:
+  struct Queue;
+  std::shared_ptr<Queue> queue_;
+  std::thread thread_;
+};
+
+}  // namespace ifmap::db

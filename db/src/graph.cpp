@@ -1,0 +1,39 @@
+#include "ifmap/db/graph.hpp"
+
+#include "db/src/graph_state.hpp"
+#include "db/src/journal.hpp"
+
+namespace ifmap::db {
+
+Feed::Feed(std::shared_ptr<Subscriber> subscriber) : subscriber_{std::move(subscriber)} {}
+
+Feed& Feed::operator=(Feed&& other) noexcept {
+  const Feed replaced{std::exchange(subscriber_, std::exchange(other.subscriber_, nullptr))};
+  return *this;
+}
+
+Feed::~Feed() {
+  if (subscriber_) subscriber_->end();
+}
+
+Graph::Graph() : Graph{nullptr} {}
+Graph::Graph(std::function<void(std::string_view)> on_callback_error)
+    : state_{std::make_unique<GraphState>(std::move(on_callback_error))} {}
+Graph::Graph(Graph&&) noexcept = default;
+Graph& Graph::operator=(Graph&&) noexcept = default;
+Graph::~Graph() = default;
+
+View Graph::read() const { return View{*state_}; }
+
+Feed Graph::subscribe(const Filter& filter, std::function<void(const Changes&)> on_changes) const {
+  auto subscriber = std::make_shared<Subscriber>(Selection{filter}, std::move(on_changes));
+  const View no_commit_in_between = read();
+  subscriber->offer(contents(state_->store, subscriber->selection()), state_->dispatcher);
+  state_->feeds.add(subscriber);
+  return Feed{std::move(subscriber)};
+}
+
+void Graph::after_changes(std::function<void()> task) const { state_->dispatcher.post(std::move(task)); }
+void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }
+
+}  // namespace ifmap::db

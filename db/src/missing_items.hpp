@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "db/src/slab.hpp"
+
+namespace ifmap::db {
+
+/// The visible items that a stage lacks. A byte for each slot makes a lookup cheap, and a list of the slots
+/// that were ever added lets a small commit skip all the others.
+class MissingItems {
+ public:
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t awaited() const { return awaited_; }
+  /// Indexed by the `type` given to add().
+  [[nodiscard]] const std::vector<std::size_t>& by_type() const { return by_type_; }
+  [[nodiscard]] bool contains(Slot item) const { return item < marks_.size() && marks_[item].missing; }
+
+  void add(Slot item, Slot type) {
+    if (contains(item)) return;
+    if (item >= marks_.size()) marks_.resize(item + 1);
+    if (type >= by_type_.size()) by_type_.resize(type + 1);
+    if (!marks_[item].listed) listed_.push_back(item);
+    marks_[item] = {.missing = true, .listed = true};
+    ++by_type_[type];
+    ++size_;
+  }
+
+  void remove(Slot item, Slot type) {
+    if (!contains(item)) return;
+    if (marks_[item].awaited) --awaited_;
+    marks_[item] = {.listed = true};
+    --by_type_[type];
+    --size_;
+  }
+
+  void await_all() {
+    for_each([this](Slot item) { marks_[item].awaited = true; });
+    awaited_ = size_;
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Slot item : listed_) {
+      if (marks_[item].missing) visit(item);
+    }
+  }
+
+  bool operator==(const MissingItems& other) const {
+    return size_ == other.size_ &&
+           std::ranges::all_of(listed_, [&](Slot item) { return contains(item) == other.contains(item); });
+  }
+
+  void clear() {
+    for (const Slot item : listed_) marks_[item] = {};
+    listed_ = std::vector<Slot>{};
+    by_type_.clear();
+    size_ = awaited_ = 0;
+  }
+
+ private:
+  struct Mark {
+    bool missing : 1 = false;
+    bool listed : 1 = false;
+    bool awaited : 1 = false;
+  };
+
+  std::vector<Mark> marks_;
+  std::vector<Slot> listed_;
+  std::vector<std::size_t> by_type_;
+  std::size_t size_ = 0;
+  std::size_t awaited_ = 0;
+};
+
+}  // namespace ifmap::db

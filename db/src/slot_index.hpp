@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "db/src/slab.hpp"
+
+namespace ifmap::db {
+
+/// A flat hash index from a key to the slot of its record. The keys stay in the records: an entry is eight
+/// bytes, and growing the index touches no record.
+class SlotIndex {
+ public:
+  using Hash = std::uint32_t;
+
+  /// The slot with this hash that `matches`, or no_slot.
+  template <class Matches>
+  [[nodiscard]] Slot find(Hash hash, Matches matches) const {
+    if (size_ == 0) return no_slot;
+    for (std::size_t at = home(hash); entries_[at].slot != no_slot; at = next(at)) {
+      if (entries_[at].hash == hash && matches(entries_[at].slot)) return entries_[at].slot;
+    }
+    return no_slot;
+  }
+
+  void insert(Hash hash, Slot slot) {
+    if (++size_ * 4 > entries_.size() * 3) grow();
+    place({hash, slot});
+  }
+
+  /// The entry must be present.
+  void erase(Hash hash, Slot slot) {
+    std::size_t hole = home(hash);
+    while (entries_[hole].slot != slot) hole = next(hole);
+    // Closing the hole, rather than marking it, keeps lookups short under endless churn.
+    for (std::size_t at = next(hole); entries_[at].slot != no_slot; at = next(at)) {
+      if (distance(home(entries_[at].hash), at) < distance(hole, at)) continue;
+      entries_[hole] = entries_[at];
+      hole = at;
+    }
+    entries_[hole] = {};
+    --size_;
+  }
+
+ private:
+  struct Entry {
+    Hash hash = 0;
+    Slot slot = no_slot;
+  };
+
+  [[nodiscard]] std::size_t mask() const { return entries_.size() - 1; }
+  [[nodiscard]] std::size_t home(Hash hash) const { return hash & mask(); }
+  [[nodiscard]] std::size_t next(std::size_t at) const { return (at + 1) & mask(); }
+  [[nodiscard]] std::size_t distance(std::size_t from, std::size_t to) const { return (to - from) & mask(); }
+
+  void place(Entry entry) {
+    std::size_t at = home(entry.hash);
+    while (entries_[at].slot != no_slot) at = next(at);
+    entries_[at] = entry;
+  }
+
+  void grow() {
+    const std::size_t capacity = std::max<std::size_t>(16, entries_.size() * 2);
+    for (const Entry entry : std::exchange(entries_, std::vector<Entry>(capacity))) {
+      if (entry.slot != no_slot) place(entry);
+    }
+  }
+
+  std::vector<Entry> entries_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,185 @@
+#include "ifmap/db/stage.hpp"
+
+#include <mutex>
+#include <stdexcept>
+
+#include "db/src/graph_state.hpp"
+#include "db/src/journal.hpp"
+#include "db/src/missing_items.hpp"
+
+namespace ifmap::db {
+
+/// An item is in one of three places: in `different_` if it is new or has other values, in `missing_` if it
+/// is visible and the stage lacks it, or in neither if it is just as it is visible.
+class Stage::Impl {
+ public:
+  explicit Impl(GraphState& graph) : graph_{&graph}, revision_{graph.revision} {
+    graph.store.for_each_item([this](Slot item) { missing_.add(item, visible().type_of(item)); });
+  }
+
+  void update(const Item& item) {
+    const Place place = locate(item);
+    const std::string_view value = pack(item.metadata.value, buffer_);
+    if (item.metadata.cardinality == Cardinality::single) {
+      set(place, {Cardinality::single, value});
+      return;
+    }
+    const std::optional<Packed> held = current(place);
+    const bool is_bag = held && held->cardinality == Cardinality::multi;
+    set(place, {Cardinality::multi, bag_with(is_bag ? held->bytes : std::string_view{}, value)});
+  }
+
+  void remove(const Item& item) {
+    const Place place = locate(item);
+    const std::optional<Packed> held = current(place);
+    if (!held) return;
+    if (held->cardinality == Cardinality::multi) {
+      const std::string rest = bag_without(held->bytes, pack(item.metadata.value, buffer_));
+      if (!rest.empty()) {
+        set(place, {Cardinality::multi, rest});
+        return;
+      }
+    }
+    forget_difference(place);
+    if (place.visible != no_slot) missing_.add(place.visible, visible().type_of(place.visible));
+  }
+
+  [[nodiscard]] Difference pending() const {
+    return {different_.counts().items() - changed_, changed_, missing_.size()};
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    return visible().counts().items() + pending().added - missing_.size();
+  }
+
+  [[nodiscard]] bool has_links(NodeKey key) const {
+    const auto any = [&](const Store& store, auto counts) {
+      const Slot node = store.find(key);
+      return node != no_slot && store.any_link(node, std::nullopt, counts);
+    };
+    return any(different_, [](Slot) { return true; }) ||
+           any(visible(), [this](Slot link) { return !missing_.contains(link); });
+  }
+
+  [[nodiscard]] bool is_missing(const Item& item) const {
+    return missing_.contains(visible().find(key_of(item)));
+  }
+
+  [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const {
+    std::map<std::string, std::size_t> counts;
+    for (Slot type = 0; type < missing_.by_type().size(); ++type) {
+      if (const std::size_t count = missing_.by_type()[type]) counts[visible().type_name(type)] += count;
+    }
+    return counts;
+  }
+
+  MissingItems& missing() { return missing_; }
+
+  std::optional<Difference> commit(std::chrono::milliseconds patience) {
+    const bool is_first = visible().counts().items() == 0;
+    const Difference difference = pending();
+    if (!difference.empty()) {
+      const std::unique_lock lock{graph_->lock, patience};
+      if (!lock) return std::nullopt;
+      const Selection selection = graph_->feeds.selection();
+      graph_->feeds.publish(is_first ? move_in(selection) : write(selection), graph_->dispatcher);
+      revision_ = ++graph_->revision;
+      different_ = Store{};
+      changed_ = 0;
+    }
+    missing_.clear();
+    return difference;
+  }
+
+ private:
+  struct Place {
+    ItemKey key;
+    Slot visible = no_slot;
+    Slot different = no_slot;
+  };
+
+  [[nodiscard]] const Store& visible() const {
+    if (revision_ != graph_->revision)
+      throw std::logic_error{"another stage has been committed since this one"};
+    return graph_->store;
+  }
+
+  [[nodiscard]] Place locate(const Item& item) const {
+    const ItemKey key = key_of(item);
+    return {key, visible().find(key), different_.find(key)};
+  }
+
+  [[nodiscard]] std::optional<Packed> current(const Place& place) const {
+    if (place.different != no_slot) return different_.values(place.different);
+    if (place.visible == no_slot || missing_.contains(place.visible)) return std::nullopt;
+    return visible().values(place.visible);
+  }
+
+  void set(const Place& place, Packed values) {
+    if (place.visible != no_slot) {
+      missing_.remove(place.visible, visible().type_of(place.visible));
+      if (visible().values(place.visible) == values) {
+        forget_difference(place);
+        return;
+      }
+      if (place.different == no_slot) ++changed_;
+    }
+    different_.put(place.key, values);
+  }
+
+  void forget_difference(const Place& place) {
+    if (place.different == no_slot) return;
+    different_.erase(place.different);
+    if (place.visible != no_slot) --changed_;
+  }
+
+  /// Against an empty graph the difference is the graph.
+  Changes move_in(const Selection& selection) {
+    std::swap(graph_->store, different_);
+    return contents(graph_->store, selection);
+  }
+
+  Changes write(const Selection& selection) {
+    Store& store = graph_->store;
+    Journal journal{store, selection};
+    missing_.for_each([&](Slot item) {
+      journal.before_writing(store.item_key(item));
+      store.erase(item);
+    });
+    different_.for_each_item([&](Slot item) {
+      const ItemKey key = different_.item_key(item);
+      journal.before_writing(key);
+      store.put(key, different_.values(item));
+      different_.erase(item);  // At once, so that a large commit never holds its items twice.
+    });
+    return journal.finish();
+  }
+
+  GraphState* graph_;
+  std::uint64_t revision_;
+  Store different_;
+  std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
+  MissingItems missing_;
+  std::string buffer_;
+};
+
+Stage::Stage(Graph& graph) : impl_{std::make_unique<Impl>(*graph.state_)} {}
+Stage::Stage(Stage&&) noexcept = default;
+Stage& Stage::operator=(Stage&&) noexcept = default;
+Stage::~Stage() = default;
+
+void Stage::update(const Item& item) { impl_->update(item); }
+void Stage::remove(const Item& item) { impl_->remove(item); }
+Difference Stage::pending() const { return impl_->pending(); }
+std::size_t Stage::size() const { return impl_->size(); }
+bool Stage::has_links(const NodeId& node) const { return impl_->has_links(key_of(node)); }
+bool Stage::is_missing(const Item& item) const { return impl_->is_missing(item); }
+std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl_->missing_by_type(); }
+bool Stage::misses_the_same(const Stage& other) const { return impl_->missing() == other.impl_->missing(); }
+void Stage::await_missing() { impl_->missing().await_all(); }
+std::size_t Stage::awaited() const { return impl_->missing().awaited(); }
+std::optional<Difference> Stage::commit(std::chrono::milliseconds patience) {
+  return impl_->commit(patience);
+}
+
+}  // namespace ifmap::db

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "db/src/packed.hpp"
+#include "db/src/slab.hpp"
+#include "db/src/slot_index.hpp"
+#include "db/src/symbols.hpp"
+#include "db/src/text.hpp"
+#include "ifmap/db/view.hpp"
+
+namespace ifmap::db {
+
+struct NodeKey {
+  std::string_view type;
+  std::string_view name;
+
+  auto operator<=>(const NodeKey&) const = default;
+};
+
+/// Identifies an item in any store.
+struct ItemKey {
+  NodeKey node;
+  std::optional<NodeKey> peer;
+  std::string_view name;
+  std::string_view xml_namespace;
+};
+
+inline NodeKey key_of(const NodeId& id) { return {id.type, id.name}; }
+inline NodeId id_of(NodeKey key) { return {std::string{key.type}, std::string{key.name}}; }
+ItemKey key_of(const Item& item);
+
+/// The tables behind a graph, and behind a stage's difference. Finding, adding and erasing an item take
+/// constant time. A node exists while it has an item. Not thread-safe.
+class Store {
+ public:
+  [[nodiscard]] Counts counts() const { return {nodes_.size(), items_.size() - links_, links_}; }
+
+  [[nodiscard]] Slot find(NodeKey key) const;
+  [[nodiscard]] Slot find(const ItemKey& key) const;
+
+  /// Adds the item or replaces its values.
+  void put(const ItemKey& key, Packed values);
+  void erase(Slot item);
+
+  [[nodiscard]] NodeKey node_key(Slot node) const {
+    return {symbols_[nodes_[node].type].name, nodes_[node].name.view()};
+  }
+  [[nodiscard]] bool has_properties(Slot node) const { return nodes_[node].first_property != no_slot; }
+  [[nodiscard]] std::vector<Metadata> properties(Slot node) const;
+  [[nodiscard]] Slot find_property(Slot node, std::string_view name) const;
+
+  [[nodiscard]] ItemKey item_key(Slot item) const;
+  [[nodiscard]] std::string_view item_name(Slot item) const { return symbols_[items_[item].name].name; }
+  [[nodiscard]] bool is_link(Slot item) const { return items_[item].ends[1] != no_slot; }
+  [[nodiscard]] std::array<Slot, 2> ends(Slot link) const { return items_[link].ends; }
+  [[nodiscard]] Packed values(Slot item) const {
+    return {items_[item].cardinality, items_[item].values.view()};
+  }
+  [[nodiscard]] std::vector<Metadata> metadata(Slot item) const;
+
+  /// A link's own type, or that of a property's node, as a small number.
+  [[nodiscard]] Slot type_of(Slot item) const {
+    return is_link(item) ? items_[item].name : nodes_[items_[item].ends[0]].type;
+  }
+  [[nodiscard]] const std::string& type_name(Slot type) const { return symbols_[type].name; }
+
+  template <class Visit>
+  void for_each_node(Visit visit) const {
+    for (Slot node = 0; node < nodes_.end(); ++node) {
+      if (nodes_[node].type != no_slot) visit(node);
+    }
+  }
+
+  /// `visit` may erase the item that it is given.
+  template <class Visit>
+  void for_each_item(Visit visit) const {
+    for (Slot item = 0; item < items_.end(); ++item) {
+      if (items_[item].name != no_slot) visit(item);
+    }
+  }
+
+  /// Tests the links of `node`, those of one type or all, until one passes.
+  template <class Test>
+  [[nodiscard]] bool any_link(Slot node, std::optional<std::string_view> type, Test passes) const {
+    for (Slot group = nodes_[node].first_group; group != no_slot; group = groups_[group].next) {
+      if (type && symbols_[groups_[group].name].name != *type) continue;
+      for (Slot link = groups_[group].first; link != no_slot; link = chain(link, node).next) {
+        if (passes(link)) return true;
+      }
+    }
+    return false;
+  }
+
+  template <class Visit>
+  void for_each_link(Slot node, std::optional<std::string_view> type, Visit visit) const {
+    std::ignore = any_link(node, type, [&](Slot link) {
+      visit(link);
+      return false;
+    });
+  }
+
+ private:
+  struct NodeRecord {
+    Text name;
+    Slot type = no_slot;
+    Slot first_property = no_slot;
+    Slot first_group = no_slot;
+  };
+
+  /// The links of one type at one node.
+  struct GroupRecord {
+    Slot name = no_slot;
+    Slot first = no_slot;
+    Slot next = no_slot;
+  };
+
+  /// An item's place in a node's property list or in a group. Doubly linked, for erasing in constant time.
+  struct Chain {
+    Slot previous = no_slot;
+    Slot next = no_slot;
+  };
+
+  using Ends = std::array<Slot, 2>;
+
+  struct ItemRecord {
+    Text values;
+    Slot name = no_slot;
+    Ends ends{no_slot, no_slot};  ///< Ascending, so a property has no_slot in second place.
+    std::array<Chain, 2> chains;  ///< One for each distinct end.
+    Cardinality cardinality = Cardinality::single;
+  };
+
+  [[nodiscard]] const Chain& chain(Slot item, Slot node) const {
+    return items_[item].chains[items_[item].ends[0] == node ? 0 : 1];
+  }
+  Chain& chain(Slot item, Slot node) { return items_[item].chains[items_[item].ends[0] == node ? 0 : 1]; }
+
+  [[nodiscard]] Slot find(NodeKey key, SlotIndex::Hash hash) const;
+  [[nodiscard]] Slot find(Slot name, Ends ends) const;
+  Slot find_or_add(NodeKey key);
+  Slot& list_head(Slot item, Slot node);
+  void attach(Slot item, Slot node);
+  void detach(Slot item, Slot node);
+  void erase_what_is_empty(Slot node);
+
+  Symbols symbols_;
+  Slab<NodeRecord> nodes_;
+  Slab<GroupRecord> groups_;
+  Slab<ItemRecord> items_;
+  SlotIndex node_index_;
+  SlotIndex item_index_;
+  std::size_t links_ = 0;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "db/src/slot_index.hpp"
+
+namespace ifmap::db {
+
+/// Interns the few names that every record repeats: node types, and metadata names with their namespace.
+class Symbols {
+ public:
+  struct Symbol {
+    std::string name;
+    std::string space;
+  };
+
+  [[nodiscard]] Slot find(std::string_view name, std::string_view space = {}) const {
+    return index_.find(
+        hash(name), [&](Slot slot) { return symbols_[slot].name == name && symbols_[slot].space == space; });
+  }
+
+  Slot intern(std::string_view name, std::string_view space = {}) {
+    Slot slot = find(name, space);
+    if (slot != no_slot) return slot;
+    slot = static_cast<Slot>(symbols_.size());
+    symbols_.push_back({std::string{name}, std::string{space}});
+    index_.insert(hash(name), slot);
+    return slot;
+  }
+
+  const Symbol& operator[](Slot slot) const { return symbols_[slot]; }
+
+ private:
+  static SlotIndex::Hash hash(std::string_view name) {
+    return static_cast<SlotIndex::Hash>(std::hash<std::string_view>{}(name));
+  }
+
+  std::deque<Symbol> symbols_;
+  SlotIndex index_;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,135 @@
+#include "ifmap/db/view.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "db/src/graph_state.hpp"
+
+namespace ifmap::db {
+namespace {
+
+std::vector<Slot> sorted_nodes(const Store& store, std::optional<std::string_view> type) {
+  std::vector<std::pair<NodeKey, Slot>> keyed;
+  store.for_each_node([&](Slot node) {
+    const NodeKey key = store.node_key(node);
+    if (!type || key.type == *type) keyed.emplace_back(key, node);
+  });
+  std::ranges::sort(keyed);
+  std::vector<Slot> nodes;
+  nodes.reserve(keyed.size());
+  for (const auto& [key, node] : keyed) nodes.push_back(node);
+  return nodes;
+}
+
+std::vector<Slot> sorted_links(const Store& store) {
+  // Comparing the ends' ranks is far cheaper than comparing their names again for every link.
+  const std::vector<Slot> nodes = sorted_nodes(store, std::nullopt);
+  std::vector<Slot> rank(nodes.empty() ? 0 : std::ranges::max(nodes) + 1);
+  for (Slot position = 0; position < nodes.size(); ++position) rank[nodes[position]] = position;
+
+  std::vector<Slot> links;
+  store.for_each_item([&](Slot item) {
+    if (store.is_link(item)) links.push_back(item);
+  });
+  const auto order = [&](Slot link) {
+    const auto [a, b] = store.ends(link);
+    return std::tuple{store.item_name(link), std::min(rank[a], rank[b]), std::max(rank[a], rank[b])};
+  };
+  std::ranges::sort(links, [&](Slot a, Slot b) {
+    const auto comparison = order(a) <=> order(b);
+    if (std::is_neq(comparison)) return std::is_lt(comparison);
+    return store.item_key(a).xml_namespace < store.item_key(b).xml_namespace;
+  });
+  return links;
+}
+
+}  // namespace
+
+std::string_view Node::type() const { return store_->node_key(slot_).type; }
+std::string_view Node::name() const { return store_->node_key(slot_).name; }
+NodeId Node::id() const { return id_of(store_->node_key(slot_)); }
+
+std::optional<Value> Node::property(std::string_view name) const {
+  const Slot item = store_->find_property(slot_, name);
+  if (item == no_slot) return std::nullopt;
+  return std::move(unpack(store_->values(item)).front());
+}
+
+std::vector<Metadata> Node::properties() const { return store_->properties(slot_); }
+
+std::vector<Link> Node::links() const {
+  std::vector<Link> found;
+  store_->for_each_link(slot_, std::nullopt, [&](Slot link) { found.push_back({*store_, link}); });
+  return found;
+}
+
+std::vector<Link> Node::links(std::string_view link_type) const {
+  std::vector<Link> found;
+  store_->for_each_link(slot_, link_type, [&](Slot link) { found.push_back({*store_, link}); });
+  return found;
+}
+
+std::vector<Node> Node::neighbors(std::string_view link_type) const {
+  std::vector<Node> found;
+  store_->for_each_link(slot_, link_type,
+                        [&](Slot link) { found.push_back(Link{*store_, link}.other(*this)); });
+  return found;
+}
+
+std::string_view Link::type() const { return store_->item_name(slot_); }
+std::vector<Metadata> Link::data() const { return store_->metadata(slot_); }
+
+std::array<Node, 2> Link::ends() const {
+  auto [a, b] = store_->ends(slot_);
+  if (store_->node_key(b) < store_->node_key(a)) std::swap(a, b);
+  return {Node{*store_, a}, Node{*store_, b}};
+}
+
+Node Link::other(Node end) const {
+  const auto [a, b] = store_->ends(slot_);
+  return {*store_, a == end.slot_ ? b : a};
+}
+
+View::View(GraphState& graph) : graph_{&graph}, reader_{std::this_thread::get_id()} {
+  graph_->lock.lock_shared(reader_);
+}
+
+View::~View() { graph_->lock.unlock_shared(reader_); }
+
+Counts View::counts() const { return graph_->store.counts(); }
+
+std::optional<Node> View::find(std::string_view type, std::string_view name) const& {
+  const Slot node = graph_->store.find(NodeKey{type, name});
+  if (node == no_slot) return std::nullopt;
+  return Node{graph_->store, node};
+}
+
+std::vector<Node> View::nodes() const& {
+  std::vector<Node> found;
+  for (const Slot node : sorted_nodes(graph_->store, std::nullopt)) found.push_back({graph_->store, node});
+  return found;
+}
+
+std::vector<Node> View::nodes(std::string_view type) const& {
+  std::vector<Node> found;
+  for (const Slot node : sorted_nodes(graph_->store, type)) found.push_back({graph_->store, node});
+  return found;
+}
+
+std::vector<Link> View::links() const& {
+  std::vector<Link> found;
+  for (const Slot link : sorted_links(graph_->store)) found.push_back({graph_->store, link});
+  return found;
+}
+
+void View::for_each_item(const std::function<void(const Item&)>& visit) const {
+  for (const Node node : nodes()) {
+    for (Metadata& property : node.properties()) visit({node.id(), std::nullopt, std::move(property)});
+  }
+  for (const Link link : links()) {
+    const auto [a, b] = link.ends();
+    for (Metadata& data : link.data()) visit({a.id(), b.id(), std::move(data)});
+  }
+}
+
+}  // namespace ifmap::db

@@ -1,0 +1,35 @@
+#include "db/src/view_lock.hpp"
+
+#include <algorithm>
+
+namespace ifmap::db {
+
+void ViewLock::lock_shared(std::thread::id reader) {
+  std::unique_lock lock{mutex_};
+  const bool reentrant = std::ranges::find(readers_, reader) != readers_.end();
+  writer_gone_.wait(lock, [&] { return reentrant || !writer_; });
+  readers_.push_back(reader);
+}
+
+void ViewLock::unlock_shared(std::thread::id reader) {
+  const std::lock_guard lock{mutex_};
+  readers_.erase(std::ranges::find(readers_, reader));
+  if (writer_ && readers_.empty()) readers_gone_.notify_one();
+}
+
+bool ViewLock::try_lock_for(std::chrono::milliseconds patience) {
+  std::unique_lock lock{mutex_};
+  writer_ = true;
+  if (readers_gone_.wait_for(lock, patience, [this] { return readers_.empty(); })) return true;
+  writer_ = false;
+  writer_gone_.notify_all();
+  return false;
+}
+
+void ViewLock::unlock() {
+  const std::lock_guard lock{mutex_};
+  writer_ = false;
+  writer_gone_.notify_all();
+}
+
+}  // namespace ifmap::db
