@@ -1,0 +1,278 @@
+#include "discovery/http/connection.hpp"
+
+#include <sstream>
+#include <utility>
+
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "discovery/http/dial.hpp"
+#include "discovery/http/reply_parser.hpp"
+
+namespace ifmap::http {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+using boost::system::error_code;
+using Kind = Failure::Kind;
+
+std::string serialise(const Request& request, const Url& url) {
+  beast::http::request<beast::http::empty_body> head;
+  head.method_string(request.method);
+  head.target(request.target);
+  head.set(beast::http::field::host, url.authority());
+  for (const auto& [name, value] : request.headers) head.set(name, value);
+  head.content_length(request.body.size());
+  std::ostringstream text;
+  text << head.base() << request.body;
+  return std::move(text).str();
+}
+
+bool is_end_of_stream(error_code error) {
+  return error == asio::error::eof || error == asio::ssl::error::stream_truncated;
+}
+
+}  // namespace
+
+/// One TCP connection. It is never reopened, so a late completion cannot be taken for a newer one's.
+class Connection::Socket : public std::enable_shared_from_this<Socket> {
+ public:
+  explicit Socket(const Connection& owner)
+      : loop_{owner.loop_},
+        url_{owner.url_},
+        trust_{owner.trust_},
+        stall_limit_{owner.stall_limit_},
+        stream_{asio::ip::tcp::socket{*loop_->context()}, trust_.new_connection(url_.host)},
+        watchdog_{*loop_} {}
+
+  [[nodiscard]] bool is_closed() const { return step_ == Step::closed; }
+  [[nodiscard]] bool is_busy() const { return step_ != Step::idle && step_ != Step::closed; }
+  void note_progress() { last_progress_ = Clock::now(); }
+
+  void send(Exchange exchange) {
+    unsent_ = serialise(exchange.request, url_);
+    exchange_ = std::move(exchange);
+    if (step_ == Step::idle) {
+      write(0);
+      return;
+    }
+    enter(Step::resolving);
+    resolve(loop_->context(), url_, [weak = weak_from_this()](error_code error, Endpoints endpoints) {
+      if (const auto self = weak.lock(); self && !self->is_closed())
+        self->on_resolved(error, std::move(endpoints));
+    });
+  }
+
+  void close() {
+    step_ = Step::closed;
+    watchdog_.cancel();
+    close_socket();
+  }
+
+ private:
+  enum class Step : std::uint8_t {
+    resolving,
+    connecting,
+    handshaking,
+    writing,
+    awaiting,
+    reading,
+    idle,
+    closed
+  };
+
+  /// A completion handler that keeps us alive, and does nothing once we are closed.
+  template <class Then>
+  std::function<void(error_code, std::size_t)> on_transfer(Then then) {
+    return [self = shared_from_this(), then](error_code error, std::size_t bytes) {
+      if (!self->is_closed()) then(error, bytes);
+    };
+  }
+
+  void on_resolved(error_code error, Endpoints endpoints) {
+    if (error || endpoints.empty()) {
+      fail(Kind::unreachable, "cannot resolve " + url_.host + ": " + error.message());
+      return;
+    }
+    endpoints_ = std::move(endpoints);
+    connect();
+  }
+
+  void connect() {
+    enter(Step::connecting);
+    close_socket();
+    stream_.next_layer().async_connect(endpoints_[attempt_],
+                                       [self = shared_from_this(), attempt = attempt_](error_code error) {
+                                         if (!self->is_closed() && attempt == self->attempt_)
+                                           self->on_connected(error);
+                                       });
+  }
+
+  void on_connected(error_code error) {
+    if (error && ++attempt_ < endpoints_.size()) return connect();
+    if (error) return fail(Kind::unreachable, "cannot connect: " + error.message());
+    keep_alive(stream_.next_layer(), stall_limit_);
+    if (!url_.tls) return write(0);
+    enter(Step::handshaking);
+    stream_.async_handshake(asio::ssl::stream_base::client, [self = shared_from_this()](error_code result) {
+      if (!self->is_closed()) self->on_handshake(result);
+    });
+  }
+
+  void on_handshake(error_code error) {
+    if (is_end_of_stream(error))
+      return fail(Kind::closed, "the server closed the connection in the TLS handshake");
+    if (error) return fail(Kind::unreachable, "TLS handshake failed: " + error.message());
+    if (auto objection = trust_.objection(*stream_.native_handle())) return fail(Kind::untrusted, *objection);
+    write(0);
+  }
+
+  void write(std::size_t offset) {
+    if (offset == unsent_.size()) return await_reply();
+    enter(Step::writing);
+    auto next = on_transfer(
+        [this, offset](error_code error, std::size_t bytes) { error ? lost(error) : write(offset + bytes); });
+    const auto rest = asio::buffer(std::as_const(unsent_)) + offset;
+    url_.tls ? stream_.async_write_some(rest, std::move(next))
+             : stream_.next_layer().async_write_some(rest, std::move(next));
+  }
+
+  void await_reply() {
+    unsent_ = {};
+    parser_.emplace(
+        [this](unsigned status) {
+          if (!is_closed()) exchange_.on_status(status);
+        },
+        [this](std::string_view body) {
+          if (!is_closed()) exchange_.on_body(body);
+        });
+    enter(Step::awaiting);
+    read();
+  }
+
+  void read() {
+    auto next = on_transfer([this](error_code error, std::size_t bytes) { on_read(error, bytes); });
+    const auto space = received_.prepare(std::size_t{64} * 1024);
+    url_.tls ? stream_.async_read_some(space, std::move(next))
+             : stream_.next_layer().async_read_some(space, std::move(next));
+  }
+
+  void on_read(error_code error, std::size_t bytes) {
+    ReplyParser& parser = parser_.value();
+    if (is_end_of_stream(error) && parser.is_header_done() && parser.need_eof()) return finish(false);
+    if (error) return lost(error);
+    if (step_ == Step::awaiting) enter(Step::reading);
+
+    received_.commit(bytes);
+    while (!error && received_.size() > 0 && !parser.is_done())
+      received_.consume(parser.put(received_.data(), error));
+    if (is_closed()) return;
+    if (error && error != beast::http::error::need_more) {
+      return fail(Kind::malformed, "the reply is not valid HTTP: " + error.message());
+    }
+    note_progress();  // After the handlers, whose time is not the server's.
+    parser.is_done() ? finish(parser.keep_alive() && received_.size() == 0) : read();
+  }
+
+  void finish(bool reusable) {
+    reusable ? enter(Step::idle) : close();
+    std::exchange(exchange_, {}).on_done(std::nullopt);
+  }
+
+  void lost(error_code error) {
+    const std::string what = is_end_of_stream(error) ? "the server closed the connection" : "connection lost";
+    fail(Kind::closed, what + (step_ == Step::reading ? " in the middle of a reply" : "") +
+                           (is_end_of_stream(error) ? "" : ": " + error.message()));
+  }
+
+  void fail(Kind kind, std::string message) {
+    close();
+    std::exchange(exchange_, {}).on_done(Failure{kind, std::move(message)});
+  }
+
+  void close_socket() {
+    error_code ignored;
+    std::ignore = stream_.next_layer().close(ignored);
+  }
+
+  void enter(Step step) {
+    step_ = step;
+    note_progress();
+    watch();
+  }
+
+  [[nodiscard]] std::optional<Duration> time_limit() const {
+    if (!is_busy()) return std::nullopt;
+    if (step_ == Step::awaiting) return exchange_.reply_within;
+    // A host's addresses share the limit, so that a dead first one leaves time for the next.
+    if (step_ == Step::connecting) return stall_limit_ / static_cast<Duration::rep>(endpoints_.size());
+    return stall_limit_;
+  }
+
+  /// Progress only moves `last_progress_`, so a fast download does not set a timer for each piece.
+  void watch() {
+    const std::optional<Duration> limit = time_limit();
+    if (!limit) return watchdog_.cancel();
+    watchdog_.at(last_progress_ + *limit, [this, limit = *limit] {
+      const auto keep_alive_while_failing = shared_from_this();
+      Clock::now() < last_progress_ + limit ? watch() : on_stalled(limit);
+    });
+  }
+
+  void on_stalled(Duration limit) {
+    const auto stalled = [&](const std::string& what) {
+      fail(Kind::timed_out, "timed out: " + what + " for " + in_seconds(limit));
+    };
+    switch (step_) {
+      case Step::resolving: return stalled("no address of " + url_.host);
+      case Step::connecting: return on_connected(asio::error::timed_out);
+      case Step::handshaking: return stalled("no end to the TLS handshake");
+      case Step::writing: return stalled("the server read nothing");
+      case Step::awaiting: return stalled("no reply");
+      default: return stalled("the reply stood still");
+    }
+  }
+
+  Loop* loop_;
+  Url url_;
+  Trust trust_;
+  Duration stall_limit_;
+
+  asio::ssl::stream<asio::ip::tcp::socket> stream_;
+  Endpoints endpoints_;
+  std::size_t attempt_ = 0;
+  Step step_ = Step::resolving;
+  TimePoint last_progress_;
+  Timer watchdog_;
+
+  Exchange exchange_;
+  std::string unsent_;
+  beast::flat_buffer received_;
+  std::optional<ReplyParser> parser_;
+};
+
+Connection::Connection(Loop& loop, Url url, Trust trust, Duration stall_limit)
+    : loop_{&loop}, url_{std::move(url)}, trust_{std::move(trust)}, stall_limit_{stall_limit} {}
+
+Connection::~Connection() { close(); }
+
+void Connection::send(Exchange exchange) {
+  if (is_busy()) close();
+  if (!socket_ || socket_->is_closed()) socket_ = std::make_shared<Socket>(*this);
+  socket_->send(std::move(exchange));
+}
+
+void Connection::close() {
+  if (socket_) std::exchange(socket_, nullptr)->close();
+}
+
+void Connection::extend_deadline() {
+  if (socket_) socket_->note_progress();
+}
+
+bool Connection::is_busy() const { return socket_ && socket_->is_busy(); }
+
+}  // namespace ifmap::http

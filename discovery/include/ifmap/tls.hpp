@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap {
+
+/// How to trust a server, and how to prove who we are. By default the server's chain must lead to one of the
+/// system's authorities and its certificate must name the host in the URL.
+struct Tls {
+  /// PEM file with the authorities to trust instead of the system's.
+  std::filesystem::path ca = {};
+  /// SHA-256 fingerprints of certificates, in hex, with or without colons. If there are any, exactly these
+  /// certificates are trusted, whatever their names, dates and issuers.
+  std::vector<std::string> pins = {};
+  /// Trusts any server, so that whoever is in the path can read the password and forge the graph.
+  bool insecure = false;
+
+  /// PEM files of a client certificate and its unencrypted key. `key` defaults to the file of `cert`.
+  std::filesystem::path cert = {};
+  std::filesystem::path key = {};
+};
+
+}  // namespace ifmap
