@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "ifmap/db/graph.hpp"
+#include "ifmap/options.hpp"
+#include "ifmap/result.hpp"
+#include "ifmap/status.hpp"
+
+namespace ifmap {
+
+/// Keeps a complete, current copy of an IF-MAP graph. Every member may be called from any thread, also from
+/// inside a callback.
+class Client {
+ public:
+  /// Throws std::invalid_argument for bad options. It does not connect yet.
+  explicit Client(const ClientOptions& options);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  /// Stops, then waits for the callbacks that are due.
+  ~Client();
+
+  /// Begins to connect, on a thread of its own. It has no effect after the first time, or after stop().
+  void start();
+  /// Ends the sessions for good, within a fraction of a second. The graph stays readable.
+  void stop();
+
+  [[nodiscard]] const db::Graph& graph() const;
+  [[nodiscard]] Status status() const;
+
+  /// Whether the graph has been confirmed at least once. It never turns false again.
+  [[nodiscard]] bool ever_synced() const;
+  /// Waits for ever_synced(), and returns it. stop() ends the wait.
+  bool wait_until_synced(std::chrono::milliseconds timeout) const;  // NOLINT(modernize-use-nodiscard)
+
+  /// The operator's word that a server which is held or behind is right. `server` and `deletes` are what
+  /// status() showed for its session. It is refused if either has changed, and it applies to one commit.
+  Result<> release(const std::string& server, std::size_t deletes);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ifmap

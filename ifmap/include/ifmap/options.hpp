@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifmap/discovery/source.hpp"
+#include "ifmap/names.hpp"
+#include "ifmap/status.hpp"
+#include "ifmap/tls.hpp"
+
+namespace ifmap {
+
+/// What confirms that a server holds the whole graph.
+enum class EndOfRib : std::uint8_t {
+  marker,  ///< The publisher's marker, and nothing else.
+  quiet,   ///< The marker, or else a server that has settled. For Contrail, which publishes no marker.
+  none,    ///< Any snapshot. For graphs that no one refills.
+};
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+struct ClientOptions {
+  /// `https://HOST:PORT`, tried in this order. Give either this or `discovery`.
+  std::vector<std::string> servers = {};
+  std::shared_ptr<discovery::Source> discovery = {};
+
+  /// For Basic authentication. Each client needs a user of its own: on irond a login ends the user's other
+  /// session.
+  std::string user = {};
+  std::string password = {};
+  Tls tls = {};
+
+  /// The graph is what can be reached from here.
+  db::NodeId root = config_root();
+  EndOfRib end_of_rib = EndOfRib::marker;
+
+  /// A server has settled when nothing that it lacks has come back for this long...
+  std::chrono::milliseconds quiet_period = std::chrono::seconds{45};
+  /// ...or for this long, once it has shown that it is being refilled.
+  std::chrono::milliseconds refill_period = std::chrono::seconds{300};
+  /// A commit that deletes a larger share of the items, and at least 100, is held. 100 turns holds off.
+  double max_delete_percent = 25;
+  /// How long a server with the marker must insist on such a delete before it is believed.
+  std::chrono::milliseconds hold_time = std::chrono::seconds{900};
+
+  /// How often an idle server is asked whether it is alive.
+  std::chrono::milliseconds probe_interval = std::chrono::seconds{5};
+  /// A server is lost when it owes an answer and no byte comes for this long.
+  std::chrono::milliseconds probe_timeout = std::chrono::seconds{30};
+  /// The delay before a failed server is tried again doubles from the first to the second, give or take half.
+  std::chrono::milliseconds retry_delay = std::chrono::milliseconds{500};
+  std::chrono::milliseconds max_retry_delay = std::chrono::seconds{8};
+
+  // Both run on the graph's delivery thread, in order with its feeds: a state follows the changes that led to
+  // it.
+  /// Called when the state, the server or the reason changes.
+  std::function<void(const Status&)> on_state = {};
+  std::function<void(LogLevel, std::string_view)> on_log = {};
+};
+
+}  // namespace ifmap

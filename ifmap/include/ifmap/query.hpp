@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ifmap/names.hpp"
+
+namespace ifmap {
+
+struct MetadataName {
+  std::string name;
+  std::string xml_namespace = contrail_namespace;
+
+  auto operator<=>(const MetadataName&) const = default;
+};
+
+/// What a search or a subscription covers.
+struct Query {
+  db::NodeId start = config_root();
+  /// In links from `start`.
+  std::uint8_t max_depth = 255;
+  /// Follow only links with one of these names. Empty follows all.
+  std::vector<MetadataName> follow = {};
+  /// Report only metadata with one of these names. Empty reports all.
+  std::vector<MetadataName> report = {};
+};
+
+/// How long published metadata stays on the server.
+enum class Lifetime : std::uint8_t { forever, session };
+
+}  // namespace ifmap

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ifmap/db/graph.hpp"
+#include "ifmap/options.hpp"
+#include "ifmap/result.hpp"
+
+namespace ifmap {
+
+/// A graph of its own, taken once from a server or from files.
+struct Snapshot {
+  db::Graph graph;
+  db::NodeId root = config_root();
+  std::string server = {};  ///< Empty if it came from files.
+  std::optional<Marker> marker = {};
+  bool complete = false;    ///< Whether it was confirmed. If not, it may be any part of the real graph.
+  std::string reason = {};  ///< Why it is not complete.
+};
+
+struct FetchOptions {
+  /// Keep trying until a server is confirmed. Otherwise each server is tried once, and if none is confirmed
+  /// the result is the largest graph that one of them has.
+  bool require_complete = false;
+  /// For the whole call.
+  std::optional<std::chrono::milliseconds> timeout = {};
+};
+
+/// Takes the graph from a server, on the calling thread. Bad options throw std::invalid_argument.
+Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options = {});
+
+/// Applies XML dumps or saved poll results, in order, to an empty graph. It is complete if that leaves a
+/// marker on `root`. An error names the file and the line.
+Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files,
+                            const db::NodeId& root = config_root());
+
+}  // namespace ifmap

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifmap/db/stage.hpp"
+#include "ifmap/marker.hpp"
+
+namespace ifmap {
+
+/// In every state the graph stays readable, as it was last confirmed.
+enum class State : std::uint8_t {
+  stopped,     ///< Before start() and after stop().
+  connecting,  ///< No server has taken a subscription yet.
+  loading,     ///< A snapshot is on its way.
+  waiting,     ///< A snapshot is here, but it is not confirmed, or it is behind.
+  held,        ///< A confirmed server would delete so much that the commit is held back.
+  synced,      ///< The graph is that of a confirmed server, and follows it.
+};
+
+std::string_view to_string(State state);
+
+struct SessionStatus {
+  std::string server;
+  State state = State::connecting;
+  std::string reason;  ///< What is awaited.
+  std::chrono::steady_clock::time_point since;
+  /// When the wait ends by itself, if nothing else happens.
+  std::optional<std::chrono::steady_clock::time_point> until;
+  /// Whether Client::release() would end the wait.
+  bool releasable = false;
+
+  std::optional<Marker> marker;
+  std::size_t items = 0;   ///< What the server has, as of its last whole reply.
+  db::Difference pending;  ///< What committing that would do to the graph.
+  /// `pending.deleted`, split up: links by their type, and properties by the type of their node.
+  std::map<std::string, std::size_t> deletes_by_type;
+};
+
+/// Totals since the client was made.
+struct Counters {
+  std::uint64_t sessions_opened = 0;
+  std::uint64_t sessions_lost = 0;
+  std::uint64_t commits = 0;  ///< Including those that changed nothing.
+  db::Difference committed;
+};
+
+struct Status {
+  /// That of the session that has come furthest, with its server and reason.
+  State state = State::stopped;
+  std::string server;
+  /// One line. When synced it is the ground for confirmation: "marker", "quiet" or "none".
+  std::string reason;
+  std::chrono::steady_clock::time_point since;  ///< When the state or the server last changed.
+
+  /// Why discovery cannot answer, while it cannot.
+  std::string discovery_problem;
+
+  std::optional<Marker> marker;  ///< What the graph was last committed under.
+  std::vector<SessionStatus> sessions;
+  Counters counters;
+};
+
+}  // namespace ifmap

@@ -1,0 +1,177 @@
+#include "ifmap/src/client/driver.hpp"
+
+#include <random>
+
+#include "ifmap/src/client/read_marker.hpp"
+#include "ifmap/src/printable.hpp"
+
+namespace ifmap::client {
+namespace {
+
+using protocol::Reply;
+using sync::SessionId;
+
+/// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.
+constexpr std::chrono::milliseconds farewell_time{250};
+
+std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
+  if (!options.discovery) return discovery::static_list(options.servers);
+  if (!options.servers.empty()) throw std::invalid_argument{"give either servers or discovery, not both"};
+  return options.discovery;
+}
+
+}  // namespace
+
+struct Driver::Connection {
+  Connection(http::Loop& loop, const http::Url& url, const session::Access& access)
+      : session{loop, url, access}, farewell_timer{loop} {}
+
+  session::AsyncSession session;
+  std::optional<Subscription> subscription;
+  http::Timer farewell_timer;
+  bool is_closing = false;
+};
+
+Driver::Driver(http::Loop& loop, db::Graph& graph, const ClientOptions& options,
+               std::function<void()> after_step)
+    : loop_{&loop},
+      policy_{options},
+      access_{{options.user, options.password}, options.tls, options.probe_timeout},
+      timing_{options.probe_interval, options.probe_timeout},
+      source_{source_of(options)},
+      after_step_{std::move(after_step)},
+      reporter_{graph, options},
+      synchronizer_{graph, policy_, std::random_device{}()},
+      timer_{loop} {}
+
+Driver::~Driver() {
+  if (is_running_) source_->stop();
+}
+
+void Driver::start() {
+  is_running_ = true;
+  // Sources call from their own threads.
+  source_->start(
+      {[this](const discovery::Listing& listing) { loop_->post([this, listing] { on_listing(listing); }); },
+       [this](const std::string& problem) { loop_->post([this, problem] { on_problem(problem); }); }});
+  loop_->post([this] { step(); });
+}
+
+void Driver::on_listing(const discovery::Listing& listing) {
+  discovery::Listing usable{.ordered = listing.ordered};
+  for (const discovery::Server& server : listing.servers) {
+    try {
+      usable.servers.push_back({http::parse_https_url(server.url).to_string(), server.registration});
+    } catch (const std::invalid_argument& error) {
+      reporter_.log(LogLevel::warning, "discovery: ignoring a server: " + printable(error.what()));
+    }
+  }
+  if (is_running_) synchronizer_.on_listing(std::move(usable));
+  step();
+}
+
+void Driver::on_problem(const std::string& problem) {
+  synchronizer_.on_discovery_problem(printable(problem));
+  step();
+}
+
+void Driver::stop() {
+  if (std::exchange(is_running_, false)) source_->stop();
+  timer_.cancel();
+  if (connections_.empty()) return loop_->quit();
+  std::vector<SessionId> ids;
+  ids.reserve(connections_.size());
+  for (const auto& [id, connection] : connections_) ids.push_back(id);
+  for (const SessionId id : ids) perform(sync::Close{id});
+}
+
+void Driver::step() {
+  if (!is_running_) return;
+  const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
+  // First, so that a callback that asks for the status never gets an older one than it was told of.
+  after_step_();
+  for (const sync::Action& action : actions) {
+    if (is_running_) std::visit([this](const auto& each) { perform(each); }, action);
+  }
+  const Deadline deadline = is_running_ ? synchronizer_.deadline() : std::nullopt;
+  deadline ? timer_.at(*deadline, [this] { step(); }) : timer_.cancel();
+}
+
+Driver::Connection& Driver::connect(SessionId id, const std::string& server) {
+  return *connections_
+              .emplace(id, std::make_unique<Connection>(*loop_, http::parse_https_url(server), access_))
+              .first->second;
+}
+
+void Driver::fail(SessionId id, const Error& error) {
+  synchronizer_.on_failure(id, error, Clock::now());
+  forget(id);
+  step();
+}
+
+void Driver::forget(SessionId id) {
+  connections_.erase(id);
+  if (!is_running_ && connections_.empty()) loop_->quit();
+}
+
+void Driver::perform(const sync::Subscribe& action) {
+  const SessionId id = action.id;
+  Connection& connection = connect(id, action.server);
+  Subscription::Listener listener{
+      .on_subscribed =
+          [this, id] {
+            synchronizer_.on_subscribed(id, Clock::now());
+            step();
+          },
+      .on_entry = [this, id](const Entry& entry) { synchronizer_.on_entry(id, entry); },
+      .on_reply_end =
+          [this, id](bool had_snapshot) {
+            synchronizer_.on_reply_end(id, had_snapshot, Clock::now());
+            step();
+          },
+      .on_failure = [this, id](const Error& error) { fail(id, error); }};
+  connection.subscription.emplace(*loop_, connection.session, policy_.root, timing_, std::move(listener));
+}
+
+void Driver::perform(const sync::ReadMarker& action) {
+  const SessionId id = action.id;
+  read_marker(connect(id, action.server).session, policy_.root,
+              [this, id](const Result<std::optional<Marker>>& marker) {
+                if (!marker) return fail(id, marker.error());
+                synchronizer_.on_marker_read(id, marker.value(), Clock::now());
+                perform(sync::Close{id});
+                step();
+              });
+}
+
+void Driver::perform(const sync::Close& action) {
+  const auto found = connections_.find(action.id);
+  if (found == connections_.end() || std::exchange(found->second->is_closing, true)) return;
+  Connection& connection = *found->second;
+  const auto done = [this, id = action.id] { forget(id); };
+  connection.subscription.reset();
+  connection.farewell_timer.after(farewell_time, done);
+  connection.session.close(done);
+}
+
+void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
+
+void Driver::perform(const sync::Committed& action) {
+  const db::Difference& difference = action.difference;
+  if (difference.empty()) return;
+  reporter_.log(LogLevel::debug, action.server + ": committed " + std::to_string(difference.added) +
+                                     " added, " + std::to_string(difference.changed) + " changed, " +
+                                     std::to_string(difference.deleted) + " deleted");
+}
+
+void Driver::perform(const sync::Announce& action) {
+  const Status& status = action.status;
+  reporter_.state(status);
+  if (status.state == State::connecting) return;  // Its reason is a loss, which has been logged.
+  reporter_.log(status.state == State::held ? LogLevel::warning : LogLevel::info,
+                status.server + ": " + std::string{to_string(status.state)} + " (" + status.reason + ")");
+}
+
+void Driver::perform(const sync::Log& action) { reporter_.log(action.level, action.message); }
+
+}  // namespace ifmap::client

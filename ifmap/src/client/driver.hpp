@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "ifmap/src/client/reporter.hpp"
+#include "ifmap/src/client/subscription.hpp"
+#include "ifmap/src/sync/synchronizer.hpp"
+
+namespace ifmap::client {
+
+/// The shell around a Synchronizer: it carries out the actions with real sockets and the real clock, and
+/// reports back. It decides nothing. After construction it is used only on the loop's thread.
+class Driver {
+ public:
+  /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
+  Driver(http::Loop& loop, db::Graph& graph, const ClientOptions& options, std::function<void()> after_step);
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver();
+
+  void start();
+  /// Ends every session, giving the servers a moment to hear of it, and then quits the loop.
+  void stop();
+
+  /// Call step() after changing anything through this.
+  [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
+  void step();
+
+ private:
+  struct Connection;
+
+  void on_listing(const discovery::Listing& listing);
+  void on_problem(const std::string& problem);
+
+  void perform(const sync::Subscribe& action);
+  void perform(const sync::ReadMarker& action);
+  void perform(const sync::Close& action);
+  void perform(const sync::Rediscover& action);
+  void perform(const sync::Committed& action);
+  void perform(const sync::Announce& action);
+  void perform(const sync::Log& action);
+
+  Connection& connect(sync::SessionId id, const std::string& server);
+  void fail(sync::SessionId id, const Error& error);
+  void forget(sync::SessionId id);
+
+  http::Loop* loop_;
+  sync::Policy policy_;
+  session::Access access_;
+  Subscription::Timing timing_;
+  std::shared_ptr<discovery::Source> source_;
+  std::function<void()> after_step_;
+
+  Reporter reporter_;
+  sync::Synchronizer synchronizer_;
+  http::Timer timer_;
+  std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
+  bool is_running_ = false;
+};
+
+}  // namespace ifmap::client

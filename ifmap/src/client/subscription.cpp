@@ -1,0 +1,75 @@
+#include "ifmap/src/client/subscription.hpp"
+
+namespace ifmap::client {
+namespace {
+
+using protocol::Reply;
+
+/// The server inside Contrail's API server answers a poll only after this much quiet.
+constexpr std::chrono::seconds poll_latency{1};
+
+/// Calls a copy, because the call may destroy the original.
+template <class... Arguments>
+void call(const std::function<void(Arguments...)>& handler, std::type_identity_t<Arguments>... arguments) {
+  std::function<void(Arguments...)>{handler}(arguments...);
+}
+
+}  // namespace
+
+Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Timing timing,
+                           Listener listener)
+    : session_{&session},
+      root_{std::move(root)},
+      timing_{timing},
+      listener_{std::move(listener)},
+      probe_timer_{loop} {
+  session.open(or_fail([this](const Reply&) { subscribe(); }));
+}
+
+session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
+  return [this, then = std::move(then)](const Result<Reply>& reply) {
+    reply ? then(reply.value()) : call(listener_.on_failure, reply.error());
+  };
+}
+
+void Subscription::subscribe() {
+  session_->command({protocol::subscribe("root", {.start = root_}), or_fail([this](const Reply&) {
+                       snapshot_due_ =
+                           Clock::now() + timing_.probe_interval + timing_.probe_timeout + poll_latency;
+                       poll();
+                       probe_later();
+                       call(listener_.on_subscribed);
+                     })});
+}
+
+void Subscription::poll() {
+  // Changes may never come, but the snapshot is owed: a server that answers probes and withholds it is no
+  // use.
+  std::optional<Duration> reply_within;
+  if (snapshot_due_) {
+    reply_within = std::chrono::ceil<std::chrono::milliseconds>(*snapshot_due_ - Clock::now());
+    if (reply_within <= Duration::zero())
+      return call(listener_.on_failure, {Cause::timed_out, "timed out: no snapshot"});
+  }
+  session_->poll({protocol::poll(), or_fail([this](const Reply& reply) {
+                    if (reply.has_snapshot) snapshot_due_.reset();
+                    const auto on_reply_end = listener_.on_reply_end;
+                    poll();
+                    on_reply_end(reply.has_snapshot);
+                  }),
+                  listener_.on_entry},
+                 reply_within);
+}
+
+/// IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.
+void Subscription::probe_later() {
+  probe_timer_.after(timing_.probe_interval, [this] {
+    session_->command({protocol::renew_session(), [this](const Result<Reply>& reply) {
+                         // A server that does not know renewSession is alive all the same.
+                         if (reply || reply.error().code == "InvalidMethod") return probe_later();
+                         call(listener_.on_failure, reply.error());
+                       }});
+  });
+}
+
+}  // namespace ifmap::client

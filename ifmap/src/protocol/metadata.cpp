@@ -1,0 +1,234 @@
+#include "ifmap/src/protocol/metadata.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "ifmap/marker.hpp"
+#include "ifmap/names.hpp"
+#include "ifmap/src/protocol/identifier.hpp"
+#include "ifmap/src/protocol/timestamp.hpp"
+
+namespace ifmap::protocol {
+namespace {
+
+constexpr std::size_t deepest_value = 200;
+
+struct Attribute {
+  std::string_view uri;
+  std::string_view name;
+  std::string_view value;
+
+  auto operator<=>(const Attribute&) const = default;
+};
+
+/// pugixml takes `a:`, `a:1` and `a:b:c` for names. Without their prefix they could not be read again.
+void check_name(QualifiedName name, pugi::xml_node where) {
+  if (name.local.empty() || (name.local.front() >= '-' && name.local.front() <= '9') ||
+      name.local.find(':') != std::string_view::npos) {
+    throw Malformed{"a name in a value is not valid XML", where};
+  }
+}
+
+class CanonicalWriter {
+ public:
+  explicit CanonicalWriter(Namespaces& namespaces) : namespaces_{&namespaces} {}
+
+  void collect(pugi::xml_attribute attribute, pugi::xml_node element) {
+    const QualifiedName name = split_name(attribute.name());
+    if (is_declaration(name)) return;
+    check_name(name, element);
+    if (name.prefix.empty() || name.prefix == "xml") {
+      attributes_.push_back({{}, attribute.name(), attribute.value()});
+    } else {
+      attributes_.push_back({namespaces_->uri(name.prefix, element), name.local, attribute.value()});
+    }
+  }
+
+  /// An attribute cannot use the default namespace, so those that have one get the prefixes n1, n2 and so on.
+  void write_collected(std::string& out, pugi::xml_node element) {
+    std::ranges::sort(attributes_);
+    Attribute previous;
+    int prefixes = 0;
+    for (const Attribute& attribute : attributes_) {
+      if (attribute.uri == previous.uri && attribute.name == previous.name) {
+        throw Malformed{"the attribute '" + std::string{attribute.name} + "' is given twice", element};
+      }
+      if (attribute.uri != previous.uri)
+        append_attribute(out, "xmlns:n" + std::to_string(++prefixes), attribute.uri);
+      const std::string prefix = prefixes == 0 ? "" : "n" + std::to_string(prefixes) + ":";
+      append_attribute(out, prefix + std::string{attribute.name}, attribute.value);
+      previous = attribute;
+    }
+    attributes_.clear();
+  }
+
+  // NOLINTBEGIN(misc-no-recursion): bounded by deepest_value
+  void write_content(std::string& out, pugi::xml_node parent, std::string_view default_uri,
+                     std::size_t depth) {
+    std::size_t text_start = out.size();
+    bool has_elements = false;
+    const auto drop_indentation = [&] {
+      if (text_start < out.size() && out.find_first_not_of(" \t\n", text_start) == std::string::npos) {
+        out.resize(text_start);
+      }
+    };
+    for (pugi::xml_node child = parent.first_child(); !child.empty(); child = child.next_sibling()) {
+      if (child.type() != pugi::node_element) {
+        append_text(out, child.value());
+        continue;
+      }
+      drop_indentation();
+      write_element(out, child, default_uri, depth + 1);
+      text_start = out.size();
+      has_elements = true;
+    }
+    if (has_elements) drop_indentation();
+  }
+
+ private:
+  void write_element(std::string& out, pugi::xml_node element, std::string_view default_uri,
+                     std::size_t depth) {
+    if (depth > deepest_value) {
+      throw Malformed{"a value is nested more than " + std::to_string(deepest_value) + " deep", element};
+    }
+    const Namespaces::Scope scope{*namespaces_, element};
+    const QualifiedName name = split_name(element.name());
+    check_name(name, element);
+    const std::string_view uri = namespaces_->uri(name.prefix, element);
+    (out += '<') += name.local;
+    if (uri != default_uri) append_attribute(out, "xmlns", uri);
+    if (!element.first_attribute().empty()) {
+      for (const pugi::xml_attribute attribute : element.attributes()) collect(attribute, element);
+      write_collected(out, element);
+    }
+    out += '>';
+    const std::size_t content_start = out.size();
+    write_content(out, element, uri, depth);
+    if (out.size() == content_start) {
+      out.insert(content_start - 1, 1, '/');
+    } else {
+      (out.append("</") += name.local) += '>';
+    }
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  Namespaces* namespaces_;
+  std::vector<Attribute> attributes_;
+};
+
+db::Cardinality parse_cardinality(std::string_view text, pugi::xml_node where) {
+  if (text == "singleValue") return db::Cardinality::single;
+  if (text == "multiValue") return db::Cardinality::multi;
+  throw Malformed{"ifmap-cardinality is neither singleValue nor multiValue", where};
+}
+
+std::string_view prefix_for(std::string_view uri) {
+  if (uri == contrail_namespace) return "contrail";
+  if (uri == standard_namespace) return "meta";
+  if (uri == marker_namespace) return "eor";
+  return uri.empty() ? "" : "m";
+}
+
+}  // namespace
+
+void read_metadata(pugi::xml_node element, Namespaces& namespaces, Entry& entry) {
+  const Namespaces::Scope scope{namespaces, element};
+  const QualifiedName name = split_name(element.name());
+  check_name(name, element);
+  db::Metadata& metadata = entry.item.metadata;
+  metadata.name = name.local;
+  metadata.xml_namespace = namespaces.uri(name.prefix, element);
+  metadata.cardinality = db::Cardinality::single;
+  metadata.value.attributes.clear();
+  metadata.value.content.clear();
+  entry.publisher_id.clear();
+
+  CanonicalWriter writer{namespaces};
+  std::string_view time;
+  std::string_view fraction;
+  for (const pugi::xml_attribute attribute : element.attributes()) {
+    const std::string_view key = attribute.name();
+    if (key == "ifmap-cardinality") {
+      metadata.cardinality = parse_cardinality(attribute.value(), element);
+    } else if (key == "ifmap-publisher-id") {
+      entry.publisher_id = attribute.value();
+    } else if (key == "ifmap-timestamp") {
+      time = attribute.value();
+    } else if (key == "ifmap-timestamp-fraction") {
+      fraction = attribute.value();
+    } else {
+      writer.collect(attribute, element);
+    }
+  }
+  entry.timestamp = parse_timestamp(time, fraction);
+  writer.write_collected(metadata.value.attributes, element);
+  writer.write_content(metadata.value.content, element, {}, 0);
+}
+
+void append_metadata(std::string& out, const db::Metadata& metadata, std::string_view extra_attributes,
+                     bool contrail_is_declared) {
+  const std::string prefix{prefix_for(metadata.xml_namespace)};
+  const std::string tag = prefix.empty() ? metadata.name : prefix + ":" + metadata.name;
+  out.append("<").append(tag);
+  if (!prefix.empty() && !(contrail_is_declared && prefix == "contrail")) {
+    append_attribute(out, "xmlns:" + prefix, metadata.xml_namespace);
+  }
+  const bool is_single = metadata.cardinality == db::Cardinality::single;
+  append_attribute(out, "ifmap-cardinality", is_single ? "singleValue" : "multiValue");
+  out.append(extra_attributes).append(metadata.value.attributes);
+  if (metadata.value.content.empty()) {
+    out += "/>";
+  } else {
+    out.append(">").append(metadata.value.content).append("</").append(tag).append(">");
+  }
+}
+
+void append_ends(std::string& out, const db::Item& item) {
+  append_identifier(out, item.node);
+  if (item.peer) append_identifier(out, *item.peer);
+}
+
+void append_item(std::string& out, const db::Item& item) {
+  append_ends(out, item);
+  out += "<metadata>";
+  append_metadata(out, item.metadata);
+  out += "</metadata>";
+}
+
+pugi::xml_node read_ends(pugi::xml_node parent, db::Item& item) {
+  pugi::xml_node list;
+  int ends = 0;
+  for_each_element(parent, [&](pugi::xml_node child) {
+    if (local_name(child) == "metadata") {
+      if (!list.empty()) throw Malformed{"an item has two <metadata> elements", child};
+      list = child;
+    } else if (++ends == 1) {
+      read_identifier(child, item.node);
+    } else {
+      read_identifier(child, item.peer ? *item.peer : item.peer.emplace());
+    }
+  });
+  if (ends != 1 && ends != 2) throw Malformed{"an item must have one identifier or two", parent};
+  if (ends == 1) item.peer.reset();
+  return list;
+}
+
+}  // namespace ifmap::protocol
+
+namespace ifmap {
+
+db::Metadata parse_metadata(std::string_view xml) {
+  pugi::xml_document document;
+  protocol::Namespaces namespaces;
+  Entry entry;
+  protocol::read_metadata(protocol::parse_xml(document, xml), namespaces, entry);
+  return std::move(entry.item.metadata);
+}
+
+db::Metadata contrail_metadata(std::string name, std::string_view text) {
+  db::Metadata metadata{std::move(name), contrail_namespace};
+  protocol::append_text(metadata.value.content, text);
+  return metadata;
+}
+
+}  // namespace ifmap

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ifmap/entry.hpp"
+#include "ifmap/src/protocol/xml.hpp"
+
+namespace ifmap::protocol {
+
+/// Fills the metadata, the publisher and the time of `entry`, reusing its memory. Throws Malformed.
+///
+/// The value is written in canonical form: no prefixes, comments, CDATA or indentation, sorted attributes,
+/// and a default namespace only on an element whose parent has another.
+void read_metadata(pugi::xml_node element, Namespaces& namespaces, Entry& entry);
+
+/// `extra_attributes` is for what only a server adds. With `contrail_is_declared`, an outer element must
+/// declare that prefix.
+void append_metadata(std::string& out, const db::Metadata& metadata, std::string_view extra_attributes = {},
+                     bool contrail_is_declared = false);
+
+/// The identifiers and the <metadata> of a resultItem or an update.
+void append_item(std::string& out, const db::Item& item);
+void append_ends(std::string& out, const db::Item& item);
+
+/// Reads the identifiers of a resultItem, an update or a delete, and returns its <metadata>, if it has one.
+pugi::xml_node read_ends(pugi::xml_node parent, db::Item& item);
+
+/// Calls `visit` after filling `entry` from each value in a resultItem or an update.
+template <class Visit>
+void read_item(pugi::xml_node parent, Namespaces& namespaces, Entry& entry, Visit visit) {
+  const pugi::xml_node list = read_ends(parent, entry.item);
+  const Namespaces::Scope outer{namespaces, parent};
+  const Namespaces::Scope inner{namespaces, list};
+  for_each_element(list, [&](pugi::xml_node element) {
+    read_metadata(element, namespaces, entry);
+    visit();
+  });
+}
+
+}  // namespace ifmap::protocol

@@ -1,0 +1,171 @@
+#include "ifmap/src/protocol/windows.hpp"
+
+#include <algorithm>
+
+#include "ifmap/src/protocol/xml.hpp"
+
+namespace ifmap::protocol {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t deepest_envelope = 32;
+
+std::string_view name_of(std::string_view tag) {
+  tag.remove_prefix(tag.starts_with("</") ? 2 : 1);
+  return tag.substr(0, tag.find_first_of(" \t\r\n/>"));
+}
+
+std::size_t count_lines(std::string_view text) {
+  std::size_t lines = 0;
+  for (std::size_t at = text.find('\n'); at != npos; at = text.find('\n', at + 1)) ++lines;
+  return lines;
+}
+
+}  // namespace
+
+Windows::Windows(std::function<void(std::string_view)> on_window, Sizes sizes)
+    : on_window_{std::move(on_window)}, sizes_{sizes} {}
+
+void Windows::feed(std::string_view bytes) {
+  // In slices, because each cut moves what lies beyond it.
+  constexpr std::size_t slice = std::size_t{16} * 1024;
+  for (std::size_t at = 0; at < bytes.size(); at += slice) {
+    buffer_.append(bytes.substr(at, slice));
+    while (scan_next()) {
+    }
+    check_size(buffer_.size());
+  }
+}
+
+void Windows::finish() {
+  if (!root_seen_ && unscanned().empty()) throw Malformed{"it is empty", 0};
+  if (!open_tags_.empty() || item_depth_ > 0 || !unscanned().empty()) {
+    throw Malformed{"it is cut off before the end of the XML", buffer_.size()};
+  }
+  on_window_(buffer_);
+}
+
+std::size_t Windows::line_at(std::size_t offset) const {
+  return 1 + lines_before_ + count_lines(std::string_view{buffer_}.substr(0, offset));
+}
+
+bool Windows::scan_next() {
+  if (!(item_depth_ > 0 ? skip_within_item() : skip_to_markup())) return false;
+  const std::string_view markup = unscanned();
+  if (markup.size() < 2) return false;
+  return markup[1] == '!' || markup[1] == '?' ? scan_section() : scan_tag();
+}
+
+bool Windows::skip_to_markup() {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (scanned_ == 0 && byte_order_mark.starts_with(buffer_.substr(0, byte_order_mark.size()))) {
+    if (buffer_.size() < byte_order_mark.size()) return false;
+    scanned_ = byte_order_mark.size();
+  }
+  const bool text_is_allowed = !open_tags_.empty();
+  const std::size_t next = text_is_allowed ? unscanned().find('<') : unscanned().find_first_not_of(" \t\r\n");
+  scanned_ = next == npos ? buffer_.size() : scanned_ + next;
+  if (next == npos) return false;
+  if (buffer_[scanned_] == '<') return true;
+  throw Malformed{root_seen_ ? "there is text after the end of the XML" : "it is not XML", scanned_};
+}
+
+/// The hot loop. A '<' always starts markup, so other tags can be passed without finding their ends.
+bool Windows::skip_within_item() {
+  const std::string_view text = buffer_;
+  for (std::size_t at = text.find('<', scanned_); at != npos; at = text.find('<', at + 1)) {
+    const bool may_matter = at + 2 >= text.size() || text[at + 1] == '!' || text[at + 1] == '?' ||
+                            text[at + (text[at + 1] == '/' ? 2 : 1)] == item_name_.front();
+    if (may_matter) {
+      scanned_ = at;
+      return true;
+    }
+  }
+  scanned_ = text.size();
+  return false;
+}
+
+bool Windows::scan_section() {
+  const Section* section = section_at(unscanned());
+  if (section == nullptr) {
+    if (unscanned().size() < std::string_view{"<![CDATA["}.size()) return false;
+    throw Malformed{"it has a DOCTYPE, which IF-MAP does not allow", scanned_};
+  }
+  const std::size_t body = scanned_ + section->open.size();
+  const std::size_t close = buffer_.find(section->close, std::max(body, searched_));
+  if (close == npos) {
+    searched_ = buffer_.size() - section->close.size();
+    return false;
+  }
+  scanned_ = close + section->close.size();
+  return true;
+}
+
+bool Windows::scan_tag() {
+  for (searched_ = std::max(searched_, scanned_); searched_ < buffer_.size(); ++searched_) {
+    const char byte = buffer_[searched_];
+    if (quote_ != 0) {
+      if (byte == quote_) quote_ = 0;
+    } else if (byte == '"' || byte == '\'') {
+      quote_ = byte;
+    } else if (byte == '>') {
+      const std::string_view tag = unscanned().substr(0, searched_ + 1 - scanned_);
+      scanned_ += tag.size();
+      on_tag(tag);
+      return true;
+    }
+  }
+  return false;
+}
+
+void Windows::on_tag(std::string_view tag) {
+  const std::string_view name = name_of(tag);
+  const bool closes = tag.starts_with("</");
+  const bool opens = !closes && !tag.ends_with("/>");
+  if (item_depth_ > 0) {
+    if (name != item_name_) return;
+    if (opens) ++item_depth_;
+    if (closes && --item_depth_ == 0) on_item_end();
+    return;
+  }
+  if (open_tags_.empty() && root_seen_) throw Malformed{"there is more after the end of the XML", scanned_};
+  if (open_tags_.size() > deepest_envelope) throw Malformed{"it is not an IF-MAP reply", scanned_};
+  root_seen_ = true;
+  if (closes && !open_tags_.empty()) open_tags_.pop_back();
+  if (!opens) return;
+  if (split_name(name).local == "resultItem" && !open_tags_.empty()) {
+    item_name_ = name;
+    item_depth_ = 1;
+  } else {
+    open_tags_.emplace_back(tag);
+  }
+}
+
+void Windows::on_item_end() {
+  check_size(scanned_);
+  if (scanned_ >= sizes_.window) cut();
+  last_item_end_ = scanned_;
+}
+
+void Windows::cut() {
+  const std::string beyond{unscanned()};
+  buffer_.resize(scanned_);
+  for (auto tag = open_tags_.crbegin(); tag != open_tags_.crend(); tag = std::next(tag)) {
+    buffer_.append("</").append(name_of(*tag)).append(">");
+  }
+  on_window_(buffer_);
+
+  lines_before_ += count_lines(buffer_);
+  buffer_.clear();
+  for (const std::string& tag : open_tags_) buffer_ += tag;
+  lines_before_ -= count_lines(buffer_);
+  scanned_ = searched_ = buffer_.size();
+  buffer_ += beyond;
+}
+
+void Windows::check_size(std::size_t end) const {
+  if (end - last_item_end_ <= sizes_.largest_item) return;
+  throw Malformed{"an item is larger than " + std::to_string(sizes_.largest_item) + " bytes", last_item_end_};
+}
+
+}  // namespace ifmap::protocol

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap::protocol {
+
+/// Cuts a reply of any size into small, complete XML documents, as its bytes arrive.
+///
+/// A window ends after a whole `resultItem`. The elements that are open there are closed, and opened again at
+/// the start of the next window, so each window is a reply in its own right. Where the windows end depends
+/// only on the text, not on how it was delivered. Checking the XML is left to the parser that gets them.
+class Windows {
+ public:
+  struct Sizes {
+    std::size_t window = std::size_t{64} * 1024;  ///< Small enough for the text and its DOM to stay in cache.
+    std::size_t largest_item = std::size_t{64} * 1024 * 1024;
+  };
+
+  Windows(std::function<void(std::string_view)> on_window, Sizes sizes);
+
+  /// Both throw Malformed, and pass on what `on_window` throws.
+  void feed(std::string_view bytes);
+  void finish();
+
+  /// The line of the reply that an offset in the current window, or that of a Malformed, lies on.
+  [[nodiscard]] std::size_t line_at(std::size_t offset) const;
+
+ private:
+  [[nodiscard]] std::string_view unscanned() const { return std::string_view{buffer_}.substr(scanned_); }
+
+  // Each returns false if it needs more bytes.
+  bool scan_next();
+  bool skip_to_markup();
+  bool skip_within_item();
+  bool scan_section();
+  bool scan_tag();
+
+  void on_tag(std::string_view tag);
+  void on_item_end();
+  void cut();
+  void check_size(std::size_t end) const;
+
+  std::function<void(std::string_view)> on_window_;
+  Sizes sizes_;
+
+  std::string buffer_;        ///< The current window, and what has arrived beyond it.
+  std::size_t scanned_ = 0;   ///< Never inside a tag or a section.
+  std::size_t searched_ = 0;  ///< How far the end of the markup at `scanned_` has been looked for.
+  char quote_ = 0;            ///< The quote that is open at `searched_`.
+  std::size_t last_item_end_ = 0;
+  std::size_t lines_before_ = 0;
+
+  std::vector<std::string> open_tags_;  ///< Outside items.
+  std::string item_name_;               ///< `resultItem`, with its prefix if it has one.
+  std::size_t item_depth_ = 0;          ///< Metadata may itself hold elements of that name.
+  bool root_seen_ = false;
+};
+
+}  // namespace ifmap::protocol

@@ -1,0 +1,108 @@
+#include "ifmap/src/protocol/xml.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "ifmap/names.hpp"
+
+namespace ifmap::protocol {
+namespace {
+
+using EscapeTable = std::array<std::string_view, 256>;
+
+constexpr EscapeTable escapes(bool in_attribute) {
+  EscapeTable table{};
+  table.fill("");
+  table['&'] = "&amp;";
+  table['<'] = "&lt;";
+  table['>'] = "&gt;";
+  table['\r'] = "&#13;";
+  if (in_attribute) {
+    table['"'] = "&quot;";
+    table['\t'] = "&#9;";
+    table['\n'] = "&#10;";
+  }
+  return table;
+}
+
+void append_escaped(std::string& out, std::string_view text, const EscapeTable& table) {
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view escape = table.at(static_cast<unsigned char>(text[at]));
+    if (escape.empty()) continue;
+    out.append(text.substr(copied, at - copied)).append(escape);
+    copied = at + 1;
+  }
+  out.append(text.substr(copied));
+}
+
+}  // namespace
+
+pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text) {
+  check_characters(text);
+  // White space in attributes is not normalised: irond writes a tab in a name as it is.
+  constexpr unsigned options = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_eol |
+                               pugi::parse_ws_pcdata | pugi::parse_fragment;
+  const pugi::xml_parse_result result =
+      document.load_buffer(text.data(), text.size(), options, pugi::encoding_utf8);
+  if (!result) {
+    throw Malformed{"broken XML: " + std::string{result.description()},
+                    static_cast<std::size_t>(result.offset)};
+  }
+  pugi::xml_node root;
+  for (const pugi::xml_node child : document.children()) {
+    const bool is_element = child.type() == pugi::node_element;
+    if (is_element && root.empty()) {
+      root = child;
+    } else if (is_element ||
+               std::string_view{child.value()}.find_first_not_of(" \t\n") != std::string_view::npos) {
+      throw Malformed{"there is more than one XML element, or text beside it", child};
+    }
+  }
+  if (root.empty()) throw Malformed{"there is no XML element", 0};
+  return root;
+}
+
+void append_text(std::string& out, std::string_view text) {
+  static constexpr EscapeTable table = escapes(false);
+  append_escaped(out, text, table);
+}
+
+void append_attribute(std::string& out, std::string_view name, std::string_view value) {
+  static constexpr EscapeTable table = escapes(true);
+  out.append(" ").append(name).append("=\"");
+  append_escaped(out, value, table);
+  out += '"';
+}
+
+const Section* section_at(std::string_view text) {
+  static constexpr std::array<Section, 3> sections{{{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}}};
+  for (const Section& section : sections) {
+    if (text.starts_with(section.open)) return &section;
+  }
+  return nullptr;
+}
+
+Namespaces::Scope::Scope(Namespaces& namespaces, pugi::xml_node element)
+    : namespaces_{&namespaces}, outer_size_{namespaces.declared_.size()} {
+  for (pugi::xml_attribute attribute = element.first_attribute(); !attribute.empty();
+       attribute = attribute.next_attribute()) {
+    if (*attribute.name() != 'x') continue;
+    const QualifiedName name = split_name(attribute.name());
+    if (!is_declaration(name)) continue;
+    namespaces.declared_.push_back({name.prefix.empty() ? name.prefix : name.local, attribute.value()});
+  }
+}
+
+std::string_view Namespaces::uri(std::string_view prefix, pugi::xml_node where) const {
+  const auto found = std::find_if(declared_.rbegin(), declared_.rend(), [&](const Declaration& declaration) {
+    return declaration.prefix == prefix;
+  });
+  if (found != declared_.rend()) return found->uri;
+  if (prefix.empty()) return {};
+  // People cut items out of a reply, and leave the declaration behind on the envelope.
+  if (prefix == "contrail") return contrail_namespace;
+  throw Malformed{"the namespace prefix '" + std::string{prefix} + "' is not declared", where};
+}
+
+}  // namespace ifmap::protocol

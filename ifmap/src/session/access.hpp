@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "discovery/http/message.hpp"
+#include "discovery/http/trust.hpp"
+#include "discovery/src/time.hpp"
+
+namespace ifmap::session {
+
+/// What it takes to talk to any of a client's servers.
+struct Access {
+  /// Throws std::invalid_argument if these could never work.
+  Access(http::Credentials login, const Tls& tls, Duration timeout);
+
+  /// A server may quote our request in its error, so its words pass through here before anyone sees them.
+  [[nodiscard]] std::string without_secrets(std::string text) const;
+
+  http::Credentials credentials;
+  http::Trust trust;
+  Duration stall_limit;
+};
+
+}  // namespace ifmap::session

@@ -1,0 +1,48 @@
+#include "ifmap/src/session/async_session.hpp"
+
+namespace ifmap::session {
+
+using protocol::Extension;
+using protocol::Reply;
+
+AsyncSession::AsyncSession(http::Loop& loop, const http::Url& url, const Access& access)
+    : access_{&access}, commands_{loop, url, access}, polls_{loop, url, access} {}
+
+void AsyncSession::open(OnReply on_open) { log_in(Extension::unsplit_replies, std::move(on_open)); }
+
+void AsyncSession::log_in(Extension extension, OnReply on_open) {
+  command({protocol::new_session(extension),
+           [this, extension, on_open = std::move(on_open)](Result<Reply> reply) {
+             if (!reply && reply.error().code == "Failure" && extension != Extension::none) {
+               // On the same connection, stock irond would now deny a user that has an older session.
+               commands_.connection().close();
+               return log_in(Extension::none, on_open);
+             }
+             if (!reply) return on_open(std::move(reply));
+             if (reply->session_id.empty())
+               return on_open(Error{Cause::bad_reply, "bad reply: no session-id"});
+             id_ = reply->session_id;
+             publisher_id_ = reply->publisher_id;
+             on_open(std::move(reply));
+           }});
+}
+
+void AsyncSession::command(Call call) { commands_.send(id_, std::move(call), access_->stall_limit); }
+
+void AsyncSession::poll(Call call, std::optional<Duration> reply_within) {
+  // irond answers nothing else while it sends a reply, so those bytes count as progress for a command too.
+  call.on_bytes = [this] { commands_.connection().extend_deadline(); };
+  polls_.send(id_, std::move(call), reply_within);
+}
+
+void AsyncSession::close(std::function<void()> on_closed) {
+  polls_.connection().close();
+  if (id_.empty() || commands_.connection().is_busy()) {
+    commands_.connection().close();
+    return on_closed();
+  }
+  command(
+      {protocol::end_session(), [on_closed = std::move(on_closed)](const Result<Reply>&) { on_closed(); }});
+}
+
+}  // namespace ifmap::session

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "ifmap/src/session/channel.hpp"
+
+namespace ifmap::session {
+
+/// One IF-MAP session and its two connections: one for commands and one for the long poll. Servers tie both
+/// to the session, so neither is ever used for another. A reply handler may destroy the session.
+class AsyncSession {
+ public:
+  AsyncSession(http::Loop& loop, const http::Url& url, const Access& access);
+
+  /// Logs in, whatever the server's dialect.
+  void open(OnReply on_open);
+  [[nodiscard]] const std::string& publisher_id() const { return publisher_id_; }
+
+  void command(Call call);
+  void poll(Call call, std::optional<Duration> reply_within);
+  [[nodiscard]] bool is_reading_poll() const { return polls_.is_reading(); }
+
+  /// Drops what is in flight, and tells the server if that can be done at once. `on_closed` may run before
+  /// this returns.
+  void close(std::function<void()> on_closed);
+
+ private:
+  void log_in(protocol::Extension extension, OnReply on_open);
+
+  const Access* access_;
+  Channel commands_;
+  Channel polls_;
+  std::string id_;
+  std::string publisher_id_;
+};
+
+}  // namespace ifmap::session

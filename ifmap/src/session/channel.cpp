@@ -1,0 +1,96 @@
+#include "ifmap/src/session/channel.hpp"
+
+#include <utility>
+
+#include "ifmap/src/printable.hpp"
+
+namespace ifmap::session {
+namespace {
+
+Cause cause_of(http::Failure::Kind kind) {
+  switch (kind) {
+    case http::Failure::Kind::unreachable: return Cause::unreachable;
+    case http::Failure::Kind::untrusted: return Cause::untrusted;
+    case http::Failure::Kind::closed: return Cause::disconnected;
+    case http::Failure::Kind::timed_out: return Cause::timed_out;
+    case http::Failure::Kind::malformed: break;
+  }
+  return Cause::bad_reply;
+}
+
+}  // namespace
+
+Channel::Channel(http::Loop& loop, const http::Url& url, const Access& access)
+    : access_{&access}, path_{url.path}, connection_{loop, url, access.trust, access.stall_limit} {}
+
+void Channel::send(std::string_view session_id, Call call, std::optional<Duration> reply_within) {
+  call_ = std::move(call);
+  http::Request request{.target = path_,
+                        .headers = {{"Content-Type", "application/soap+xml; charset=utf-8"},
+                                    {"SOAPAction", std::string{call_.request.operation}}},
+                        .body = call_.request.to_xml(session_id)};
+  if (!access_->credentials.user.empty()) {
+    request.headers.emplace_back("Authorization", "Basic " + http::encode_basic(access_->credentials));
+  }
+  connection_.send({.request = std::move(request),
+                    .reply_within = reply_within,
+                    .on_status = [this](unsigned status) { on_status(status); },
+                    .on_body = [this](std::string_view bytes) { on_body(bytes); },
+                    .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); }});
+}
+
+void Channel::on_status(unsigned status) {
+  if (status == 200) {
+    reader_ = std::make_unique<protocol::ReplyReader>(protocol::ReplyReader::Origin::server, call_.on_entry);
+    return;
+  }
+  const std::string code = " (HTTP " + std::to_string(status) + ")";
+  if (status != 401 && status != 403)
+    return abandon({Cause::bad_reply, "bad reply: it is not IF-MAP" + code});
+  const bool has_user = !access_->credentials.user.empty();
+  abandon({Cause::unauthorized, (has_user ? "authentication failed: wrong user or password"
+                                          : "authentication failed: the server wants a user and a password") +
+                                    code});
+}
+
+void Channel::on_body(std::string_view bytes) {
+  const bool is_sound = reader_->feed(bytes);
+  call_.on_bytes();
+  if (!is_sound) abandon(reader_->finish().error());
+}
+
+void Channel::on_done(const std::optional<http::Failure>& failure) {
+  if (failure) return conclude(Error{cause_of(failure->kind), failure->message});
+  Result<protocol::Reply> result = reader_->finish();
+  if (!result || result->element == call_.request.answer) return conclude(std::move(result));
+  if (result->element == "endSessionResult") {
+    return conclude(
+        Error{Cause::disconnected,
+              "the server ended the session; another client may have logged in as the same user"});
+  }
+  conclude(Error{Cause::bad_reply, "bad reply: " + printable(result->element) + " in place of " +
+                                       std::string{call_.request.answer}});
+}
+
+void Channel::abandon(Error error) {
+  connection_.close();
+  conclude(std::move(error));
+}
+
+void Channel::conclude(Result<protocol::Reply> result) {
+  reader_.reset();
+  const Call call = std::exchange(call_, {});
+  if (result) return call.on_reply(std::move(result));
+
+  Error error = result.error();
+  if (error.cause == Cause::refused) {
+    error.message = "the server refused " + std::string{call.request.operation} + ": " +
+                    printable(access_->without_secrets(error.message));
+  } else if (error.cause != Cause::unreachable && error.cause != Cause::untrusted &&
+             error.cause != Cause::unauthorized) {
+    error.message += " (" + std::string{call.request.operation} + ")";
+  }
+  call.on_reply(std::move(error));
+}
+
+}  // namespace ifmap::session

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "discovery/http/connection.hpp"
+#include "ifmap/src/protocol/reply_reader.hpp"
+#include "ifmap/src/protocol/requests.hpp"
+#include "ifmap/src/session/access.hpp"
+
+namespace ifmap::session {
+
+using OnReply = std::function<void(Result<protocol::Reply>)>;
+
+struct Call {
+  protocol::Request request;
+  /// Any reply but the answer to the request is a failure. It may destroy the channel; the two below may not.
+  OnReply on_reply;
+  protocol::OnEntry on_entry = [](const Entry&) {};
+  std::function<void()> on_bytes = [] {};
+};
+
+/// IF-MAP requests and replies over one connection, one at a time.
+class Channel {
+ public:
+  Channel(http::Loop& loop, const http::Url& url, const Access& access);
+
+  /// Without `reply_within`, the server may take for ever to begin its reply.
+  void send(std::string_view session_id, Call call, std::optional<Duration> reply_within);
+
+  /// Whether a reply has begun and not ended.
+  [[nodiscard]] bool is_reading() const { return reader_ != nullptr; }
+  [[nodiscard]] http::Connection& connection() { return connection_; }
+
+ private:
+  void on_status(unsigned status);
+  void on_body(std::string_view bytes);
+  void on_done(const std::optional<http::Failure>& failure);
+  void abandon(Error error);
+  void conclude(Result<protocol::Reply> result);
+
+  const Access* access_;
+  std::string path_;
+  http::Connection connection_;
+  Call call_;
+  std::unique_ptr<protocol::ReplyReader> reader_;
+};
+
+}  // namespace ifmap::session

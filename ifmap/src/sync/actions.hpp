@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "ifmap/options.hpp"
+#include "ifmap/status.hpp"
+
+namespace ifmap::sync {
+
+/// Names a subscription or a look at a marker. Never reused.
+enum class SessionId : std::uint64_t {};
+
+/// Log in, subscribe, and keep polling and probing.
+struct Subscribe {
+  SessionId id;
+  std::string server;
+};
+
+/// Log in, read the marker with a depth-0 search, and log out.
+struct ReadMarker {
+  SessionId id;
+  std::string server;
+};
+
+/// End a session that has not failed. Nothing more may be reported about it.
+struct Close {
+  SessionId id;
+};
+
+/// Ask discovery for a fresh listing.
+struct Rediscover {};
+
+struct Committed {
+  std::string server;
+  db::Difference difference;
+};
+
+/// The state, the server or the reason has changed.
+struct Announce {
+  Status status;
+};
+
+struct Log {
+  LogLevel level;
+  std::string message;
+};
+
+using Action = std::variant<Subscribe, ReadMarker, Close, Rediscover, Committed, Announce, Log>;
+
+}  // namespace ifmap::sync

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "discovery/src/time.hpp"
+#include "ifmap/options.hpp"
+
+namespace ifmap::sync {
+
+/// The options that decisions depend on.
+struct Policy {
+  /// Throws std::invalid_argument for values out of range.
+  explicit Policy(const ClientOptions& options);
+
+  [[nodiscard]] bool holds_are_on() const { return end_of_rib != EndOfRib::none && max_delete_percent < 100; }
+  /// Whether this many deletes, of this many items, are too many to take on one server's word.
+  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items) const;
+
+  db::NodeId root;
+  EndOfRib end_of_rib;
+  Duration quiet_period;
+  Duration refill_period;
+  double max_delete_percent;
+  Duration hold_time;
+  Duration retry_delay;
+  Duration max_retry_delay;
+};
+
+}  // namespace ifmap::sync

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ifmap/db/stage.hpp"
+#include "ifmap/src/protocol/marker_item.hpp"
+#include "ifmap/src/sync/marker_watch.hpp"
+
+namespace ifmap::sync {
+
+/// What one source has said so far: its graph in a stage, and its marker beside it.
+struct Replica {
+  Replica(db::Graph& graph, db::NodeId root) : stage{graph}, marker{std::move(root)} {}
+
+  void apply(const Entry& entry) {
+    marker.observe(entry);
+    if (entry.kind == EntryKind::notified || protocol::is_marker(entry.item.metadata)) return;
+    entry.kind == EntryKind::deleted ? stage.remove(entry.item) : stage.update(entry.item);
+  }
+
+  /// What a server holds just after a restart or a purge.
+  [[nodiscard]] bool is_bare_root() const { return !stage.has_links(marker.root()); }
+
+  db::Stage stage;
+  MarkerWatch marker;
+};
+
+}  // namespace ifmap::sync

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "discovery/src/time.hpp"
+#include "ifmap/marker.hpp"
+#include "ifmap/src/sync/actions.hpp"
+
+namespace ifmap::sync {
+
+/// What is known of the servers that we have no subscription to: their markers, read now and then.
+class Survey {
+ public:
+  struct Finding {
+    std::optional<Marker> marker;  ///< Nothing if it has no valid one, or did not answer.
+    TimePoint at;
+  };
+
+  void begin(SessionId id, const std::string& server) { asking_[server] = id; }
+
+  void end(SessionId id, std::optional<Marker> marker, TimePoint now) {
+    for (const auto& [server, asked_as] : asking_) {
+      if (asked_as != id) continue;
+      findings_[server] = {std::move(marker), now};
+      asking_.erase(std::string{server});
+      return;
+    }
+  }
+
+  /// Forgets the server. Returns the question that is under way, if there is one.
+  std::optional<SessionId> forget(const std::string& server) {
+    findings_.erase(server);
+    const auto node = asking_.extract(server);
+    return node ? std::optional{node.mapped()} : std::nullopt;
+  }
+
+  void forget_findings() { findings_.clear(); }
+
+  /// When to ask the server, if it is asked every `interval`. Never while a question is under way.
+  [[nodiscard]] Deadline due(const std::string& server, Duration interval) const {
+    if (asking_.contains(server)) return std::nullopt;
+    const auto found = findings_.find(server);
+    return found == findings_.end() ? TimePoint::min() : found->second.at + interval;
+  }
+
+  [[nodiscard]] const std::map<std::string, Finding>& findings() const { return findings_; }
+
+ private:
+  std::map<std::string, SessionId> asking_;
+  std::map<std::string, Finding> findings_;
+};
+
+}  // namespace ifmap::sync

@@ -1,0 +1,337 @@
+#include "ifmap/src/sync/synchronizer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ifmap::sync {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Each session may hold a whole graph in its stage.
+constexpr std::size_t most_sessions = 3;
+/// How often the markers of the servers beyond that limit are read.
+constexpr Duration marker_interval = 5s;
+/// How long our server's generation may stand still before the others are asked for theirs...
+constexpr Duration idle_time = 60s;
+/// ...and how long it then has to catch up.
+constexpr Duration lag_grace = 30s;
+/// A sync that ends sooner than this is a flap, and does not reset the backoff.
+constexpr Duration lasting_sync = 30s;
+
+void enter(SessionStatus& status, Verdict verdict, TimePoint now) {
+  if (status.state != verdict.state) status.since = now;
+  status.state = verdict.state;
+  status.reason = std::move(verdict.reason);
+  status.until = verdict.until;
+  status.releasable = verdict.releasable;
+}
+
+void measure(SessionStatus& status, const Candidate& candidate) {
+  status.marker = candidate.marker().marker();
+  status.items = candidate.stage().size();
+  status.pending = candidate.stage().pending();
+  status.deletes_by_type = candidate.stage().missing_by_type();
+}
+
+bool is_shut(const SessionStatus& status) {
+  return status.state == State::waiting || status.state == State::held;
+}
+
+}  // namespace
+
+Synchronizer::Synchronizer(db::Graph& graph, Policy policy, discovery::Random::result_type seed)
+    : graph_{&graph},
+      policy_{std::move(policy)},
+      choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
+      gate_{policy_} {}
+
+// Events
+
+void Synchronizer::on_listing(discovery::Listing listing) {
+  if (listing.servers.empty()) return on_discovery_problem("it lists no server");
+  status_.discovery_problem.clear();
+  choice_.update(std::move(listing));
+  std::erase_if(failures_, [this](const auto& failure) { return !choice_.lists(failure.first); });
+  for (auto session = sessions_.begin(); session != sessions_.end();) {
+    const auto current = session++;
+    if (!choice_.lists(current->status.server)) leave(current, "discovery no longer lists it");
+  }
+}
+
+void Synchronizer::on_discovery_problem(const std::string& problem) {
+  if (std::exchange(status_.discovery_problem, problem) == problem) return;
+  actions_.emplace_back(Log{LogLevel::warning, "discovery: " + problem});
+}
+
+void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
+  const auto session = find(id);
+  if (session != sessions_.end()) enter(session->status, {State::loading, "reading the snapshot"}, now);
+}
+
+void Synchronizer::on_entry(SessionId id, const Entry& entry) {
+  const auto session = find(id);
+  if (session != sessions_.end()) session->candidate.on_entry(entry);
+}
+
+void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) {
+  const auto session = find(id);
+  if (session == sessions_.end()) return;
+  if (!had_snapshot && !session->candidate.has_snapshot()) {
+    if (!session->candidate.is_reading()) return;
+    // The server has dropped the snapshot, and will not send another in this session.
+    actions_.emplace_back(Close{id});
+    return lose(session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
+  }
+  session->candidate.on_reply_end(now);
+  session->has_news = true;
+  failures_.erase(session->status.server);
+}
+
+void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now) {
+  survey_.end(id, std::move(marker), now);
+}
+
+void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
+  const auto session = find(id);
+  session != sessions_.end() ? lose(session, error, now) : survey_.end(id, std::nullopt, now);
+}
+
+Result<> Synchronizer::release(const std::string& server, std::size_t deletes) {
+  const auto session = std::ranges::find_if(
+      sessions_, [&](const Session& each) { return each.status.server == server && each.status.releasable; });
+  if (session == sessions_.end())
+    return Error{Cause::refused, "nothing from " + server + " awaits a release"};
+  if (const std::size_t now_pending = session->status.pending.deleted; now_pending != deletes) {
+    return Error{Cause::refused, server + " would now delete " + std::to_string(now_pending) +
+                                     " items, not " + std::to_string(deletes)};
+  }
+  session->released_deletes = deletes;
+  actions_.emplace_back(
+      Log{LogLevel::warning, server + ": released, with " + std::to_string(deletes) + " deletes"});
+  return {};
+}
+
+// Sessions
+
+Synchronizer::Sessions::iterator Synchronizer::find(SessionId id) {
+  return std::ranges::find(sessions_, id, &Session::id);
+}
+
+bool Synchronizer::has_session(const std::string& server) const {
+  return std::ranges::any_of(sessions_,
+                             [&](const Session& session) { return session.status.server == server; });
+}
+
+bool Synchronizer::is_synced() const {
+  return !sessions_.empty() && sessions_.front().status.state == State::synced;
+}
+
+void Synchronizer::subscribe(const std::string& server, TimePoint now) {
+  // Two logins of one user would end each other.
+  if (const std::optional<SessionId> reading = survey_.forget(server)) actions_.emplace_back(Close{*reading});
+  const SessionId id{++last_id_};
+  sessions_.push_back({id, Candidate{*graph_, policy_}, {.server = server, .since = now}});
+  ++status_.counters.sessions_opened;
+  actions_.emplace_back(Subscribe{id, server});
+}
+
+void Synchronizer::lose(Sessions::iterator session, const Error& error, TimePoint now) {
+  const SessionStatus lost = std::move(session->status);
+  sessions_.erase(session);
+  if (lost.state == State::synced && now - lost.since >= lasting_sync) choice_.forget_failures();
+  choice_.failed(lost.server, now);
+  survey_.forget_findings();
+  failures_.insert_or_assign(lost.server, error);
+  last_loss_ = lost.server + ": " + error.message;
+  ++status_.counters.sessions_lost;
+  actions_.emplace_back(Log{LogLevel::warning, last_loss_});
+  actions_.emplace_back(Rediscover{});
+}
+
+void Synchronizer::leave(Sessions::iterator session, const std::string& why) {
+  last_loss_ = "left " + session->status.server + ": " + why;
+  actions_.emplace_back(Log{LogLevel::warning, last_loss_});
+  actions_.emplace_back(Close{session->id});
+  sessions_.erase(session);
+}
+
+// Decisions
+
+std::vector<Action> Synchronizer::advance(TimePoint now) {
+  deadline_.reset();
+  for (Session& session : sessions_) {
+    if (session.candidate.is_whole()) judge(session, now);
+    if (session.status.state == State::synced) break;
+  }
+  if (is_synced()) leave_if_lagging(now);
+  open_next(now);
+  summarise(now);
+  return std::exchange(actions_, {});
+}
+
+void Synchronizer::judge(Session& session, TimePoint now) {
+  std::vector<const Candidate*> witnesses;
+  for (const Session& other : sessions_) {
+    if (&other != &session && other.candidate.is_whole()) witnesses.push_back(&other.candidate);
+  }
+  Verdict verdict = gate_.judge(session.candidate, witnesses, now);
+
+  if (session.released_deletes != session.candidate.missing()) session.released_deletes.reset();
+  if (verdict.releasable && session.released_deletes) {
+    verdict = {State::synced, session.candidate.marker().marker() ? "marker" : "quiet"};
+  }
+  const bool must_commit =
+      verdict.state == State::synced && (session.has_news || session.status.state != State::synced);
+  if (must_commit && !commit(session, now)) {
+    wake_at(pace_.not_before());
+    if (!pace_.is_stuck()) return;
+    verdict = {State::waiting, "the application keeps a view of the graph open"};
+  }
+
+  wake_at(verdict.until);
+  // A server's word starts to count for another's when it has settled.
+  if (verdict.state == State::held && session.candidate.settled_at() > now)
+    wake_at(session.candidate.settled_at());
+  enter(session.status, std::move(verdict), now);
+  measure(session.status, session.candidate);
+}
+
+bool Synchronizer::commit(Session& session, TimePoint now) {
+  if (now < pace_.not_before()) return false;
+  const bool is_new_source = !session.candidate.is_source();
+  const std::optional<db::Difference> difference = session.candidate.commit(pace_.patience());
+  difference ? pace_.succeeded() : pace_.failed(now);
+  if (!difference) return false;
+
+  gate_.committed(session.candidate);
+  session.has_news = false;
+  session.released_deletes.reset();
+  const std::optional<Marker> marker = session.candidate.marker().marker();
+  if (is_new_source || marker != status_.marker) {
+    generation_since_ = now;
+    survey_.forget_findings();
+  }
+  status_.marker = marker;
+  ++status_.counters.commits;
+  status_.counters.committed += *difference;
+  actions_.emplace_back(Committed{session.status.server, *difference});
+
+  // The others' stages are differences against a graph that is no more.
+  sessions_.remove_if([&](const Session& other) {
+    if (&other != &session) actions_.emplace_back(Close{other.id});
+    return &other != &session;
+  });
+  return true;
+}
+
+/// A server that its publisher has stopped feeding looks just like one whose database is idle. Only the other
+/// servers' generations tell them apart.
+void Synchronizer::leave_if_lagging(TimePoint now) {
+  if (!status_.marker || !status_.marker->generation || policy_.end_of_rib == EndOfRib::none) return;
+  if (now < generation_since_ + idle_time) return wake_at(generation_since_ + idle_time);
+
+  for (const auto& [server, finding] : survey_.findings()) {
+    const std::optional<Marker>& theirs = finding.marker;
+    const bool is_ahead = theirs && theirs->database == status_.marker->database &&
+                          theirs->generation > status_.marker->generation && choice_.lists(server);
+    if (!is_ahead) continue;
+    if (now < finding.at + lag_grace) return wake_at(finding.at + lag_grace);
+    choice_.failed(status_.server, now);
+    choice_.prefer(server);
+    leave(sessions_.begin(), "it has stayed behind " + server);
+    return survey_.forget_findings();
+  }
+  read_markers(idle_time, now);
+}
+
+/// One at a time, and only while every open session has shown that it will not do. None is closed to make
+/// room: a new subscription is costly for the server, and would restart the session's clocks.
+void Synchronizer::open_next(TimePoint now) {
+  if (!std::ranges::all_of(sessions_, is_shut, &Session::status)) return;
+  if (pace_.is_stuck() && !sessions_.empty()) return;  // Another server would not help.
+  if (sessions_.size() >= most_sessions) return look_beyond_the_limit(now);
+
+  const auto next = choice_.next([this](const std::string& server) { return has_session(server); });
+  if (!next) return;
+  now < next->not_before ? wake_at(next->not_before) : subscribe(next->url, now);
+}
+
+/// A server that is known to have a good marker gets one place beyond the limit.
+void Synchronizer::look_beyond_the_limit(TimePoint now) {
+  const auto& findings = survey_.findings();
+  const auto promising = std::ranges::find_if(findings, [this](const auto& entry) {
+    const auto& [server, finding] = entry;
+    return finding.marker && gate_.may_accept(*finding.marker) && choice_.lists(server);
+  });
+  const bool is_taken = sessions_.size() > most_sessions;
+  if (is_taken && sessions_.back().status.marker && gate_.may_accept(*sessions_.back().status.marker)) return;
+  if (promising == findings.end()) return read_markers(marker_interval, now);
+
+  const std::string server = promising->first;
+  if (is_taken) leave(std::prev(sessions_.end()), server + " has a marker");
+  subscribe(server, now);
+}
+
+void Synchronizer::read_markers(Duration interval, TimePoint now) {
+  for (const std::string& server : choice_.urls()) {
+    const Deadline due = has_session(server) ? std::nullopt : survey_.due(server, interval);
+    if (!due || now < *due) {
+      wake_at(due);
+      continue;
+    }
+    const SessionId id{++last_id_};
+    survey_.begin(id, server);
+    actions_.emplace_back(ReadMarker{id, server});
+  }
+}
+
+void Synchronizer::summarise(TimePoint now) {
+  status_.sessions.clear();
+  for (const Session& session : sessions_) status_.sessions.push_back(session.status);
+
+  SessionStatus leading;
+  if (!sessions_.empty()) {
+    leading = *std::ranges::max_element(status_.sessions, {}, &SessionStatus::state);
+  } else if (const auto next = choice_.next([](const std::string&) { return false; })) {
+    leading.server = next->url;
+  } else {
+    leading.reason =
+        "waiting for discovery" + (status_.discovery_problem.empty() ? "" : ": " + status_.discovery_problem);
+  }
+  if (leading.reason.empty()) leading.reason = last_loss_.empty() ? "starting" : last_loss_;
+
+  const bool has_moved = leading.state != status_.state || leading.server != status_.server;
+  if (!has_moved && leading.reason == status_.reason) return;
+  if (has_moved) status_.since = now;
+  status_.state = leading.state;
+  status_.server = std::move(leading.server);
+  status_.reason = std::move(leading.reason);
+  actions_.emplace_back(Announce{status_});
+}
+
+// Taking a graph once
+
+bool Synchronizer::has_tried_all() const {
+  const auto has_been_tried = [this](const std::string& server) {
+    const auto session =
+        std::ranges::find_if(sessions_, [&](const Session& each) { return each.status.server == server; });
+    if (session == sessions_.end()) return failures_.contains(server) || survey_.findings().contains(server);
+    return (is_shut(session->status) && session->candidate.is_whole()) || failures_.contains(server);
+  };
+  const std::vector<std::string> servers = choice_.urls();
+  return !servers.empty() && std::ranges::all_of(servers, has_been_tried);
+}
+
+std::optional<SessionStatus> Synchronizer::force_largest() {
+  Session* largest = nullptr;
+  for (Session& session : sessions_) {
+    if (!session.candidate.is_whole()) continue;
+    if (largest == nullptr || session.status.items > largest->status.items) largest = &session;
+  }
+  if (largest == nullptr) return std::nullopt;
+  largest->candidate.commit(pace_.patience());
+  return largest->status;
+}
+
+}  // namespace ifmap::sync

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <vector>
+
+#include "discovery/src/server_choice.hpp"
+#include "ifmap/result.hpp"
+#include "ifmap/src/sync/actions.hpp"
+#include "ifmap/src/sync/commit_pace.hpp"
+#include "ifmap/src/sync/gate.hpp"
+#include "ifmap/src/sync/survey.hpp"
+
+namespace ifmap::sync {
+
+/// Every decision of a client: which sessions to hold, and when one of them becomes the graph.
+///
+/// It has no I/O and no clock. The caller reports events, then calls advance(), carries out the actions that
+/// it returns, and calls it again at deadline(). Events about a session that has been closed are ignored.
+class Synchronizer {
+ public:
+  Synchronizer(db::Graph& graph, Policy policy, discovery::Random::result_type seed);
+  Synchronizer(const Synchronizer&) = delete;
+  Synchronizer& operator=(const Synchronizer&) = delete;
+  ~Synchronizer() = default;
+
+  void on_listing(discovery::Listing listing);
+  void on_discovery_problem(const std::string& problem);
+
+  void on_subscribed(SessionId id, TimePoint now);
+  void on_entry(SessionId id, const Entry& entry);
+  /// The reply that the entries came in was whole and sound.
+  void on_reply_end(SessionId id, bool had_snapshot, TimePoint now);
+  /// The answer to ReadMarker.
+  void on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now);
+  /// The session, of either kind, is over.
+  void on_failure(SessionId id, const Error& error, TimePoint now);
+
+  /// As Client::release(). The commit follows in advance().
+  Result<> release(const std::string& server, std::size_t deletes);
+
+  std::vector<Action> advance(TimePoint now);
+  [[nodiscard]] Deadline deadline() const { return deadline_; }
+  [[nodiscard]] const Status& status() const { return status_; }
+
+  // For taking a graph once, confirmed or not.
+
+  /// Whether every listed server has failed, or has answered without being confirmed.
+  [[nodiscard]] bool has_tried_all() const;
+  /// The last failure of each server that has not answered well since.
+  [[nodiscard]] const std::map<std::string, Error>& failures() const { return failures_; }
+  /// Commits the largest whole stage past the gate, and says whose it was. Nothing else may be called
+  /// afterwards.
+  std::optional<SessionStatus> force_largest();
+
+ private:
+  struct Session {
+    SessionId id;
+    Candidate candidate;
+    SessionStatus status;
+    bool has_news = false;  ///< A reply has ended since its last commit.
+    std::optional<std::size_t> released_deletes = {};
+  };
+  using Sessions = std::list<Session>;
+
+  Sessions::iterator find(SessionId id);
+  [[nodiscard]] bool has_session(const std::string& server) const;
+  void lose(Sessions::iterator session, const Error& error, TimePoint now);
+  void leave(Sessions::iterator session, const std::string& why);
+
+  // The steps of advance().
+  void judge(Session& session, TimePoint now);
+  bool commit(Session& session, TimePoint now);
+  void leave_if_lagging(TimePoint now);
+  void open_next(TimePoint now);
+  void look_beyond_the_limit(TimePoint now);
+  void read_markers(Duration interval, TimePoint now);
+  void subscribe(const std::string& server, TimePoint now);
+  void summarise(TimePoint now);
+
+  void wake_at(Deadline when) { deadline_ = earliest(deadline_, when); }
+  [[nodiscard]] bool is_synced() const;
+
+  db::Graph* graph_;
+  Policy policy_;
+
+  discovery::ServerChoice choice_;
+  Gate gate_;
+  Survey survey_;
+  CommitPace pace_;
+  Sessions sessions_;
+  std::uint64_t last_id_ = 0;
+  TimePoint generation_since_;
+  std::map<std::string, Error> failures_;
+  std::string last_loss_;
+
+  Status status_;
+  std::vector<Action> actions_;
+  Deadline deadline_;
+};
+
+}  // namespace ifmap::sync
