@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ifmap/cli/connection.hpp"
+#include "ifmap/mock/server.hpp"
+#include "ifmap/snapshot.hpp"
+
+namespace ifmap::cli {
+
+// One struct and one run() for each command. They throw ifmap::Exception or std::invalid_argument, which
+// main() turns into a line and an exit status.
+
+enum class Exit : std::uint8_t { done = 0, bad_input = 2, no_server = 3 };
+
+struct Dump {
+  enum class Format : std::uint8_t { json, xml, count };
+  Connection connection;
+  std::vector<std::filesystem::path> files;
+  Format format = Format::json;
+  FetchOptions fetch;
+};
+
+struct Watch {
+  Connection connection;
+};
+
+struct Mark {
+  Connection connection;
+  Marker marker;
+  bool withdraw = false;
+};
+
+struct Load {
+  Connection connection;
+  std::filesystem::path file;
+  Marker marker;  ///< What is given here replaces what the file says.
+  bool force = false;
+};
+
+struct Mock {
+  mock::Options server;
+  std::string root = to_string(config_root());
+  std::vector<std::filesystem::path> files;
+  std::size_t generate = 0;
+  std::uint64_t seed = 1;
+  bool no_marker = false;
+  Marker marker;
+  std::filesystem::path users_file;
+  std::filesystem::path client_ca;
+  std::filesystem::path save_certificate;
+};
+
+struct Demo {
+  std::size_t items = 10'000;
+};
+
+Exit run(const Dump& dump);
+Exit run(const Watch& watch);
+Exit run(const Mark& mark);
+Exit run(const Load& load);
+Exit run(const Mock& mock);
+Exit run(const Demo& demo);
+
+/// The marker of a file, or an empty one, with the fields that the user has given.
+inline Marker overridden(const std::optional<Marker>& base, const Marker& given) {
+  Marker marker = base.value_or(Marker{});
+  if (!given.database.empty()) marker.database = given.database;
+  if (given.generation) marker.generation = given.generation;
+  return marker;
+}
+
+}  // namespace ifmap::cli

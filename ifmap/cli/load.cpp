@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/console.hpp"
+
+namespace ifmap::cli {
+namespace {
+
+constexpr std::size_t batch_size = 1000;
+
+/// Subscribers see only what hangs together with the root.
+std::size_t count_unreachable_nodes(const Snapshot& file) {
+  const db::View view = file.graph.read();
+  std::vector<db::Node> to_visit;
+  std::set<std::pair<std::string_view, std::string_view>> reached;
+  const auto reach = [&](db::Node node) {
+    if (reached.emplace(node.type(), node.name()).second) to_visit.push_back(node);
+  };
+  if (const std::optional<db::Node> root = view.find(file.root.type, file.root.name)) reach(*root);
+  while (!to_visit.empty()) {
+    const db::Node node = to_visit.back();
+    to_visit.pop_back();
+    for (const db::Link link : node.links()) reach(link.other(node));
+  }
+  return view.counts().nodes - reached.size();
+}
+
+void refuse_if_others_publish(Session& session, const db::NodeId& root) {
+  const std::vector<Entry> entries = session.search({.start = root}).value();
+  const auto foreign = std::ranges::count_if(entries, [&](const Entry& entry) {
+    return entry.publisher_id != session.publisher_id() &&
+           entry.item.metadata.xml_namespace != marker_namespace;
+  });
+  if (foreign == 0) return;
+  throw Exception{
+      {Cause::bad_input, "it holds " + std::to_string(foreign) +
+                             " items of other publishers, so nothing was changed; --force loads anyway"}};
+}
+
+void publish_all(Session& session, const db::Graph& graph) {
+  std::vector<db::Item> batch;
+  graph.read().for_each_item([&](const db::Item& item) {
+    batch.push_back(item);
+    if (batch.size() == batch_size) session.publish(std::exchange(batch, {})).check();
+  });
+  session.publish(batch).check();
+}
+
+}  // namespace
+
+Exit run(const Load& load) {
+  const Snapshot file = read_files({load.file}, parse_node(load.connection.root)).value();
+  const std::string items = std::to_string(file.graph.read().counts().items()) + " items";
+
+  load.connection.with_each_server([&](Session& session, const std::string& server) {
+    if (!load.force) refuse_if_others_publish(session, file.root);
+    session.withdraw_marker(file.root).check();
+    session.purge().check();
+    publish_all(session, file.graph);
+    if (!file.complete && !load.force) {
+      return log(LogLevel::warning, server + ": loaded " + items +
+                                        " but set no marker, because the file has none " +
+                                        "and may be partial; if it is whole, run `ifmap mark`");
+    }
+    session.mark(overridden(file.marker, load.marker), file.root).check();
+    if (load.connection.log_level <= LogLevel::info)
+      log(LogLevel::info, server + ": loaded " + items + ", marker set");
+  });
+
+  if (const std::size_t unreachable = count_unreachable_nodes(file)) {
+    log(LogLevel::warning, std::to_string(unreachable) + " nodes are not connected to " +
+                               to_string(file.root) + ", so its subscribers will not see them");
+  }
+  return Exit::done;
+}
+
+}  // namespace ifmap::cli

@@ -1,0 +1,70 @@
+#include <fstream>
+#include <iostream>
+
+#include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/console.hpp"
+#include "ifmap/cli/mock_commands.hpp"
+#include "ifmap/cli/signals.hpp"
+#include "ifmap/mock/generator.hpp"
+
+namespace ifmap::cli {
+namespace {
+
+mock::Options server_options(const Mock& mock) {
+  mock::Options options = mock.server;
+  options.root = parse_node(mock.root);
+  if (!mock.client_ca.empty()) {
+    for (const std::string& line : read_lines(mock.client_ca)) options.client_ca_pem += line + "\n";
+  }
+  if (mock.users_file.empty()) return options;
+  for (const std::string& line : read_lines(mock.users_file)) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::size_t colon = line.find(':');
+    if (colon == std::string::npos)
+      throw std::invalid_argument{mock.users_file.string() + " has a line that is not USER:PASSWORD"};
+    options.users[line.substr(0, colon)] = line.substr(colon + 1);
+  }
+  if (options.users.empty()) throw std::invalid_argument{mock.users_file.string() + " names no user"};
+  return options;
+}
+
+MockContents contents_of(const Mock& mock, const db::NodeId& root) {
+  MockContents contents{mock::generate(mock.generate, mock.seed), {}};
+  const Snapshot files = read_files(mock.files, root).value();
+  files.graph.read().for_each_item([&](const db::Item& item) { contents.items.push_back(item); });
+  // An empty mock is a server that has just been started, and awaits its publisher.
+  if (!mock.no_marker && !contents.items.empty()) contents.marker = overridden(files.marker, mock.marker);
+  return contents;
+}
+
+}  // namespace
+
+Exit run(const Mock& mock) {
+  const StopSignals signals;
+  const mock::Options options = server_options(mock);
+  MockContents contents = contents_of(mock, options.root);
+  mock::Server server{options};
+  server.publish(contents.items);
+  if (contents.marker) server.mark(*contents.marker);
+
+  if (!mock.save_certificate.empty() &&
+      !(std::ofstream{mock.save_certificate} << server.certificate().certificate_pem << std::flush)) {
+    throw std::invalid_argument{"cannot write " + mock.save_certificate.string()};
+  }
+  // Last, so that a script may take this line as the sign that all is ready.
+  std::cout << "--server " << server.url() << " --pin " << server.certificate().pin << '\n';
+  flush_output();
+
+  signals.wait([&](const std::string& line) {
+    if (line.find_first_not_of(" \t\r") == std::string::npos) return;
+    try {
+      run_mock_command(line, server, contents);
+      std::cout << "ok\n" << std::flush;
+    } catch (const std::invalid_argument& error) {
+      std::cout << "error: " << error.what() << '\n' << std::flush;
+    }
+  });
+  return Exit::done;
+}
+
+}  // namespace ifmap::cli

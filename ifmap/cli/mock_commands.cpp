@@ -1,0 +1,73 @@
+#include "ifmap/cli/mock_commands.hpp"
+
+#include <charconv>
+#include <map>
+#include <set>
+#include <sstream>
+
+namespace ifmap::cli {
+namespace {
+
+std::uint64_t number(std::string_view word, std::uint64_t most) {
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(word.begin(), word.end(), value);
+  if (word.empty() || (error == std::errc{} && stop == word.end() && value <= most)) return value;
+  throw std::invalid_argument{"expected a whole number up to " + std::to_string(most)};
+}
+
+mock::Fault fault_named(const std::string& name, const std::string& operation) {
+  using enum mock::Fault::Kind;
+  static const std::map<std::string, mock::Fault::Kind> kinds{{"hang", hang},
+                                                              {"hang-in-headers", hang_in_headers},
+                                                              {"hang-in-body", hang_in_body},
+                                                              {"cut", cut},
+                                                              {"delay", delay},
+                                                              {"trickle", trickle},
+                                                              {"junk", junk},
+                                                              {"html", html},
+                                                              {"broken-xml", broken_xml},
+                                                              {"wrong-reply", wrong_reply},
+                                                              {"wrong-password", wrong_password}};
+  static const std::set<std::string> operations{"",           "handshake",     "newSession", "renewSession",
+                                                "endSession", "poll",          "subscribe",  "search",
+                                                "publish",    "purgePublisher"};
+  const auto kind = kinds.find(name);
+  if (kind == kinds.end()) throw std::invalid_argument{"unknown command; `ifmap mock --help` lists them"};
+  if (!operations.contains(operation)) throw std::invalid_argument{"unknown operation"};
+  return {kind->second, operation};
+}
+
+void refill(mock::Server& server, const MockContents& contents, std::chrono::seconds time) {
+  constexpr int steps = 100;
+  const std::size_t batch = time.count() == 0 ? contents.items.size() : contents.items.size() / steps;
+  server.refill(contents.items, batch + 1, std::chrono::milliseconds{time} / steps, contents.marker);
+}
+
+}  // namespace
+
+void run_mock_command(const std::string& line, mock::Server& server, MockContents& contents) {
+  std::string command;
+  std::string argument;
+  std::istringstream{line} >> command >> argument;
+
+  if (command == "restart") {
+    return server.restart(
+        std::span{contents.items}.first(contents.items.size() * number(argument, 100) / 100));
+  }
+  if (command == "refill") return refill(server, contents, std::chrono::seconds{number(argument, 86'400)});
+  if (command == "mark") {
+    Marker marker = contents.marker.value_or(Marker{});
+    if (!argument.empty()) marker.generation = number(argument, UINT64_MAX);
+    contents.marker = marker;
+    return server.mark(marker);
+  }
+  if (command == "stop") return server.stop();
+  if (command == "start") return server.start();
+  if (command == "purge") return server.purge();
+  if (command == "withdraw") return server.withdraw_marker();
+  if (command == "end-sessions") return server.end_sessions();
+  if (command == "heal") return server.heal();
+  server.inject(fault_named(command, argument));
+}
+
+}  // namespace ifmap::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ifmap/mock/server.hpp"
+
+namespace ifmap::cli {
+
+/// What `ifmap mock` was started with, and can go back to.
+struct MockContents {
+  std::vector<db::Item> items;
+  std::optional<Marker> marker;
+};
+
+inline constexpr const char* mock_commands_help =
+    R"(Commands on standard input, one a line. Each is answered with "ok" or "error: ...".
+  restart [PERCENT]      drop all connections; come back with that share of the items (0), unmarked
+  refill [SECONDS]       publish all items over that time (0), then the marker
+  stop | start           refuse connections and forget everything | accept them again
+  purge                  delete the items inside the running sessions
+  mark [GENERATION]      set the marker
+  withdraw               withdraw it
+  end-sessions           as if each user had logged in elsewhere
+  FAULT [OPERATION]      spoil replies, or only those to poll, subscribe, newSession, ...: hang,
+                         hang-in-headers, hang-in-body, cut, delay, trickle, junk, html,
+                         broken-xml, wrong-reply, wrong-password
+  heal                   end all faults)";
+
+/// Throws std::invalid_argument for a line that is not a command.
+void run_mock_command(const std::string& line, mock::Server& server, MockContents& contents);
+
+}  // namespace ifmap::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <signal.h>  // NOLINT(*-deprecated-headers): sigset_t is POSIX, not C++
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap::cli {
+
+/// Turns SIGINT and SIGTERM into an orderly end. Make it before any thread is started.
+class StopSignals {
+ public:
+  StopSignals();
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+
+  /// Returns at a signal, after which a second one ends the process at once. Meanwhile `on_line` gets the
+  /// lines of standard input. Without it, the wait also ends when the reader of standard output has gone.
+  void wait(const std::function<void(const std::string&)>& on_line = {}) const;
+
+  /// Ends the wait, from any thread.
+  void interrupt() const;
+
+ private:
+  sigset_t signals_{};
+  int descriptor_;
+  int interruption_;
+};
+
+}  // namespace ifmap::cli
