@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(IFMAP_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Recordings of real servers. The tests that need them are skipped without")
+
+function(ifmap_test name)
+  add_executable(${name} ${ARGN})
+  ifmap_configure(${name})
+  # Optimising tests takes longer than running them.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ifmap::mock pugixml::pugixml GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+ifmap_test(unit_tests
+  unit/graph_test.cpp unit/protocol_test.cpp unit/recordings_test.cpp unit/server_choice_test.cpp)
+set_source_files_properties(unit/recordings_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
+
+ifmap_test(integration_tests
+  integration/failover_test.cpp integration/session_test.cpp integration/transport_test.cpp)
+
+# The shipped decision code in a world with virtual time, for the scenarios and the simulator.
+add_library(simulated_world STATIC simulation/script.cpp simulation/world.cpp)
+ifmap_configure(simulated_world)
+target_link_libraries(simulated_world PUBLIC ifmap::client)
+
+ifmap_test(scenario_tests scenarios/scenario_test.cpp)
+target_link_libraries(scenario_tests PRIVATE simulated_world)
+target_compile_definitions(scenario_tests PRIVATE IFMAP_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
+
+if(IFMAP_BUILD_COMMAND)
+  file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md)
+  foreach(transcript IN LISTS transcripts)
+    cmake_path(GET transcript STEM name)
+    add_test(NAME Command.${name}
+      COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command/transcript.sh $<TARGET_FILE_DIR:ifmap_command> ${transcript})
+  endforeach()
+endif()

@@ -1,5 +1,6 @@
 #include "discovery/http/url.hpp"
 
+#include <charconv>
 #include <stdexcept>
 
 #include <boost/url/parse.hpp>
@@ -34,8 +35,13 @@ Url parse_url(std::string_view text) {
   }
   Url url{.tls = parsed->scheme_id() == scheme::https, .host = parsed->host_address()};
   url.port = url.tls ? 443 : 80;
-  if (parsed->has_port()) url.port = parsed->port_number();
-  if (url.port == 0) refuse(text, "the port must be a number from 1 to 65535");
+  if (parsed->has_port()) {
+    // Boost 1.81's port_number() lets some numbers that are too large wrap around.
+    const std::string_view digits = parsed->port();
+    if (std::from_chars(digits.begin(), digits.end(), url.port).ec != std::errc{} || url.port == 0) {
+      refuse(text, "the port must be a number from 1 to 65535");
+    }
+  }
   if (!parsed->encoded_path().empty()) url.path = std::string{parsed->encoded_target()};
   return url;
 }

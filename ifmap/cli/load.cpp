@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t batch_size = 1000;
 
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 /// Subscribers see only what hangs together with the root.
 std::size_t count_unreachable_nodes(const Snapshot& file) {
   const db::View view = file.graph.read();
@@ -35,8 +39,8 @@ void refuse_if_others_publish(Session& session, const db::NodeId& root) {
   });
   if (foreign == 0) return;
   throw Exception{
-      {Cause::bad_input, "it holds " + std::to_string(foreign) +
-                             " items of other publishers, so nothing was changed; --force loads anyway"}};
+      {Cause::bad_input, "it holds " + counted(static_cast<std::size_t>(foreign), "item") +
+                             " of other publishers, so nothing was changed; --force loads anyway"}};
 }
 
 void publish_all(Session& session, const db::Graph& graph) {
@@ -52,7 +56,7 @@ void publish_all(Session& session, const db::Graph& graph) {
 
 Exit run(const Load& load) {
   const Snapshot file = read_files({load.file}, parse_node(load.connection.root)).value();
-  const std::string items = std::to_string(file.graph.read().counts().items()) + " items";
+  const std::string items = counted(file.graph.read().counts().items(), "item");
 
   load.connection.with_each_server([&](Session& session, const std::string& server) {
     if (!load.force) refuse_if_others_publish(session, file.root);
@@ -70,8 +74,8 @@ Exit run(const Load& load) {
   });
 
   if (const std::size_t unreachable = count_unreachable_nodes(file)) {
-    log(LogLevel::warning, std::to_string(unreachable) + " nodes are not connected to " +
-                               to_string(file.root) + ", so its subscribers will not see them");
+    log(LogLevel::warning, "subscribers of " + to_string(file.root) + " will miss " +
+                               counted(unreachable, "node") + " that no link leads to");
   }
   return Exit::done;
 }

@@ -7,6 +7,8 @@
 namespace ifmap::session {
 namespace {
 
+constexpr const char* same_user_hint = "; another client may have logged in as the same user";
+
 Cause cause_of(http::Failure::Kind kind) {
   switch (kind) {
     case http::Failure::Kind::unreachable: return Cause::unreachable;
@@ -64,9 +66,7 @@ void Channel::on_done(const std::optional<http::Failure>& failure) {
   Result<protocol::Reply> result = reader_->finish();
   if (!result || result->element == call_.request.answer) return conclude(std::move(result));
   if (result->element == "endSessionResult") {
-    return conclude(
-        Error{Cause::disconnected,
-              "the server ended the session; another client may have logged in as the same user"});
+    return conclude(Error{Cause::disconnected, std::string{"the server ended the session"} + same_user_hint});
   }
   conclude(Error{Cause::bad_reply, "bad reply: " + printable(result->element) + " in place of " +
                                        std::string{call_.request.answer}});
@@ -86,6 +86,11 @@ void Channel::conclude(Result<protocol::Reply> result) {
   if (error.cause == Cause::refused) {
     error.message = "the server refused " + std::string{call.request.operation} + ": " +
                     printable(access_->without_secrets(error.message));
+    const bool needs_only_a_session =
+        call.request.operation == "poll" || call.request.operation == "renewSession";
+    if (error.code == "InvalidSessionID" || (error.code == "AccessDenied" && needs_only_a_session)) {
+      error.message += same_user_hint;
+    }
   } else if (error.cause != Cause::unreachable && error.cause != Cause::untrusted &&
              error.cause != Cause::unauthorized) {
     error.message += " (" + std::string{call.request.operation} + ")";

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# For the transcripts in this directory. Those in docs/ use nothing but the shell.
+
+# await COMMAND...: waits for it to succeed.
+await() {
+  local deadline=$((SECONDS + 60))
+  until "$@" 2>/dev/null; do
+    ((SECONDS < deadline)) || return 1
+    sleep 0.02
+  done
+}
+
+# serve NAME OPTION...: starts a mock, and puts the options that reach it into $NAME.
+serve() {
+  local name=$1
+  shift
+  mkfifo "$name.in"
+  ifmap mock "$@" <>"$name.in" >"$name.out" &
+  await test -s "$name.out" && read -r "${name?}" <"$name.out"
+}
+
+has_more_lines() { (($(wc -l <"$1") > $2)); }
+
+# tell NAME COMMAND...: gives that mock a command, and prints its answer unless that is "ok".
+tell() {
+  local lines
+  lines=$(wc -l <"$1.out")
+  echo "${*:2}" >"$1.in"
+  await has_more_lines "$1.out" "$lines" && tail -n 1 "$1.out" | sed /^ok$/d
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Runs the ```console blocks of a Markdown file in one shell, and fails unless they print what the file shows.
+# A failing command adds a line such as [2]. Ports and fingerprints may differ.
+# usage: transcript.sh DIRECTORY_OF_IFMAP FILE
+set -u
+export PATH="$1:$PATH" LC_ALL=C
+document=$(realpath "$2")
+# shellcheck source=tests/command/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+scratch=$(mktemp -d)
+trap 'jobs -pr | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
+mkdir "$scratch/home" && cd "$scratch/home" || exit
+
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+sed -n '/^```console$/,/^```$/{/^```/d;p}' "$document" >../expected
+mapfile -t transcript_commands < <(sed -n 's/^\$ //p' ../expected)
+((${#transcript_commands[@]} > 0)) || exit 1
+
+for transcript_command in "${transcript_commands[@]}"; do
+  echo "\$ $transcript_command"
+  eval "$transcript_command" 2>&1 || echo "[$?]"
+done >../actual </dev/null
+
+normalise() { sed -E 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' "$1"; }
+diff -u --label "$2" --label actual <(normalise ../expected) <(normalise ../actual)

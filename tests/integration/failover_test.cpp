@@ -1,0 +1,256 @@
+#include <future>
+
+#include "ifmap/snapshot.hpp"
+#include "tests/support/watched_client.hpp"
+
+namespace ifmap::test {
+namespace {
+
+using db::Difference;
+using mock::Dialect;
+using mock::generate;
+using Kind = mock::Fault::Kind;
+
+class EachDialect : public testing::TestWithParam<std::tuple<Dialect, bool>> {};
+
+TEST_P(EachDialect, IsMirroredAndFollowedWithNoSetting) {
+  const auto [dialect, chunked] = GetParam();
+  const auto as_served = [dialect = dialect](Items items) {
+    if (dialect == Dialect::embedded) items.erase(items.begin());  // Its root has no properties.
+    return items;
+  };
+  mock::Server server{{.dialect = dialect, .chunked_replies = chunked}};
+  fill(server, generate(1000));  // Several times the size at which juniper would split it.
+  ClientOptions options = options_for({&server});
+  options.probe_interval = 10ms;
+  WatchedClient client{options};
+  ASSERT_TRUE(client->wait_until_synced(patience));
+  EXPECT_EQ(client.items(), sorted(as_served(generate(1000))));
+
+  const Items more = generate(1100);
+  server.publish(std::span{more}.subspan(1000));
+  EXPECT_TRUE(client.comes_to_hold(as_served(more)));
+  server.remove(std::span{more}.subspan(1050));
+  EXPECT_TRUE(client.comes_to_hold(as_served(generate(1050))));
+  EXPECT_TRUE(server.wait_until([](const mock::Counters& now) { return now.probes >= 3; }, patience));
+  EXPECT_EQ(client->status().counters.sessions_opened, 1U);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, EachDialect,
+    testing::Combine(testing::Values(Dialect::stock, Dialect::juniper, Dialect::embedded), testing::Bool()));
+
+TEST(Failover, GoesToTheOtherServerFirstAndReportsNoChange) {
+  mock::Server a;
+  mock::Server b;
+  fill(a, generate(1000));
+  fill(b, generate(1000));
+  WatchedClient client{options_for({&a, &b})};
+  ASSERT_TRUE(client.reaches(State::synced, a, "marker"));
+  a.restart(generate(500));
+  ASSERT_TRUE(client.reaches(State::synced, b));
+  EXPECT_EQ(client.committed(), (Difference{.added = 1000}));
+  EXPECT_EQ(a.counters().subscriptions, 1U);
+}
+
+TEST(Failover, TheOnlyServerRestartsTwiceAndOnlyTheTrueDifferenceIsCommitted) {
+  mock::Server a;
+  fill(a, generate(1000));
+  WatchedClient client{options_for({&a})};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  for (const std::size_t refilled : {500U, 900U}) {
+    a.restart(generate(refilled));
+    ASSERT_TRUE(client.reaches(State::waiting, a, "quiet"));
+    EXPECT_EQ(client.items(), sorted(generate(1000)));
+  }
+  Items truth = generate(990);
+  truth.push_back(property("config-root:root", "display-name", "new"));
+  a.refill(truth, 100, 1ms, Marker{});
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  EXPECT_EQ(client.items(), sorted(truth));
+  EXPECT_EQ(client.committed(), (Difference{.added = 1001, .deleted = 10}));
+}
+
+TEST(Failover, HalfASnapshotIsNeverShown) {
+  mock::Server a;
+  fill(a, generate(1000));
+  a.inject({Kind::cut, "poll"});
+  WatchedClient client{options_for({&a})};
+  ASSERT_TRUE(client.logs("in the middle of a reply"));
+  EXPECT_FALSE(client->ever_synced());
+  EXPECT_EQ(client.items(), Items{});
+  a.heal();
+  EXPECT_TRUE(client.comes_to_hold(generate(1000)));
+}
+
+TEST(Failover, APurgeDeletesNothingEvenIfAnotherUsersMarkerSurvivesIt) {
+  for (const Dialect dialect : {Dialect::stock, Dialect::juniper}) {
+    mock::Server a{{.dialect = dialect}};
+    a.publish(generate(60));
+    Session operator_session = session_with(a);
+    operator_session.mark({}).check();
+    WatchedClient client{options_for({&a})};
+    ASSERT_TRUE(client.reaches(State::synced, a));
+    a.purge();
+    a.publish(generate(30));
+    ASSERT_TRUE(client.reaches(State::waiting, a, "older than the last reload"));
+    a.publish(generate(60));
+    operator_session.mark({}).check();
+    ASSERT_TRUE(client.reaches(State::synced, a));
+    EXPECT_EQ(client.committed(), (Difference{.added = 60}));
+  }
+}
+
+TEST(Failover, AServerThatIsBehindIsNotTakenUntilItCatchesUp) {
+  mock::Server a;
+  mock::Server b;
+  fill(a, generate(1000), {"prod", 7});
+  fill(b, generate(990), {"prod", 6});
+  WatchedClient client{options_for({&a, &b})};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  a.stop();
+  ASSERT_TRUE(client.reaches(State::waiting, b, "behind"));
+  fill(b, generate(1000), {"prod", 7});
+  ASSERT_TRUE(client.reaches(State::synced, b));
+  EXPECT_EQ(client.committed(), (Difference{.added = 1000}));
+}
+
+TEST(Failover, ServersBeyondTheThirdAreOnlyAskedForTheirMarker) {
+  std::array<mock::Server, 5> servers;
+  auto& [a, b, c, d, e] = servers;
+  for (mock::Server& server : servers) server.publish(generate(100));
+  e.mark();
+  WatchedClient client{options_for({&a, &b, &c, &d, &e})};
+  ASSERT_TRUE(client.reaches(State::synced, e));
+  EXPECT_EQ(d.counters().subscriptions, 0U);
+  for (const mock::Server* server : {&a, &b, &c}) {
+    EXPECT_EQ(server->counters().subscriptions, 1U);
+    EXPECT_TRUE(
+        server->wait_until([](const mock::Counters& now) { return now.open_sessions == 0; }, patience));
+  }
+}
+
+TEST(Failover, AMassDeleteIsHeldUntilExactlyThatIsReleased) {
+  mock::Server a;
+  const Items items = generate(1000);
+  fill(a, items);
+  WatchedClient client{options_for({&a})};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  EXPECT_FALSE(client->release(a.url(), 0));
+  a.remove(std::span{items}.subspan(400));
+  ASSERT_TRUE(client.reaches(State::held, a, "600 of 1000"));
+  EXPECT_GT(client->status().sessions.at(0).deletes_by_type.at("virtual-network"), 0U);
+  EXPECT_FALSE(client->release(a.url(), 599));
+  EXPECT_EQ(client.items().size(), 1000U);
+  EXPECT_TRUE(client->release(a.url(), 600));
+  EXPECT_TRUE(client.comes_to_hold(generate(400)));
+}
+
+TEST(Client, AStuckConsumerDoesNotStopAFailover) {
+  mock::Server a;
+  mock::Server b;
+  fill(a, generate(100));
+  fill(b, generate(110));
+  Client client{options_for({&a, &b})};
+  std::promise<void> unstick;
+  const db::Feed feed = client.graph().subscribe(
+      {}, [stuck = unstick.get_future().share()](const db::Changes&) { stuck.wait(); });
+  client.start();
+  EXPECT_TRUE(client.wait_until_synced(patience));
+  a.stop();
+  EXPECT_TRUE(b.wait_until([](const mock::Counters& now) { return now.idle_polls == 1; }, patience));
+  client.stop();
+  EXPECT_EQ(contents(client.graph()), sorted(generate(110)));
+  unstick.set_value();
+}
+
+TEST(Client, AViewThatIsKeptOpenDelaysOnlyTheCommit) {
+  mock::Server a;
+  fill(a, generate(100));
+  ClientOptions options = options_for({&a});
+  options.probe_interval = 10ms;
+  WatchedClient client{options};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  {
+    const db::View view = client->graph().read();
+    a.publish(std::vector{generate(101).back()});
+    ASSERT_TRUE(client.reaches(State::waiting, a, "view"));
+    const std::size_t probes = a.counters().probes;
+    EXPECT_TRUE(a.wait_until([&](const mock::Counters& now) { return now.probes > probes + 2; }, patience));
+    EXPECT_EQ(view.counts().items(), 100U);
+  }
+  EXPECT_TRUE(client.comes_to_hold(generate(101)));
+}
+
+TEST(Client, StopsInEveryStateWithoutWaitingForATimeout) {
+  for (const char* operation : {"handshake", "newSession", "subscribe", "poll", "renewSession"}) {
+    mock::Server a;
+    fill(a, generate(100));
+    a.inject({Kind::hang, operation});
+    a.inject({Kind::hang, "endSession"});
+    ClientOptions options = options_for({&a});
+    options.probe_interval = 10ms;
+    options.probe_timeout = 24h;
+    Client client{options};
+    client.start();
+    ASSERT_TRUE(a.wait_until([](const mock::Counters& now) { return now.faults > 0; }, patience));
+    auto waiter = std::async(std::launch::async,
+                             [&] { return client.wait_until_synced(std::chrono::milliseconds::max()); });
+    client.stop();
+    EXPECT_EQ(waiter.get(), client.ever_synced());
+    EXPECT_EQ(client.status().state, State::stopped);
+  }
+}
+
+TEST(Client, MayBeStoppedFromItsOwnCallback) {
+  mock::Server a;
+  fill(a, generate(100));
+  std::promise<void> stopped;
+  Client client{options_for({&a})};
+  const db::Feed feed = client.graph().subscribe({}, [&](const db::Changes&) {
+    client.stop();
+    stopped.set_value();
+  });
+  client.start();
+  stopped.get_future().wait();
+  EXPECT_TRUE(client.ever_synced());
+  EXPECT_TRUE(a.wait_until([](const mock::Counters& now) { return now.open_sessions == 0; }, patience));
+}
+
+TEST(Client, RefusesBadOptionsAtConstruction) {
+  const std::vector<std::string> one{"https://localhost:1"};
+  const std::vector<ClientOptions> bad{
+      {},
+      {.servers = {"localhost:8443"}},
+      {.servers = {"http://localhost:8443"}},
+      {.servers = {"https://localhost:99999"}},
+      {.servers = one, .user = "a:b"},
+      {.servers = one, .tls = {.pins = {"abc"}}},
+      {.servers = one, .tls = {.ca = "/no/such/file"}},
+      {.servers = one, .root = {"ip-address", "nowhere"}},
+      {.servers = one, .max_delete_percent = 101},
+      {.servers = one, .probe_interval = 0s},
+  };
+  for (const ClientOptions& options : bad) EXPECT_THROW(Client{options}, std::invalid_argument);
+}
+
+TEST(Fetch, PrefersAConfirmedServerAndOtherwiseTakesTheLargest) {
+  mock::Server a;
+  mock::Server b;
+  mock::Server down;
+  down.stop();
+  a.publish(generate(200));
+  b.publish(generate(100));
+  const ClientOptions options = options_for({&down, &b, &a});
+  const Snapshot partial = fetch(options).value();
+  EXPECT_FALSE(partial.complete);
+  EXPECT_EQ(contents(partial.graph), sorted(generate(200)));
+  EXPECT_EQ(fetch(options, {.require_complete = true, .timeout = 100ms}).error().cause, Cause::not_confirmed);
+
+  b.mark({"prod", 3});
+  const Snapshot confirmed = fetch(options).value();
+  EXPECT_TRUE(confirmed.complete && confirmed.server == b.url() && confirmed.marker == (Marker{"prod", 3}));
+}
+
+}  // namespace
+}  // namespace ifmap::test

@@ -1,0 +1,120 @@
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include <gtest/gtest.h>
+
+#include "tests/simulation/script.hpp"
+
+namespace ifmap::sim {
+namespace {
+
+/// Writes down what the client does, in the words of the scripts.
+class Transcript final : public Observer {
+ public:
+  std::string take() {
+    failed_attempts_.clear();
+    return std::exchange(text_, {});
+  }
+
+  void on_attempt(const std::string& server, bool is_subscription) override {
+    if (!is_subscription) note_once("ask " + server);
+  }
+
+  void on_subscribed(const std::string& server) override {
+    connected_.insert(server);
+    note("connect " + server);
+  }
+
+  void on_end(const std::string& server, bool failed) override {
+    states_.erase(server);
+    if (connected_.erase(server) > 0) return note((failed ? "lose " : "close ") + server);
+    if (failed) note_once("try " + server);
+  }
+
+  void on_commit(const std::string& /*server*/, db::Difference difference) override {
+    const auto part = [](const char* sign, std::size_t count) {
+      return count == 0 ? "" : sign + std::to_string(count);
+    };
+    note("commit" + part(" +", difference.added) + part(" ~", difference.changed) +
+         part(" -", difference.deleted) + (difference.empty() ? " nothing" : ""));
+  }
+
+  void on_release(const std::string& /*server*/, bool accepted) override {
+    if (!accepted) note("refused");
+  }
+
+  void on_step(const Status& status) override {
+    for (const SessionStatus& session : status.sessions) {
+      if (session.state < State::waiting ||
+          std::exchange(states_[session.server], session.state) == session.state)
+        continue;
+      note(std::string{to_string(session.state)} + " " + session.server);
+    }
+  }
+
+ private:
+  void note(const std::string& event) { text_ += (text_.empty() ? "" : ", ") + event; }
+
+  /// How often these repeat within a line depends on the jitter.
+  void note_once(const std::string& event) {
+    if (failed_attempts_.insert(event).second) note(event);
+  }
+
+  std::string text_;
+  std::set<std::string> connected_;
+  std::set<std::string> failed_attempts_;
+  std::map<std::string, State> states_;
+};
+
+struct Scenario {
+  std::string name;
+  std::filesystem::path file;
+  std::vector<std::pair<int, std::string>> lines = {};
+
+  friend std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
+    return out << scenario.name;
+  }
+};
+
+std::vector<Scenario> read_scenarios() {
+  std::vector<Scenario> scenarios;
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator{IFMAP_SCENARIOS}) {
+    if (path.extension() != ".txt") continue;
+    std::ifstream file{path};
+    int number = 1;
+    for (std::string line; std::getline(file, line); ++number) {
+      if (line.starts_with("== ")) {
+        std::ranges::replace_if(
+            line, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
+        scenarios.push_back({line.substr(3), path});
+      } else if (!line.empty() && !line.starts_with('#')) {
+        scenarios.at(scenarios.size() - 1).lines.emplace_back(number, line);
+      }
+    }
+  }
+  return scenarios;
+}
+
+class Scenarios : public testing::TestWithParam<Scenario> {};
+
+TEST_P(Scenarios, Play) {
+  Transcript transcript;
+  World world{transcript};
+  Script script{world};
+  for (const auto& [number, line] : GetParam().lines) {
+    SCOPED_TRACE(GetParam().file.string() + ":" + std::to_string(number) + ": " + line);
+    const std::size_t arrow = line.find("-> ");
+    const std::string expected = arrow == std::string::npos ? "" : line.substr(arrow + 3);
+    ASSERT_NO_THROW(script.run(line.substr(0, arrow)));
+    world.run_for(std::chrono::milliseconds{100});
+    const std::string happened = transcript.take();
+    ASSERT_TRUE(expected == "..." || happened == expected) << "what happened: " << happened;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Scenarios, testing::ValuesIn(read_scenarios()),
+                         testing::PrintToStringParamName{});
+
+}  // namespace
+}  // namespace ifmap::sim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "discovery/src/time.hpp"
+#include "ifmap/marker.hpp"
+
+namespace ifmap::sim {
+
+/// Items are numbers. Item 1 is the root's id-perms, and every other is a link from the root.
+using ItemNumber = std::size_t;
+inline constexpr ItemNumber root_item = 1;
+
+/// A graph as plain data: the version of each item, by number.
+class Contents {
+ public:
+  using Version = unsigned;
+  static constexpr Version absent = 0;
+
+  [[nodiscard]] Version operator[](ItemNumber item) const { return item < end() ? versions_[item] : absent; }
+  [[nodiscard]] ItemNumber end() const { return versions_.size(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool has_links() const { return size_ > ((*this)[root_item] == absent ? 0U : 1U); }
+
+  void set(ItemNumber item, Version version) {
+    if (item >= end()) versions_.resize(item + 1);
+    if (versions_[item] != absent) --size_;
+    if (version != absent) ++size_;
+    versions_[item] = version;
+    while (!versions_.empty() && versions_.back() == absent) versions_.pop_back();
+  }
+
+  bool operator==(const Contents&) const = default;
+
+ private:
+  std::vector<Version> versions_;
+  std::size_t size_ = 0;
+};
+
+/// All that a server has, or all that one connection has been told.
+struct ServerState {
+  Contents contents;
+  std::optional<Marker> marker;
+  /// Whether the root has been purged or rewritten since the marker was set.
+  bool marker_is_outdated = false;
+
+  [[nodiscard]] std::optional<Marker> valid_marker() const {
+    return marker_is_outdated ? std::nullopt : marker;
+  }
+};
+
+}  // namespace ifmap::sim

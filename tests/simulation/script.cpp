@@ -1,0 +1,212 @@
+#include "tests/simulation/script.hpp"
+
+#include <charconv>
+#include <stdexcept>
+
+namespace ifmap::sim {
+namespace {
+
+using std::chrono::milliseconds;
+constexpr std::size_t npos = std::string_view::npos;
+
+[[noreturn]] void refuse(std::string_view what, std::string_view text) {
+  throw std::invalid_argument{std::string{what} + " '" + std::string{text} + "'"};
+}
+
+std::string_view word(std::span<const std::string_view> words, std::size_t index) {
+  if (index >= words.size()) throw std::invalid_argument{"a command lacks an argument"};
+  return words[index];
+}
+
+std::uint64_t number(std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || stop != text.end()) refuse("bad number", text);
+  return value;
+}
+
+milliseconds duration(std::string_view text) {
+  if (text.ends_with("ms")) return milliseconds{number(text.substr(0, text.size() - 2))};
+  if (!text.ends_with('s')) refuse("bad time", text);
+  return std::chrono::seconds{number(text.substr(0, text.size() - 1))};
+}
+
+/// "1-3,7" is 1, 2, 3 and 7.
+std::vector<ItemNumber> items(std::string_view text) {
+  std::vector<ItemNumber> all;
+  for (const std::string_view range : split(text, ',')) {
+    const std::size_t dash = range.find('-');
+    const ItemNumber last = number(dash == npos ? range : range.substr(dash + 1));
+    for (ItemNumber item = number(range.substr(0, dash)); item <= last; ++item) all.push_back(item);
+  }
+  return all;
+}
+
+/// The word after `key`, if there is one.
+std::optional<std::string_view> option(std::span<const std::string_view> words, std::string_view key) {
+  const auto found = std::ranges::find(words, key);
+  if (found == words.end()) return std::nullopt;
+  return word(words, static_cast<std::size_t>(found - words.begin()) + 1);
+}
+
+Marker marker(std::span<const std::string_view> words) {
+  Marker result{std::string{option(words, "database").value_or("")}};
+  if (const auto generation = option(words, "generation")) result.generation = number(*generation);
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    std::string_view part = text.substr(start, end - start);
+    part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
+    if (!part.empty()) parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
+    start = end + 1;
+  }
+  return parts;
+}
+
+void Script::run(std::string_view line) {
+  if (line.starts_with("for ")) return repeat(line);
+  for (const std::string_view command : split(line, ';')) run_command(command);
+}
+
+void Script::repeat(std::string_view line) {
+  const std::size_t colon = line.find(':');
+  for (const ItemNumber value : items(word(split(line.substr(0, colon), ' '), 3))) {
+    std::string body{line.substr(colon + 1)};
+    for (std::size_t at = body.find('N'); at != npos; at = body.find('N'))
+      body.replace(at, 1, std::to_string(value));
+    for (const std::string_view command : split(body, ';')) run_command(command);
+  }
+}
+
+void Script::run_command(std::string_view command) {
+  const std::vector<std::string_view> all = split(command, ' ');
+  const std::string_view verb = all.front();
+  const Words words = Words{all}.subspan(1);
+  if (verb == "wait") return world_->run_for(duration(word(words, 0)));
+  if (verb == "start") return world_->start(make_subject_(options_, seed_));
+  if (verb == "set") return set(words);
+  if (verb == "servers" || verb == "list") return list(words);
+  if (verb == "expect") return expect(words);
+  if (verb == "release") return world_->release(std::string{word(words, 0)}, number(word(words, 1)));
+  for (const std::string_view name : split(word(words, 0), ','))
+    change(verb, std::string{name}, words.subspan(1));
+}
+
+void Script::set(Words words) {
+  const std::string_view name = word(words, 0);
+  const std::string_view value = word(words, 1);
+  if (name == "end-of-rib") {
+    static const std::map<std::string_view, EndOfRib> modes{
+        {"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}};
+    options_.end_of_rib = modes.at(value);
+  } else if (name == "max-delete-percent") {
+    options_.max_delete_percent = static_cast<double>(number(value));
+  } else if (name == "order") {
+    listing_.ordered = value != "shuffled";
+  } else if (name == "seed") {
+    seed_ = number(value);
+  } else {
+    refuse("unknown setting", name);
+  }
+}
+
+void Script::list(Words names) {
+  listing_.servers.clear();
+  for (const std::string_view each : names) {
+    const std::string name{each};
+    world_->server(name);
+    listing_.servers.push_back({name, registrations_[name]});
+  }
+  world_->list(listing_);
+}
+
+void Script::expect(Words words) {
+  const std::string_view what = word(words, 0);
+  const Subject& subject = world_->subject();
+  if (what == "graph") {
+    const Contents held = subject.contents();
+    const std::vector<ItemNumber> wanted =
+        word(words, 1) == "empty" ? std::vector<ItemNumber>{} : items(words[1]);
+    if (held.size() == wanted.size() &&
+        std::ranges::all_of(wanted, [&](ItemNumber item) { return held[item] != Contents::absent; }))
+      return;
+    throw std::runtime_error{"the graph holds other items, " + std::to_string(held.size()) + " in all"};
+  }
+  if (what == "sessions") {
+    const std::uint64_t opened = subject.status().counters.sessions_opened;
+    if (opened >= items(word(words, 1)).front() && opened <= items(words[1]).back()) return;
+    throw std::runtime_error{std::to_string(opened) + " sessions were opened"};
+  }
+  if (what != "reason") refuse("cannot expect", what);
+  const std::string_view phrase{word(words, 1).begin(), words.back().end()};
+  if (subject.status().reason.find(phrase) == npos)
+    throw std::runtime_error{"the reason is: " + subject.status().reason};
+}
+
+void Script::change(std::string_view command, const std::string& name, Words words) {
+  if (name != "truth" && !world_->servers().contains(name)) refuse("unknown server", name);
+  if (change_items(command, name, words)) return;
+  Server& server = world_->server(name);
+  if (command == "mark") return server.mark(marker(words), world_->stamp());
+  if (command == "withdraw") return server.mark(std::nullopt, world_->stamp());
+  if (command == "register") {
+    for (discovery::Server& listed : listing_.servers) {
+      if (listed.url == name) listed.registration = ++registrations_[name];
+    }
+    return world_->list(listing_);
+  }
+  if (command == "purge") {
+    if (option(words, "sparing") != "marker") server.mark(std::nullopt, world_->stamp());
+    for (ItemNumber item = server.state().contents.end(); item-- > root_item;)
+      server.put(item, Contents::absent, world_->stamp());
+    return;
+  }
+  change_faults(command, server, words);
+  if (command == "restart" && option(words, "with")) change_items("add", name, words.subspan(1));
+}
+
+bool Script::change_items(std::string_view command, const std::string& name, Words words) {
+  if (command != "add" && command != "edit" && command != "delete") return false;
+  Server* server = name == "truth" ? nullptr : &world_->server(name);
+  const Contents& contents = server != nullptr ? server->state().contents : world_->truth();
+  for (const ItemNumber item : items(word(words, 0))) {
+    Contents::Version version = Contents::absent;
+    if (command == "add")
+      version = static_cast<Contents::Version>(number(option(words, "version").value_or("1")));
+    if (command == "edit") version = contents[item] + 1;
+    server != nullptr ? server->put(item, version, world_->stamp()) : world_->truth().set(item, version);
+  }
+  return true;
+}
+
+void Script::change_faults(std::string_view command, Server& server, Words words) {
+  Server::Faults& faults = server.faults;
+  if (command == "stop" || command == "restart") {
+    server.wipe();
+    faults.is_down = command == "stop";
+  } else if (command == "kick") {
+    server.end_sessions();
+  } else if (command == "hang") {
+    faults.hung_since = faults.hung_since.value_or(world_->now());
+  } else if (command == "refuse") {
+    faults.refuses_logins = true;
+  } else if (command == "cut") {
+    faults.cuts_next_reply = true;
+  } else if (command == "drop-snapshot") {
+    faults.drops_next_snapshot = true;
+  } else if (command == "slow") {
+    faults.reply_time = duration(word(words, 0));
+  } else if (command == "heal") {
+    faults = {.is_down = faults.is_down};
+  } else {
+    refuse("unknown command", command);
+  }
+}
+
+}  // namespace ifmap::sim

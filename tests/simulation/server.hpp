@@ -1,0 +1,89 @@
+#pragma once
+
+#include <vector>
+
+#include "ifmap/entry.hpp"
+#include "tests/simulation/model.hpp"
+
+namespace ifmap::sim {
+
+/// One change on a server, on its way to a subscriber.
+struct Update {
+  EntryKind kind;
+  ItemNumber item;  ///< marker_item for the marker.
+  Contents::Version version;
+  Timestamp time;
+  Marker marker = {};
+};
+
+inline constexpr ItemNumber marker_item = 0;
+
+/// An IF-MAP server reduced to its state and its log of changes.
+class Server {
+ public:
+  struct Faults {
+    bool is_down = false;
+    bool refuses_logins = false;
+    bool cuts_next_reply = false;
+    bool drops_next_snapshot = false;
+    std::optional<TimePoint> hung_since;
+    Duration reply_time{};
+  };
+
+  /// A version of Contents::absent deletes.
+  void put(ItemNumber item, Contents::Version version, Timestamp time) {
+    const bool is_delete = version == Contents::absent;
+    if (faults.is_down || (is_delete && state_.contents[item] == Contents::absent)) return;
+    log_.push_back({is_delete ? EntryKind::deleted : EntryKind::updated, item,
+                    is_delete ? state_.contents[item] : version, time});
+    state_.contents.set(item, version);
+    if (item == root_item) state_.marker_is_outdated = true;
+    written_at_.resize(std::max(written_at_.size(), item + 1));
+    written_at_[item] = time;
+  }
+
+  /// Without a marker it withdraws.
+  void mark(const std::optional<Marker>& marker, Timestamp time) {
+    if (faults.is_down || (!marker && !state_.marker)) return;
+    log_.push_back(
+        {marker ? EntryKind::updated : EntryKind::deleted, marker_item, 1, time, marker.value_or(Marker{})});
+    state_.marker = marker;
+    state_.marker_is_outdated = false;
+    marked_at_ = time;
+  }
+
+  void wipe() {
+    state_ = {};
+    log_.clear();
+    faults.hung_since.reset();
+    end_sessions();
+  }
+
+  void end_sessions() { ++life_; }
+  /// A session dies when this changes.
+  [[nodiscard]] unsigned life() const { return life_; }
+  [[nodiscard]] const ServerState& state() const { return state_; }
+  [[nodiscard]] const std::vector<Update>& log() const { return log_; }
+
+  /// The marker comes first, which is the worst place for a client that trusts it too soon.
+  [[nodiscard]] std::vector<Update> snapshot() const {
+    std::vector<Update> all;
+    if (state_.marker) all.push_back({EntryKind::found, marker_item, 1, marked_at_, *state_.marker});
+    for (ItemNumber item = state_.contents.end(); item-- > root_item;) {
+      if (const auto version = state_.contents[item])
+        all.push_back({EntryKind::found, item, version, written_at_[item]});
+    }
+    return all;
+  }
+
+  Faults faults;  // NOLINT(*-non-private-member-variables-in-classes): scripts set them freely
+
+ private:
+  ServerState state_;
+  std::vector<Timestamp> written_at_;
+  Timestamp marked_at_;
+  std::vector<Update> log_;
+  unsigned life_ = 0;
+};
+
+}  // namespace ifmap::sim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "ifmap/src/sync/synchronizer.hpp"
+#include "tests/simulation/model.hpp"
+
+namespace ifmap::sim {
+
+/// The client under test, as the simulated world sees it: the shipped Synchronizer over a real graph.
+/// Subclasses stand between the two to break one of its rules.
+class Subject {
+ public:
+  Subject(const ClientOptions& options, std::uint64_t seed) : core_{graph_, sync::Policy{options}, seed} {}
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+  virtual ~Subject() = default;
+
+  virtual void on_listing(const discovery::Listing& listing) { core_.on_listing(listing); }
+  virtual void on_entry(sync::SessionId id, const Entry& entry) { core_.on_entry(id, entry); }
+  virtual void on_reply_end(sync::SessionId id, bool had_snapshot, TimePoint now) {
+    core_.on_reply_end(id, had_snapshot, now);
+  }
+  virtual void on_failure(sync::SessionId id, const Error& error, TimePoint now) {
+    core_.on_failure(id, error, now);
+  }
+  virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
+  [[nodiscard]] virtual Deadline deadline() const { return core_.deadline(); }
+
+  [[nodiscard]] sync::Synchronizer& core() { return core_; }
+  [[nodiscard]] const Status& status() const { return core_.status(); }
+  [[nodiscard]] std::size_t size() const { return graph_.read().counts().items(); }
+
+  /// Read back through the public view.
+  [[nodiscard]] Contents contents() const {
+    Contents read;
+    const db::View view = graph_.read();
+    const std::optional<db::Node> root = view.find("config-root", "root");
+    if (!root) return read;
+    const auto number = [](std::string_view text) {
+      return static_cast<unsigned>(std::stoul(std::string{text}));
+    };
+    if (const auto perms = root->property("id-perms")) read.set(root_item, number(perms->content));
+    for (const db::Link link : root->links())
+      read.set(number(link.other(*root).name()), number(link.data().at(0).value.content));
+    return read;
+  }
+
+ private:
+  db::Graph graph_;
+  sync::Synchronizer core_;
+};
+
+}  // namespace ifmap::sim

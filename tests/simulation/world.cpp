@@ -1,0 +1,149 @@
+#include "tests/simulation/world.hpp"
+
+#include <span>
+#include <stdexcept>
+#include <utility>
+
+namespace ifmap::sim {
+
+using sync::SessionId;
+
+Subject& World::subject() const {
+  if (!subject_) throw std::invalid_argument{"the client has not been started"};
+  return *subject_;
+}
+
+void World::start(std::unique_ptr<Subject> subject) {
+  subject_ = std::move(subject);
+  list(listing_);
+}
+
+void World::list(const discovery::Listing& listing) {
+  listing_ = listing;
+  if (!subject_) return;
+  observer_->on_listing(listing);
+  subject_->on_listing(listing);
+}
+
+void World::release(const std::string& server, std::size_t deletes) {
+  observer_->on_release(server, static_cast<bool>(subject().core().release(server, deletes)));
+}
+
+void World::run_for(Duration time) {
+  const TimePoint end = now_ + time;
+  for (int steps_at_once = 0; subject_;) {
+    if (++steps_at_once > 10'000) throw std::runtime_error{"the client spins without letting time pass"};
+    decide();
+    next_due_ = subject_->deadline();
+    // One event at a time, with a decision after each, as in the real client.
+    if (std::ranges::any_of(connections_,
+                            [this](auto& entry) { return progress(entry.first, entry.second); }))
+      continue;
+    if (!next_due_ || *next_due_ > end) break;
+    if (*next_due_ > now_) steps_at_once = 0;
+    now_ = std::max(now_, *next_due_);
+  }
+  now_ = end;
+}
+
+bool World::progress(SessionId id, Connection& connection) {
+  const Server& server = servers_.at(connection.server);
+  const auto is_due = [this](TimePoint when) {
+    next_due_ = earliest(next_due_, when);
+    return now_ >= when;
+  };
+
+  if (server.faults.is_down || (connection.life && connection.life != server.life())) {
+    fail(id, Cause::disconnected, "the server closed the connection");
+  } else if (server.faults.hung_since) {
+    if (!is_due(std::max(*server.faults.hung_since, connection.opened) + time_to_notice_a_hang)) return false;
+    fail(id, Cause::timed_out, "timed out");
+  } else if (!connection.life) {
+    log_in(id, connection);
+  } else if (connection.reply) {
+    if (!is_due(connection.reply->ends)) return false;
+    end_reply(id, connection);
+  } else {
+    if (connection.log_position == server.log().size()) return false;
+    const auto unsent = std::span{server.log()}.subspan(connection.log_position);
+    begin_reply(id, connection, {unsent.begin(), unsent.end()}, false);
+  }
+  return true;
+}
+
+void World::log_in(SessionId id, Connection& connection) {
+  Server& server = servers_.at(connection.server);
+  if (server.faults.refuses_logins) return fail(id, Cause::unauthorized, "wrong password");
+  if (!connection.is_subscription) {
+    subject_->core().on_marker_read(id, server.state().valid_marker(), now_);
+    connections_.erase(id);
+    return;
+  }
+  connection.life = server.life();
+  connection.log_position = server.log().size();
+  observer_->on_subscribed(connection.server);
+  subject_->core().on_subscribed(id, now_);
+  if (!std::exchange(server.faults.drops_next_snapshot, false))
+    begin_reply(id, connection, server.snapshot(), true);
+}
+
+void World::begin_reply(SessionId id, Connection& connection, std::vector<Update> updates, bool is_snapshot) {
+  const Server& server = servers_.at(connection.server);
+  connection.log_position = server.log().size();
+  for (const Update& update : std::span{updates}.first((updates.size() + 1) / 2)) deliver(id, update);
+  connection.reply = {std::move(updates), server.state(), is_snapshot, now_ + server.faults.reply_time};
+}
+
+void World::end_reply(SessionId id, Connection& connection) {
+  if (std::exchange(servers_.at(connection.server).faults.cuts_next_reply, false)) {
+    return fail(id, Cause::disconnected, "the server closed the connection in the middle of a reply");
+  }
+  const Reply reply = std::exchange(connection.reply, std::nullopt).value();
+  for (const Update& update : std::span{reply.updates}.last(reply.updates.size() / 2)) deliver(id, update);
+  observer_->on_reply(connection.server, reply.state);
+  subject_->on_reply_end(id, reply.is_snapshot, now_);
+}
+
+void World::deliver(SessionId id, const Update& update) {
+  if (update.item > root_item) {
+    link_.kind = update.kind;
+    link_.timestamp = update.time;
+    link_.item.peer.value().name = std::to_string(update.item);
+    link_.item.metadata.value.content = std::to_string(update.version);
+    return subject_->on_entry(id, link_);
+  }
+  const db::Item item =
+      update.item == marker_item
+          ? protocol::marker_item(update.marker, config_root())
+          : db::Item{config_root(), {}, contrail_metadata("id-perms", std::to_string(update.version))};
+  subject_->on_entry(id, {.kind = update.kind, .item = item, .timestamp = update.time});
+}
+
+void World::fail(SessionId id, Cause cause, const std::string& message) {
+  const Connection connection = std::move(connections_.extract(id).mapped());
+  if (connection.is_subscription) observer_->on_end(connection.server, true);
+  subject_->on_failure(id, {cause, message}, now_);
+}
+
+void World::decide() {
+  for (const sync::Action& action : subject_->advance(now_)) perform(action);
+  observer_->on_step(subject_->status());
+}
+
+void World::perform(const sync::Action& action) {
+  const auto connect = [this](SessionId id, const std::string& server, bool is_subscription) {
+    observer_->on_attempt(server, is_subscription);
+    connections_.emplace(id, Connection{server, is_subscription, now_});
+  };
+  if (const auto* subscribe = std::get_if<sync::Subscribe>(&action))
+    connect(subscribe->id, subscribe->server, true);
+  if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false);
+  if (const auto* commit = std::get_if<sync::Committed>(&action))
+    observer_->on_commit(commit->server, commit->difference);
+  if (const auto* close = std::get_if<sync::Close>(&action)) {
+    const auto closed = connections_.extract(close->id);
+    if (closed && closed.mapped().is_subscription) observer_->on_end(closed.mapped().server, false);
+  }
+}
+
+}  // namespace ifmap::sim

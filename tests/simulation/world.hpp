@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "tests/simulation/server.hpp"
+#include "tests/simulation/subject.hpp"
+
+namespace ifmap::sim {
+
+/// Hears what passes between the client and the servers.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  virtual void on_listing(const discovery::Listing& /*listing*/) {}
+  virtual void on_attempt(const std::string& /*server*/, bool /*is_subscription*/) {}
+  virtual void on_subscribed(const std::string& /*server*/) {}
+  /// The client now knows `told` of this server, as of the end of a reply.
+  virtual void on_reply(const std::string& /*server*/, const ServerState& /*told*/) {}
+  /// A subscription has ended, by a failure or by the client's choice.
+  virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
+  virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
+  virtual void on_release(const std::string& /*server*/, bool /*accepted*/) {}
+  /// After each round of the client's decisions.
+  virtual void on_step(const Status& /*status*/) {}
+};
+
+/// Servers, the network and discovery, in virtual time. It plays the part of the Driver.
+class World {
+ public:
+  /// The client's own limits: it finds a hung server within the probe interval and timeout.
+  static constexpr std::chrono::seconds time_to_notice_a_hang{35};
+
+  explicit World(Observer& observer) : observer_{&observer} {}
+
+  Server& server(const std::string& name) { return servers_[name]; }
+  [[nodiscard]] const std::map<std::string, Server>& servers() const { return servers_; }
+  /// What the publisher's database holds.
+  Contents& truth() { return truth_; }
+  [[nodiscard]] Subject& subject() const;
+  [[nodiscard]] TimePoint now() const { return now_; }
+  /// A timestamp later than all before it.
+  Timestamp stamp() { return last_stamp_ += std::chrono::microseconds{1}; }
+
+  void start(std::unique_ptr<Subject> subject);
+  void list(const discovery::Listing& listing);
+  void release(const std::string& server, std::size_t deletes);
+  /// Lets everything happen that is due within `time`.
+  void run_for(Duration time);
+
+ private:
+  /// A reply whose first half has been delivered.
+  struct Reply {
+    std::vector<Update> updates;
+    ServerState state;
+    bool is_snapshot;
+    TimePoint ends;
+  };
+
+  struct Connection {
+    std::string server;
+    bool is_subscription;
+    TimePoint opened;
+    std::optional<unsigned> life = {};  ///< Of the server, at the login.
+    std::size_t log_position = 0;
+    std::optional<Reply> reply = {};
+  };
+
+  /// Does the next thing that is due on the connection, and returns whether there was one.
+  bool progress(sync::SessionId id, Connection& connection);
+  void log_in(sync::SessionId id, Connection& connection);
+  void begin_reply(sync::SessionId id, Connection& connection, std::vector<Update> updates, bool is_snapshot);
+  void end_reply(sync::SessionId id, Connection& connection);
+  void deliver(sync::SessionId id, const Update& update);
+  void fail(sync::SessionId id, Cause cause, const std::string& message);
+  void decide();
+  void perform(const sync::Action& action);
+
+  Observer* observer_;
+  std::map<std::string, Server> servers_;
+  Contents truth_;
+  discovery::Listing listing_;
+  std::unique_ptr<Subject> subject_;
+  std::map<sync::SessionId, Connection> connections_;
+  TimePoint now_{std::chrono::hours{1}};
+  Deadline next_due_;
+  Timestamp last_stamp_;
+  Entry link_{.item = {config_root(), db::NodeId{"n", ""}, contrail_metadata("link")}};
+};
+
+}  // namespace ifmap::sim

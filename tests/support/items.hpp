@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "ifmap/db/stage.hpp"
+#include "ifmap/names.hpp"
+
+namespace ifmap::db {
+
+inline std::ostream& operator<<(std::ostream& out, const Item& item) {
+  return out << to_string(item.node) << (item.peer ? " - " + to_string(*item.peer) : "") << " "
+             << item.metadata.name << item.metadata.value.attributes << "=" << item.metadata.value.content;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Counts& counts) {
+  return out << counts.nodes << " nodes, " << counts.properties << " properties, " << counts.links
+             << " links";
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Difference& difference) {
+  return out << "+" << difference.added << " ~" << difference.changed << " -" << difference.deleted;
+}
+
+}  // namespace ifmap::db
+
+namespace ifmap::test {
+
+using Items = std::vector<db::Item>;
+
+inline db::Item property(std::string_view node, std::string name, std::string_view text = {}) {
+  return {parse_node(node), std::nullopt, contrail_metadata(std::move(name), text)};
+}
+
+inline db::Item link(std::string_view from, std::string_view to, std::string name,
+                     std::string_view text = {}) {
+  return {parse_node(from), parse_node(to), contrail_metadata(std::move(name), text)};
+}
+
+inline db::Item in_bag(db::Item item) {
+  item.metadata.cardinality = db::Cardinality::multi;
+  return item;
+}
+
+/// In one order, with each link's ends in one order, so that equal sets compare equal.
+inline Items sorted(Items items) {
+  for (db::Item& item : items) {
+    if (item.peer && *item.peer < item.node) std::swap(item.node, *item.peer);
+  }
+  std::ranges::sort(items);
+  return items;
+}
+
+inline Items contents(const db::Graph& graph) {
+  Items items;
+  graph.read().for_each_item([&](const db::Item& item) { items.push_back(item); });
+  return sorted(std::move(items));
+}
+
+/// Makes the graph hold exactly `items`, as a new session would.
+inline db::Difference resync(db::Graph& graph, const Items& items) {
+  db::Stage stage{graph};
+  for (const db::Item& item : items) stage.update(item);
+  return stage.commit().value();
+}
+
+}  // namespace ifmap::test
