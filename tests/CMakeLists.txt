@@ -15,26 +15,39 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/graph_test.cpp unit/protocol_test.cpp unit/recordings_test.cpp unit/server_choice_test.cpp)
-set_source_files_properties(unit/recordings_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
+target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
 ifmap_test(integration_tests
-  integration/failover_test.cpp integration/session_test.cpp integration/transport_test.cpp)
+  integration/contrail_discovery_test.cpp integration/failover_test.cpp integration/session_test.cpp
+  integration/transport_test.cpp integration/zookeeper_test.cpp)
+target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
+target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
+add_dependencies(integration_tests ifmap_command)
+
+add_executable(failover_benchmark bench/failover_benchmark.cpp)
+ifmap_configure(failover_benchmark)
+target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
 
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
-add_library(simulated_world STATIC simulation/script.cpp simulation/world.cpp)
+add_library(simulated_world STATIC 
+  simulation/referee.cpp simulation/schedule.cpp simulation/script.cpp simulation/world.cpp)
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)
 
-ifmap_test(scenario_tests scenarios/scenario_test.cpp)
+ifmap_test(scenario_tests scenarios/scenario_test.cpp simulation/broken_rules_test.cpp)
 target_link_libraries(scenario_tests PRIVATE simulated_world)
 target_compile_definitions(scenario_tests PRIVATE IFMAP_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 
-if(IFMAP_BUILD_COMMAND)
-  file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md)
-  foreach(transcript IN LISTS transcripts)
-    cmake_path(GET transcript STEM name)
-    add_test(NAME Command.${name}
-      COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command/transcript.sh $<TARGET_FILE_DIR:ifmap_command> ${transcript})
-  endforeach()
-endif()
+set(IFMAP_SCHEDULES 20000 CACHE STRING "How many schedules the simulator test runs")
+add_executable(simulator simulation/simulator.cpp)
+ifmap_configure(simulator)
+target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)
+add_test(NAME Simulator.Schedules COMMAND simulator ${IFMAP_SCHEDULES})
+set_tests_properties(Simulator.Schedules PROPERTIES RUN_SERIAL ON)
+
+file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md)
+foreach(transcript IN LISTS transcripts)
+  cmake_path(GET transcript STEM name)
+  add_test(NAME Command.${name}
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command/transcript.sh $<TARGET_FILE_DIR:ifmap_command> ${transcript})
+endforeach()

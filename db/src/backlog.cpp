@@ -1,6 +1,8 @@
 #include "db/src/backlog.hpp"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <utility>
 
 namespace ifmap::db {
@@ -51,12 +53,16 @@ Changes Backlog::take() {
 }
 
 void order_for_delivery(Changes& changes) {
-  const auto phase = [](const Change& change) {
+  const auto phase = [](const Change& change) -> std::size_t {
     const auto* link = std::get_if<LinkChange>(&change);
     if (link == nullptr) return 1;
     return link->kind == ChangeKind::deleted ? 0 : 2;
   };
-  if (!std::ranges::is_sorted(changes, {}, phase)) std::ranges::stable_sort(changes, {}, phase);
+  if (std::ranges::is_sorted(changes, {}, phase)) return;
+  std::array<Changes, 3> phases;
+  for (Change& change : changes) phases.at(phase(change)).push_back(std::move(change));
+  changes.clear();
+  for (Changes& some : phases) std::ranges::move(some, std::back_inserter(changes));
 }
 
 }  // namespace ifmap::db

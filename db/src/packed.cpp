@@ -43,6 +43,8 @@ std::vector<Value> unpack(Packed packed) {
   return values;
 }
 
+Value unpack_first(Packed packed) { return unpack_one(value_at(packed.bytes, 0)); }
+
 std::string bag_with(std::string_view bag, std::string_view value) {
   const std::size_t offset = lower_bound(bag, value);
   return std::string{bag.substr(0, offset)}.append(value).append(1, end_of_value).append(bag.substr(offset));

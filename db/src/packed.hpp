@@ -20,6 +20,7 @@ struct Packed {
 /// Returns a view of `value` or of `buffer`.
 std::string_view pack(const Value& value, std::string& buffer);
 std::vector<Value> unpack(Packed packed);
+Value unpack_first(Packed packed);
 
 /// `value` is the result of pack().
 std::string bag_with(std::string_view bag, std::string_view value);

@@ -52,7 +52,7 @@ NodeId Node::id() const { return id_of(store_->node_key(slot_)); }
 std::optional<Value> Node::property(std::string_view name) const {
   const Slot item = store_->find_property(slot_, name);
   if (item == no_slot) return std::nullopt;
-  return std::move(unpack(store_->values(item)).front());
+  return unpack_first(store_->values(item));
 }
 
 std::vector<Metadata> Node::properties() const { return store_->properties(slot_); }
@@ -77,6 +77,7 @@ std::vector<Node> Node::neighbors(std::string_view link_type) const {
 }
 
 std::string_view Link::type() const { return store_->item_name(slot_); }
+Value Link::value() const { return unpack_first(store_->values(slot_)); }
 std::vector<Metadata> Link::data() const { return store_->metadata(slot_); }
 
 std::array<Node, 2> Link::ends() const {

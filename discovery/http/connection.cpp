@@ -8,6 +8,7 @@
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/write.hpp>
 
+#include "discovery/http/descriptor.hpp"
 #include "discovery/http/dial.hpp"
 #include "discovery/http/reply_parser.hpp"
 
@@ -114,6 +115,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void on_connected(error_code error) {
     if (error && ++attempt_ < endpoints_.size()) return connect();
     if (error) return fail(Kind::unreachable, "cannot connect: " + error.message());
+    keep_from_children(stream_.next_layer().native_handle());
     keep_alive(stream_.next_layer(), stall_limit_);
     if (!url_.tls) return write(0);
     enter(Step::handshaking);

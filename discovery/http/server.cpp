@@ -12,6 +12,8 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 
+#include "discovery/http/descriptor.hpp"
+
 namespace ifmap::http {
 namespace {
 
@@ -179,6 +181,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   void bind() {
     const tcp::endpoint endpoint{asio::ip::make_address(url_.host), url_.port};
     acceptor_.open(endpoint.protocol());
+    keep_from_children(acceptor_.native_handle());
     acceptor_.set_option(tcp::acceptor::reuse_address{true});
     acceptor_.bind(endpoint);
   }
@@ -195,6 +198,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   }
 
   void admit(tcp::socket socket) {
+    keep_from_children(socket.native_handle());
     // Every peer is closed before we go, and a closed one calls nothing.
     const auto peer = std::make_shared<Accepted>(std::move(socket), context_, options_.on_request,
                                                  [this](const std::shared_ptr<Accepted>& closed) {

@@ -51,17 +51,22 @@ void ServerChoice::failed(const std::string& url, TimePoint now) {
   not_before_ = now + up_to(spread, random_);
 }
 
+void ServerChoice::trying(const std::string& url) {
+  if (const auto found = find(url); found != queue_.end()) found->has_failed = false;
+}
+
 void ServerChoice::prefer(const std::string& url) {
   const auto found = find(url);
   if (found == queue_.end()) return;
-  found->has_failed = false;
   found->not_before = {};
   std::rotate(queue_.begin(), found, found + 1);
 }
 
-void ServerChoice::forget_failures() {
-  for (Entry& entry : queue_)
-    entry = {.server = entry.server, .backoff = fresh_backoff_, .is_listed = entry.is_listed};
+void ServerChoice::reset_delays() {
+  for (Entry& entry : queue_) {
+    entry.backoff.reset();
+    entry.not_before = {};
+  }
 }
 
 bool ServerChoice::lists(const std::string& url) const {

@@ -33,12 +33,13 @@ class ServerChoice {
   /// The first in the queue that is not `in_use`. A later one never overtakes it, even if ready sooner.
   [[nodiscard]] std::optional<Candidate> next(const std::function<bool(const std::string&)>& in_use) const;
 
+  void trying(const std::string& url);
   /// Sends the server to the back, and lengthens its delay.
   void failed(const std::string& url, TimePoint now);
   /// Brings a server that is known to be good to the front, with no delay.
   void prefer(const std::string& url);
   /// Call it only after lasting success, or a flapping server is retried in a tight loop.
-  void forget_failures();
+  void reset_delays();
 
   [[nodiscard]] bool lists(const std::string& url) const;
   /// In the order of the queue.
@@ -49,7 +50,7 @@ class ServerChoice {
     Server server;
     Backoff backoff;
     TimePoint not_before = {};
-    bool has_failed = false;
+    bool has_failed = false;  ///< And has not been tried since.
     /// One that leaves the listing is remembered, so that it does not come back with a clean record.
     bool is_listed = true;
   };

@@ -85,12 +85,9 @@ void add_marker(App& app, Marker& marker) {
   add_count<std::uint64_t>(app, "--generation", marker.generation, "The marker's generation");
 }
 
-void add_connection(App& app, Connection& connection) {
+void add_login(App& app, Connection& connection) {
   ClientOptions& client = connection.client;
   app.option_defaults()->group("Connection");
-  app.add_option("--server", client.servers, "https://HOST:PORT; repeat it for more")
-      ->type_name("URL")
-      ->allow_extra_args(false);
   app.add_option("--user", client.user, "Its password is in IFMAP_PASSWORD. Give each client its own")
       ->type_name("NAME");
   add_file(app, "--password-file", connection.password_file, "Read the password from here instead")
@@ -112,11 +109,36 @@ void add_connection(App& app, Connection& connection) {
              "What to say on standard error (info)");
 }
 
+void add_connection(App& app, Connection& connection) {
+  add_login(app, connection);
+  app.add_option("--server", connection.client.servers, "https://HOST:PORT; repeat it for more")
+      ->type_name("URL")
+      ->allow_extra_args(false);
+}
+
+Option* add_zookeeper(App& app, Connection& connection) {
+  app.option_defaults()->group("Discovery");
+  Option* zookeeper =
+      app.add_option("--zookeeper", connection.zookeeper, "Such as zk1:2181,zk2:2181/services")
+          ->type_name("HOSTS/PATH");
+  add_file(app, "--zookeeper-digest-file", connection.digest_file, "Holds USER:PASSWORD for ZooKeeper")
+      ->needs(zookeeper);
+  app.add_option("--service", connection.service, "The service's name (IfmapServer)")->type_name("NAME");
+  return zookeeper;
+}
+
 void add_sync(App& app, Connection& connection) {
   add_connection(app, connection);
   ClientOptions& client = connection.client;
   add_seconds(app, "--probe-interval", client.probe_interval,
               "Ask an idle server this often if it is alive (5)");
+  add_zookeeper(app, connection)->excludes("--server");
+  app.add_option("--discovery", connection.discovery,
+                 "Contrail's discovery service, such as http://cfg1:5998")
+      ->type_name("URL")
+      ->excludes("--server", "--zookeeper");
+  add_file(app, "--discovery-ca", connection.discovery_ca, "Its authorities, if not those of the servers")
+      ->needs("--discovery");
   app.option_defaults()->group("End-of-RIB");
   add_choice(app, "--end-of-rib", client.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
@@ -167,6 +189,18 @@ void define(App& app, Load& load) {
                "Load beside other publishers' data, and mark a file that has no marker");
   add_marker(app, load.marker);
   add_connection(app, load.connection);
+}
+
+void define(App& app, Register& command) {
+  app.footer(
+      "Example:\n  ifmap register https://cfg1:8443 --zookeeper zk1:2181/services --user registrar --ca "
+      "ca.pem");
+  app.add_option("URL", command.url, "The server, as clients should reach it")->type_name("")->required();
+  app.add_option("--id", command.id, "The name of its entry (HOST:PORT)")->type_name("NAME");
+  add_login(app, command.connection);
+  add_seconds(app, "--probe-interval", command.connection.client.probe_interval,
+              "Ask for the marker this often (1)");
+  add_zookeeper(app, command.connection)->required();
 }
 
 void define(App& app, Mock& mock) {
@@ -230,6 +264,7 @@ std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
   add_command<Watch>(app, chosen, "watch", "Stay connected, and print one JSON event a line");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
   add_command<Load>(app, chosen, "load", "Replace this user's data on a server with an XML dump");
+  add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
   add_command<Demo>(app, chosen, "demo", "Show a failover between two mock servers");
 

@@ -42,6 +42,12 @@ struct Load {
   bool force = false;
 };
 
+struct Register {
+  Connection connection{.client = {.probe_interval = std::chrono::seconds{1}}};
+  std::string url;
+  std::string id;
+};
+
 struct Mock {
   mock::Options server;
   std::string root = to_string(config_root());
@@ -63,6 +69,7 @@ Exit run(const Dump& dump);
 Exit run(const Watch& watch);
 Exit run(const Mark& mark);
 Exit run(const Load& load);
+Exit run(const Register& command);
 Exit run(const Mock& mock);
 Exit run(const Demo& demo);
 

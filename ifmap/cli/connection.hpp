@@ -6,6 +6,7 @@
 
 #include "ifmap/options.hpp"
 #include "ifmap/session.hpp"
+#include "ifmap/zookeeper.hpp"
 
 namespace ifmap::cli {
 
@@ -16,7 +17,16 @@ struct Connection {
   std::filesystem::path password_file;
   LogLevel log_level = LogLevel::info;
 
-  [[nodiscard]] bool names_a_server() const { return !client.servers.empty(); }
+  std::string zookeeper;
+  std::filesystem::path digest_file;
+  std::string discovery;
+  std::filesystem::path discovery_ca;
+  std::string service = "IfmapServer";
+
+  [[nodiscard]] bool names_a_server() const {
+    return !client.servers.empty() || !zookeeper.empty() || !discovery.empty();
+  }
+  [[nodiscard]] zookeeper::Options zookeeper_options() const;
 
   /// Reads the password, and checks what the library cannot know.
   [[nodiscard]] ClientOptions client_options() const;
@@ -25,5 +35,9 @@ struct Connection {
   /// last failure is thrown.
   void with_each_server(const std::function<void(Session&, const std::string& server)>& work) const;
 };
+
+inline SessionOptions session_options(const ClientOptions& client, const std::string& server) {
+  return {server, client.user, client.password, client.tls, client.probe_timeout};
+}
 
 }  // namespace ifmap::cli

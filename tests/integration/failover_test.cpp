@@ -15,8 +15,8 @@ class EachDialect : public testing::TestWithParam<std::tuple<Dialect, bool>> {};
 
 TEST_P(EachDialect, IsMirroredAndFollowedWithNoSetting) {
   const auto [dialect, chunked] = GetParam();
-  const auto as_served = [dialect = dialect](Items items) {
-    if (dialect == Dialect::embedded) items.erase(items.begin());  // Its root has no properties.
+  const auto as_served = [served_by = dialect](Items items) {
+    if (served_by == Dialect::embedded) items.erase(items.begin());  // Its root has no properties.
     return items;
   };
   mock::Server server{{.dialect = dialect, .chunked_replies = chunked}};

@@ -7,7 +7,6 @@ namespace ifmap::sim {
 namespace {
 
 using std::chrono::milliseconds;
-constexpr std::size_t npos = std::string_view::npos;
 
 [[noreturn]] void refuse(std::string_view what, std::string_view text) {
   throw std::invalid_argument{std::string{what} + " '" + std::string{text} + "'"};
@@ -36,7 +35,7 @@ std::vector<ItemNumber> items(std::string_view text) {
   std::vector<ItemNumber> all;
   for (const std::string_view range : split(text, ',')) {
     const std::size_t dash = range.find('-');
-    const ItemNumber last = number(dash == npos ? range : range.substr(dash + 1));
+    const ItemNumber last = number(dash == std::string_view::npos ? range : range.substr(dash + 1));
     for (ItemNumber item = number(range.substr(0, dash)); item <= last; ++item) all.push_back(item);
   }
   return all;
@@ -78,7 +77,7 @@ void Script::repeat(std::string_view line) {
   const std::size_t colon = line.find(':');
   for (const ItemNumber value : items(word(split(line.substr(0, colon), ' '), 3))) {
     std::string body{line.substr(colon + 1)};
-    for (std::size_t at = body.find('N'); at != npos; at = body.find('N'))
+    for (std::size_t at = body.find('N'); at != std::string_view::npos; at = body.find('N'))
       body.replace(at, 1, std::to_string(value));
     for (const std::string_view command : split(body, ';')) run_command(command);
   }
@@ -145,7 +144,7 @@ void Script::expect(Words words) {
   }
   if (what != "reason") refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
-  if (subject.status().reason.find(phrase) == npos)
+  if (subject.status().reason.find(phrase) == std::string_view::npos)
     throw std::runtime_error{"the reason is: " + subject.status().reason};
 }
 

@@ -13,10 +13,6 @@ namespace ifmap::sim {
 
 using MakeSubject = std::function<std::unique_ptr<Subject>(const ClientOptions&, std::uint64_t seed)>;
 
-inline std::unique_ptr<Subject> shipped_client(const ClientOptions& options, std::uint64_t seed) {
-  return std::make_unique<Subject>(options, seed);
-}
-
 /// Carries out the commands of tests/scenarios/README.md. A bad command, or an `expect` that fails, throws.
 class Script {
  public:

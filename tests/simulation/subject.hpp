@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <memory>
 
 #include "ifmap/src/sync/synchronizer.hpp"
@@ -32,17 +33,19 @@ class Subject {
   [[nodiscard]] std::size_t size() const { return graph_.read().counts().items(); }
 
   /// Read back through the public view.
-  [[nodiscard]] Contents contents() const {
+  [[nodiscard]] virtual Contents contents() const {
     Contents read;
     const db::View view = graph_.read();
     const std::optional<db::Node> root = view.find("config-root", "root");
     if (!root) return read;
     const auto number = [](std::string_view text) {
-      return static_cast<unsigned>(std::stoul(std::string{text}));
+      unsigned value = 0;
+      std::from_chars(text.begin(), text.end(), value);
+      return value;
     };
     if (const auto perms = root->property("id-perms")) read.set(root_item, number(perms->content));
     for (const db::Link link : root->links())
-      read.set(number(link.other(*root).name()), number(link.data().at(0).value.content));
+      read.set(number(link.other(*root).name()), number(link.value().content));
     return read;
   }
 
@@ -50,5 +53,12 @@ class Subject {
   db::Graph graph_;
   sync::Synchronizer core_;
 };
+
+template <class Kind>
+std::unique_ptr<Subject> make(const ClientOptions& options, std::uint64_t seed) {
+  return std::make_unique<Kind>(options, seed);
+}
+
+inline constexpr auto shipped_client = make<Subject>;
 
 }  // namespace ifmap::sim

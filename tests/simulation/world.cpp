@@ -63,6 +63,8 @@ bool World::progress(SessionId id, Connection& connection) {
   } else if (connection.reply) {
     if (!is_due(connection.reply->ends)) return false;
     end_reply(id, connection);
+  } else if (connection.is_owed_a_snapshot && is_due(connection.opened + time_to_notice_a_hang)) {
+    fail(id, Cause::timed_out, "timed out");
   } else {
     if (connection.log_position == server.log().size()) return false;
     const auto unsent = std::span{server.log()}.subspan(connection.log_position);
@@ -83,8 +85,8 @@ void World::log_in(SessionId id, Connection& connection) {
   connection.log_position = server.log().size();
   observer_->on_subscribed(connection.server);
   subject_->core().on_subscribed(id, now_);
-  if (!std::exchange(server.faults.drops_next_snapshot, false))
-    begin_reply(id, connection, server.snapshot(), true);
+  connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
+  if (!connection.is_owed_a_snapshot) begin_reply(id, connection, server.snapshot(), true);
 }
 
 void World::begin_reply(SessionId id, Connection& connection, std::vector<Update> updates, bool is_snapshot) {

@@ -36,6 +36,8 @@ class World {
   /// The client's own limits: it finds a hung server within the probe interval and timeout.
   static constexpr std::chrono::seconds time_to_notice_a_hang{35};
 
+  static constexpr TimePoint start_of_time{std::chrono::hours{1}};
+
   explicit World(Observer& observer) : observer_{&observer} {}
 
   Server& server(const std::string& name) { return servers_[name]; }
@@ -68,6 +70,7 @@ class World {
     TimePoint opened;
     std::optional<unsigned> life = {};  ///< Of the server, at the login.
     std::size_t log_position = 0;
+    bool is_owed_a_snapshot = false;
     std::optional<Reply> reply = {};
   };
 
@@ -87,7 +90,7 @@ class World {
   discovery::Listing listing_;
   std::unique_ptr<Subject> subject_;
   std::map<sync::SessionId, Connection> connections_;
-  TimePoint now_{std::chrono::hours{1}};
+  TimePoint now_ = start_of_time;
   Deadline next_due_;
   Timestamp last_stamp_;
   Entry link_{.item = {config_root(), db::NodeId{"n", ""}, contrail_metadata("link")}};

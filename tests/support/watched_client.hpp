@@ -1,8 +1,6 @@
 #pragma once
 
-#include <condition_variable>
 #include <initializer_list>
-#include <mutex>
 
 #include <gtest/gtest.h>
 
@@ -11,13 +9,11 @@
 #include "ifmap/mock/server.hpp"
 #include "ifmap/session.hpp"
 #include "tests/support/items.hpp"
+#include "tests/support/observed.hpp"
 
 namespace ifmap::test {
 
 using namespace std::chrono_literals;
-
-/// Only a failing test waits this long.
-inline constexpr std::chrono::seconds patience{60};
 
 inline bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -53,62 +49,67 @@ class WatchedClient {
 
   /// Waits for a state that comes after the one last waited for.
   testing::AssertionResult reaches(State state, const mock::Server& server, std::string_view reason = {}) {
-    return eventually([&] {
-      for (; next_state_ < states_.size(); ++next_state_) {
-        const Status& status = states_[next_state_];
-        if (status.state == state && status.server == server.url() && mentions(status.reason, reason)) {
-          return ++next_state_ > 0;
-        }
+    return eventually([&](const Said& said) {
+      while (next_state_ < said.states.size()) {
+        const Status& status = said.states[next_state_++];
+        if (status.state == state && status.server == server.url() && mentions(status.reason, reason))
+          return true;
       }
       return false;
     });
   }
 
   testing::AssertionResult logs(std::string_view part) {
-    return eventually([&] { return mentions(log_, part); });
+    return eventually([&](const Said& said) { return mentions(said.log, part); });
   }
 
+  /// Every commit is logged, so this wakes when the graph changes.
   testing::AssertionResult comes_to_hold(const Items& expected) {
-    return eventually([&, wanted = sorted(expected)] {
-      return client_.graph().read().counts().items() <= wanted.size() && items() == wanted;
-    });
+    return eventually([this, wanted = sorted(expected)](const Said&) { return items() == wanted; });
   }
 
   std::string log() {
     client_.graph().wait_for_callbacks();
-    const std::lock_guard lock{mutex_};
-    return log_;
+    return said_.get().log;
   }
 
  private:
+  struct Said {
+    std::vector<Status> states;
+    std::string log;
+  };
+
   ClientOptions listening(ClientOptions options) {
     options.on_state = [this](const Status& status) {
-      const std::lock_guard lock{mutex_};
-      states_.push_back(status);
-      news_.notify_all();
+      said_.change([&](Said& said) { said.states.push_back(status); });
     };
-    // Every commit is logged, so this also wakes those who wait for the graph.
     options.on_log = [this](LogLevel, std::string_view line) {
-      const std::lock_guard lock{mutex_};
-      log_.append(line).append("\n");
-      news_.notify_all();
+      said_.change([&](Said& said) { said.log.append(line).append("\n"); });
     };
     return options;
   }
 
-  testing::AssertionResult eventually(const std::function<bool()>& condition) {
-    std::unique_lock lock{mutex_};
-    if (news_.wait_for(lock, patience, condition)) return testing::AssertionSuccess();
+  testing::AssertionResult eventually(const std::function<bool(const Said&)>& condition) {
+    if (said_.becomes(condition)) return testing::AssertionSuccess();
+    const std::string all = said_.get().log;
     return testing::AssertionFailure() << "it did not happen. The log ends:\n"
-                                       << log_.substr(log_.size() - std::min<std::size_t>(log_.size(), 3000));
+                                       << all.substr(all.size() - std::min<std::size_t>(all.size(), 3000));
   }
 
-  std::mutex mutex_;
-  std::condition_variable news_;
-  std::vector<Status> states_;
+  Observed<Said> said_;
   std::size_t next_state_ = 0;
-  std::string log_;
   Client client_;
 };
+
+/// `options` with the servers taken from `source`, and only their pins from the list.
+inline ClientOptions discovering(std::shared_ptr<discovery::Source> source, ClientOptions options) {
+  options.servers.clear();
+  options.discovery = std::move(source);
+  return options;
+}
+
+inline std::uint16_t port_of(const mock::Server& server) {
+  return static_cast<std::uint16_t>(std::stoul(server.url().substr(server.url().rfind(':') + 1)));
+}
 
 }  // namespace ifmap::test

@@ -35,10 +35,10 @@ TEST(ServerChoice, AFailedServerGoesBehindAllOthersAndIsNeverDropped) {
   EXPECT_EQ(tried, "abcabca");
 }
 
-TEST(ServerChoice, DelaysDoubleUpToTheLimitUntilFailuresAreForgotten) {
+TEST(ServerChoice, DelaysDoubleUpToTheLimitUntilTheyAreReset) {
   ServerChoice choice = choice_of({{{"a"}}});
   for (const Duration expected : {1s, 2s, 4s, 8s, 8s, 1s}) {
-    if (expected == 1s) choice.forget_failures();
+    if (expected == 1s) choice.reset_delays();
     choice.failed("a", start);
     EXPECT_TRUE(next(choice).not_before - start >= expected / 2 &&
                 next(choice).not_before - start < expected * 3 / 2);

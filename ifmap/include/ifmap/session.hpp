@@ -55,6 +55,8 @@ class Session {
   Result<> mark(const Marker& marker, const db::NodeId& root = config_root());
   /// Takes that back. Do it before a reload.
   Result<> withdraw_marker(const db::NodeId& root = config_root());
+  /// The marker, if the server has one that no reload has outdated.
+  Result<std::optional<Marker>> marker(const db::NodeId& root = config_root());
 
   Result<std::vector<Entry>> search(const Query& query);
 

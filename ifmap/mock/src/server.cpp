@@ -13,7 +13,7 @@
 namespace ifmap::mock {
 namespace {
 
-const std::string& loopback_only(const std::string& address) {
+std::string loopback_only(const std::string& address) {
   if (address.starts_with("127.") || address == "::1") return address;
   throw std::invalid_argument{"the mock listens only on loopback, not on " + address};
 }

@@ -14,7 +14,7 @@ std::string poll_result(std::string_view results) {
 /// Real servers send a snapshot in the order of their hash tables: children before parents, the marker
 /// anywhere.
 void scramble(std::vector<Row>& rows) {
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return (row.place + 1) * 0x9e3779b97f4a7c15; });
+  std::ranges::sort(rows, {}, [](const Row& row) { return (row.place + 1) * 0x9e3779b97f4a7c15; });
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ void scramble(std::vector<Row>& rows) {
 void Subscriptions::add(const std::string& name, Search search) {
   remove(name);
   const Reach& reach =
-      reaches_.try_emplace(name, *map_, std::move(search), dialect_ == Dialect::embedded).first->second;
+      reaches_.emplace(name, Reach{*map_, std::move(search), dialect_ == Dialect::embedded}).first->second;
   std::vector<Row> rows = reach.rows();
   scramble(rows);
   queue(EntryKind::found, name, std::move(rows));
@@ -40,7 +40,7 @@ void Subscriptions::on_publish(const Edits& edits, const std::vector<Row>& notic
     if (!loses_deletes) queue(EntryKind::deleted, name, std::move(told.removed));
     queue(EntryKind::updated, name, std::move(told.added));
     std::vector<Row> noticed = notices;
-    std::erase_if(noticed, [&reach = reach](const Row& row) { return !reach.reports(row); });
+    std::erase_if(noticed, [&within = reach](const Row& row) { return !within.reports(row); });
     queue(EntryKind::notified, name, std::move(noticed));
   }
 }

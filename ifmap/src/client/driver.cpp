@@ -8,7 +8,6 @@
 namespace ifmap::client {
 namespace {
 
-using protocol::Reply;
 using sync::SessionId;
 
 /// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.

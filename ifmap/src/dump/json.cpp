@@ -45,7 +45,7 @@ json::value element_json(pugi::xml_node element) {  // NOLINT(misc-no-recursion)
 json::value value_json(const db::Value& value) {
   if (value.empty()) return nullptr;
   if (value.attributes.empty() && value.content.find('<') == std::string::npos)
-    return json::value(value.text());
+    return json::string{value.text()};
   std::string xml = "<v" + value.attributes + ">" + value.content + "</v>";
   pugi::xml_document document;
   document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_escapes | pugi::parse_ws_pcdata,

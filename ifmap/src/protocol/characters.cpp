@@ -10,8 +10,6 @@
 namespace ifmap::protocol {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_allowed(std::uint32_t code) {
   if (code < 0x20) return code == '\t' || code == '\n' || code == '\r';
   return boost::locale::utf::is_valid_codepoint(code) && code != 0xFFFE && code != 0xFFFF;
@@ -21,7 +19,7 @@ bool is_allowed(std::uint32_t code) {
 bool is_reference(std::string_view rest) {
   constexpr std::size_t longest = 32;
   const std::size_t end = rest.substr(0, longest).find(';');
-  if (end == npos) return false;
+  if (end == std::string_view::npos) return false;
   const std::string_view name = rest.substr(0, end);
   if (!name.starts_with('#'))
     return name == "amp" || name == "lt" || name == "gt" || name == "quot" || name == "apos";

@@ -16,7 +16,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view contrail_prefix = "contrail:";
 constexpr std::string_view aik_name = "aik-name";
 constexpr std::array standard_types{"access-request"sv, "device"sv, "identity"sv, "ip-address"sv,
@@ -60,12 +59,13 @@ struct Scoped {
 
   static Scoped split(std::string_view text) {
     const std::size_t mark = text.rfind('%');
-    if (mark == npos) return {std::string{text}, {}};
+    if (mark == std::string_view::npos) return {std::string{text}, {}};
     return {std::string{text.substr(0, mark)}, restore_separators(text.substr(mark + 1))};
   }
 
   [[nodiscard]] std::string joined() const {
-    return domain.empty() && name.find('%') == npos ? name : name + "%" + hide_separators(domain);
+    return domain.empty() && name.find('%') == std::string_view::npos ? name
+                                                                      : name + "%" + hide_separators(domain);
   }
 };
 
@@ -87,7 +87,7 @@ std::string canonical_mac(std::string_view text) {
   std::string mac{text};
   const auto fits = [](char& c, char wanted) {
     if (c >= 'A' && c <= 'F') c = static_cast<char>(c - 'A' + 'a');
-    return wanted == ':' ? c == ':' : "0123456789abcdef"sv.find(c) != npos;
+    return wanted == ':' ? c == ':' : "0123456789abcdef"sv.find(c) != std::string_view::npos;
   };
   return std::ranges::equal(mac, pattern, fits) ? mac : std::string{};
 }
@@ -107,7 +107,7 @@ bool read_contrail_identity(pugi::xml_node element, db::NodeId& node) {
   std::string_view name = required(element, "name");
   if (name.starts_with(contrail_prefix)) name.remove_prefix(contrail_prefix.size());
   const std::size_t colon = name.find(':');
-  if (colon == npos || !is_contrail_type(name.substr(0, colon))) return false;
+  if (colon == std::string_view::npos || !is_contrail_type(name.substr(0, colon))) return false;
   node.type = name.substr(0, colon);
   node.name = name.substr(colon + 1);
   return true;
@@ -207,7 +207,7 @@ void append_identifier(std::string& out, const db::NodeId& node) {
     append_attribute(out, node.type == "access-request" ? "name" : "value", scoped.name);
   }
   if (node.type == "ip-address")
-    append_attribute(out, "type", scoped.name.find(':') == npos ? "IPv4" : "IPv6");
+    append_attribute(out, "type", scoped.name.find(':') == std::string_view::npos ? "IPv4" : "IPv6");
   if (!scoped.domain.empty()) append_attribute(out, "administrative-domain", scoped.domain);
   out += "/>";
 }

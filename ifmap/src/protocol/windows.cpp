@@ -7,7 +7,6 @@
 namespace ifmap::protocol {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t deepest_envelope = 32;
 
 std::string_view name_of(std::string_view tag) {
@@ -17,7 +16,7 @@ std::string_view name_of(std::string_view tag) {
 
 std::size_t count_lines(std::string_view text) {
   std::size_t lines = 0;
-  for (std::size_t at = text.find('\n'); at != npos; at = text.find('\n', at + 1)) ++lines;
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lines;
   return lines;
 }
 
@@ -64,8 +63,8 @@ bool Windows::skip_to_markup() {
   }
   const bool text_is_allowed = !open_tags_.empty();
   const std::size_t next = text_is_allowed ? unscanned().find('<') : unscanned().find_first_not_of(" \t\r\n");
-  scanned_ = next == npos ? buffer_.size() : scanned_ + next;
-  if (next == npos) return false;
+  scanned_ = next == std::string_view::npos ? buffer_.size() : scanned_ + next;
+  if (next == std::string_view::npos) return false;
   if (buffer_[scanned_] == '<') return true;
   throw Malformed{root_seen_ ? "there is text after the end of the XML" : "it is not XML", scanned_};
 }
@@ -73,7 +72,7 @@ bool Windows::skip_to_markup() {
 /// The hot loop. A '<' always starts markup, so other tags can be passed without finding their ends.
 bool Windows::skip_within_item() {
   const std::string_view text = buffer_;
-  for (std::size_t at = text.find('<', scanned_); at != npos; at = text.find('<', at + 1)) {
+  for (std::size_t at = text.find('<', scanned_); at != std::string_view::npos; at = text.find('<', at + 1)) {
     const bool may_matter = at + 2 >= text.size() || text[at + 1] == '!' || text[at + 1] == '?' ||
                             text[at + (text[at + 1] == '/' ? 2 : 1)] == item_name_.front();
     if (may_matter) {
@@ -93,7 +92,7 @@ bool Windows::scan_section() {
   }
   const std::size_t body = scanned_ + section->open.size();
   const std::size_t close = buffer_.find(section->close, std::max(body, searched_));
-  if (close == npos) {
+  if (close == std::string_view::npos) {
     searched_ = buffer_.size() - section->close.size();
     return false;
   }

@@ -95,9 +95,7 @@ Namespaces::Scope::Scope(Namespaces& namespaces, pugi::xml_node element)
 }
 
 std::string_view Namespaces::uri(std::string_view prefix, pugi::xml_node where) const {
-  const auto found = std::find_if(declared_.rbegin(), declared_.rend(), [&](const Declaration& declaration) {
-    return declaration.prefix == prefix;
-  });
+  const auto found = std::ranges::find(declared_.rbegin(), declared_.rend(), prefix, &Declaration::prefix);
   if (found != declared_.rend()) return found->uri;
   if (prefix.empty()) return {};
   // People cut items out of a reply, and leave the declaration behind on the envelope.

@@ -1,11 +1,14 @@
 #include "ifmap/session.hpp"
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "ifmap/src/protocol/marker_item.hpp"
 #include "ifmap/src/protocol/xml.hpp"
 #include "ifmap/src/session/async_session.hpp"
+#include "ifmap/src/sync/marker_watch.hpp"
 
 namespace ifmap {
 
@@ -45,6 +48,21 @@ class Session::Impl {
     return without_value(ask(make_request));
   }
 
+  Result<std::optional<Marker>> marker(const db::NodeId& root) {
+    const Result<Entries> entries = ask([&] { return protocol::search(protocol::marker_query(root)); });
+    if (!entries) return entries.error();
+    sync::MarkerWatch watch{root};
+    for (const Entry& entry : entries.value()) watch.observe(entry);
+    // A purge that spares the marker leaves no newer id-perms to outdate it: it shows only in their going.
+    const auto is_id_perms = [](const Entry& entry) { return protocol::is_id_perms(entry.item.metadata); };
+    if (std::ranges::any_of(entries.value(), is_id_perms)) {
+      marked_beside_id_perms_[root] = watch.marked_at();
+    } else if (watch.marked_at() && marked_beside_id_perms_[root] == watch.marked_at()) {
+      return std::optional<Marker>{};
+    }
+    return watch.marker();
+  }
+
   Result<Entries> poll(Duration wait) {
     if (!std::exchange(is_polling_, true)) session_.poll(call_into(poll_, protocol::poll()), std::nullopt);
     bool is_late = false;
@@ -54,7 +72,7 @@ class Session::Impl {
       loop_.quit();
     });
     // A reply that has begun is read to its end: a subscriber that pauses stalls the whole server.
-    while (!poll_.reply && !(is_late && !session_.is_reading_poll())) loop_.run();
+    while (!poll_.reply && (!is_late || session_.is_reading_poll())) loop_.run();
     if (!poll_.reply) return Entries{};
     is_polling_ = false;
     return await(poll_);
@@ -96,6 +114,7 @@ class Session::Impl {
   Outcome command_;
   Outcome poll_;
   bool is_polling_ = false;
+  std::map<db::NodeId, std::optional<Timestamp>> marked_beside_id_perms_;
 };
 
 Result<Session> Session::open(const SessionOptions& options) {
@@ -134,6 +153,8 @@ Result<> Session::mark(const Marker& marker, const db::NodeId& root) {
 Result<> Session::withdraw_marker(const db::NodeId& root) {
   return remove(std::array{protocol::marker_item({}, root)});
 }
+
+Result<std::optional<Marker>> Session::marker(const db::NodeId& root) { return impl_->marker(root); }
 
 Result<Entries> Session::search(const Query& query) {
   return impl_->ask([&] { return protocol::search(query); });

@@ -12,6 +12,12 @@ Verdict waiting(std::string reason, Deadline until = {}) {
   return {State::waiting, std::move(reason), until};
 }
 
+/// Whoever withdraws a marker, or garbles one, knows of markers and will set it again.
+bool expects_a_marker(const Candidate& candidate) {
+  const Standing standing = candidate.marker().standing();
+  return standing == Standing::withdrawn || standing == Standing::unreadable;
+}
+
 std::string what_settling_needs(const Candidate& candidate) {
   if (candidate.visible_items() == 0) return "its graph to stop growing";
   return candidate.settling().is_refilling() ? "its refill to end" : "missing items to come back";
@@ -33,14 +39,12 @@ Verdict Gate::judge(Candidate& candidate, std::span<const Candidate* const> witn
   return hold(candidate, witnesses, now).value_or(confirmation);
 }
 
-Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> /*witnesses*/,
+Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> witnesses,
                       TimePoint now) const {
-  const Standing standing = candidate.marker().standing();
-  if (standing == Standing::valid) return open("marker");
+  if (candidate.marker().standing() == Standing::valid) return open("marker");
 
   const std::string objection{candidate.marker().objection()};
-  // Whoever withdraws a marker, or garbles one, knows of markers and will set it again.
-  if (standing == Standing::withdrawn || standing == Standing::unreadable) return waiting(objection);
+  if (expects_a_marker(candidate)) return waiting(objection);
   if (policy_->end_of_rib == EndOfRib::marker) {
     return waiting(objection + "; if the publisher sets none, use end-of-rib mode quiet");
   }
@@ -50,6 +54,13 @@ Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> /*
     if (now < candidate.settled_at()) {
       return waiting(objection + "; waiting for " + what_settling_needs(candidate), candidate.settled_at());
     }
+    // Silence is weak evidence that an item is gone, and another server that has it is strong evidence
+    // against.
+    const auto lacks_less = [&](const Candidate* other) {
+      return !expects_a_marker(*other) && !other->marker().marker() && !other->is_bare_root() &&
+             !other->has_settled() && other->missing() < candidate.missing();
+    };
+    if (std::ranges::any_of(witnesses, lacks_less)) return waiting(objection + "; another server lacks less");
     candidate.note_settled();
   }
   return open("quiet");

@@ -132,6 +132,7 @@ void Synchronizer::subscribe(const std::string& server, TimePoint now) {
   if (const std::optional<SessionId> reading = survey_.forget(server)) actions_.emplace_back(Close{*reading});
   const SessionId id{++last_id_};
   sessions_.push_back({id, Candidate{*graph_, policy_}, {.server = server, .since = now}});
+  choice_.trying(server);
   ++status_.counters.sessions_opened;
   actions_.emplace_back(Subscribe{id, server});
 }
@@ -139,7 +140,7 @@ void Synchronizer::subscribe(const std::string& server, TimePoint now) {
 void Synchronizer::lose(Sessions::iterator session, const Error& error, TimePoint now) {
   const SessionStatus lost = std::move(session->status);
   sessions_.erase(session);
-  if (lost.state == State::synced && now - lost.since >= lasting_sync) choice_.forget_failures();
+  if (lost.state == State::synced && now - lost.since >= lasting_sync) choice_.reset_delays();
   choice_.failed(lost.server, now);
   survey_.forget_findings();
   failures_.insert_or_assign(lost.server, error);

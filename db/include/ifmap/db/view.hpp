@@ -56,7 +56,9 @@ class Link {
   [[nodiscard]] std::array<Node, 2> ends() const;
   /// The end that is not `end`.
   [[nodiscard]] Node other(Node end) const;
-  /// What the link carries: one entry, whose value may be empty, or the entries of a bag.
+  /// What the link carries, which may be empty; of a bag, its first value.
+  [[nodiscard]] Value value() const;
+  /// The same with its name and namespace: one entry, or all those of a bag.
   [[nodiscard]] std::vector<Metadata> data() const;
 
   bool operator==(const Link&) const = default;

@@ -1,0 +1,63 @@
+#include "discovery/src/contrail_caller.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+namespace ifmap::discovery {
+namespace {
+
+/// Short enough for a second try before a registration lapses.
+constexpr std::chrono::seconds time_limit{4};
+constexpr std::size_t largest_reply = std::size_t{1} << 20U;
+
+}  // namespace
+
+ContrailCaller::ContrailCaller(const ContrailOptions& options)
+    : url_{http::parse_url(options.url)}, connection_{loop_, url_, http::Trust{options.tls}, time_limit} {
+  if (options.retry_delay.count() <= 0 || options.heartbeat.count() <= 0) {
+    throw std::invalid_argument{"the retry delay and the heartbeat must be above zero"};
+  }
+  thread_ = std::thread{[this] { loop_.run(); }};
+}
+
+ContrailCaller::~ContrailCaller() {
+  loop_.quit();
+  thread_.join();
+}
+
+void ContrailCaller::call(const std::string& path, const boost::json::value& body, OnReply on_reply) {
+  on_reply_ = std::move(on_reply);
+  received_.clear();
+  const std::string base = url_.path.substr(0, url_.path.find_last_not_of('/') + 1);
+  connection_.send({.request = {.target = base + path,
+                                .headers = {{"Content-Type", "application/json"}},
+                                .body = boost::json::serialize(body)},
+                    .reply_within = time_limit,
+                    .on_status =
+                        [this](unsigned status) {
+                          if (status != 200) conclude("it answered HTTP " + std::to_string(status));
+                        },
+                    .on_body =
+                        [this](std::string_view bytes) {
+                          if (received_.append(bytes).size() > largest_reply)
+                            conclude("its reply is larger than 1 MiB");
+                        },
+                    .on_done =
+                        [this](const std::optional<http::Failure>& failure) {
+                          conclude(failure ? failure->message : "");
+                        }});
+}
+
+void ContrailCaller::conclude(const std::string& trouble) {
+  connection_.close();  // Calls are rare, and the service drops idle connections.
+  boost::json::error_code ignored;
+  const boost::json::value reply = boost::json::parse(received_, ignored);
+  const std::string cause =
+      trouble.empty() && !reply.is_object() ? "its reply is not a JSON object" : trouble;
+  std::exchange(on_reply_, {})(reply, cause.empty() ? cause : url_.to_string() + ": " + cause);
+}
+
+}  // namespace ifmap::discovery

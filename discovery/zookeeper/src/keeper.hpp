@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include <zookeeper/zookeeper.h>
+
+#include "ifmap/zookeeper.hpp"
+
+namespace ifmap::zookeeper {
+
+/// What a pass throws when it cannot finish. It is run again soon.
+class Trouble : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws Trouble unless `code` is ZOK.
+void require(int code, const std::string& path);
+
+/// "HOSTS/PATH", checked. The path has no slash at its end, so it is empty for the root.
+struct Address {
+  explicit Address(const std::string& text);
+  std::string hosts;
+  std::string path;
+};
+
+/// Keeps a ZooKeeper session, and replaces it when it expires. Work is a pass that reads what is there, sets
+/// its watches and makes it right; it runs again after anything that may have changed, so no event needs to
+/// be understood.
+///
+/// The C client blocks in many calls, so all of this has a thread of its own.
+class Keeper {
+ public:
+  /// Either may still be running after the keeper is gone, so they must own what they use.
+  struct Work {
+    std::function<void(zhandle_t*)> pass;
+    std::function<void(const std::string&)> on_problem;
+  };
+
+  Keeper(const Options& options, Work work);
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+  /// Waits for the session to close, which removes its ephemeral nodes, but not for an ensemble that is away.
+  ~Keeper();
+
+  /// Asks for another pass.
+  void wake();
+
+ private:
+  class State;
+  std::shared_ptr<State> state_;
+  std::thread thread_;
+};
+
+}  // namespace ifmap::zookeeper

@@ -1,0 +1,116 @@
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/console.hpp"
+#include "ifmap/cli/signals.hpp"
+#include "ifmap/zookeeper.hpp"
+
+namespace ifmap::cli {
+namespace {
+
+/// `url` has passed through static_list(), so it is https://HOST:PORT, perhaps with a path.
+discovery::Instance instance_at(const std::string& url, const Register& command) {
+  const std::size_t start = std::string_view{"https://"}.size();
+  std::string authority = url.substr(start, url.find('/', start) - start);
+  std::erase_if(authority, [](char character) { return character == '[' || character == ']'; });
+  const std::size_t colon = authority.rfind(':');
+  return {.service = command.connection.service,
+          .id = command.id.empty() ? authority : command.id,
+          .address = authority.substr(0, colon),
+          .port = static_cast<std::uint16_t>(std::stoul(authority.substr(colon + 1)))};
+}
+
+std::string normalised(const std::string& url) {
+  std::string result;
+  discovery::static_list({url})->start(
+      {[&](const discovery::Listing& listing) { result = listing.servers.front().url; }, {}});
+  return result;
+}
+
+/// The entry in ZooKeeper. Withdrawing it and making it anew tells clients that the server may have
+/// restarted.
+class Listing {
+ public:
+  Listing(zookeeper::Options options, discovery::Instance instance, ClientOptions client)
+      : options_{std::move(options)}, instance_{std::move(instance)}, client_{std::move(client)} {
+    instance_.on_report = [this](std::string_view problem) {
+      problem.empty() ? say(LogLevel::info, "listed") : say(LogLevel::warning, std::string{problem});
+    };
+  }
+
+  void list() {
+    const std::lock_guard lock{mutex_};
+    if (registration_ || is_closed_) return;
+    registration_ = zookeeper::registration(options_, instance_);
+    registration_->set_up();
+    reason_.clear();
+  }
+
+  void withdraw(const std::string& reason) {
+    const std::lock_guard lock{mutex_};
+    registration_.reset();
+    if (std::exchange(reason_, reason) != reason) say(LogLevel::warning, "not listed: " + reason);
+  }
+
+  void close() {
+    const std::lock_guard lock{mutex_};
+    is_closed_ = true;
+    registration_.reset();
+  }
+
+ private:
+  void say(LogLevel level, const std::string& what) const {
+    client_.on_log(level, client_.servers.front() + ": " + what);
+  }
+
+  zookeeper::Options options_;
+  discovery::Instance instance_;
+  ClientOptions client_;
+  std::mutex mutex_;
+  std::unique_ptr<discovery::Registration> registration_;
+  std::string reason_;
+  bool is_closed_ = false;
+};
+
+/// Asking for the marker doubles as the liveness probe. Returns why the session ended.
+Error follow_marker(const ClientOptions& client, Listing& listing) {
+  Result<Session> session = Session::open(session_options(client, client.servers.front()));
+  if (!session) return session.error();
+  for (;; std::this_thread::sleep_for(client.probe_interval)) {
+    const Result<std::optional<Marker>> marker = session->marker(client.root);
+    if (!marker) return marker.error();
+    marker.value() ? listing.list() : listing.withdraw("it has no valid end-of-RIB marker");
+  }
+}
+
+}  // namespace
+
+Exit run(const Register& command) {
+  const StopSignals signals;
+  Connection connection = command.connection;
+  const zookeeper::Options ensemble = connection.zookeeper_options();
+  connection.zookeeper.clear();
+  connection.client.servers = {normalised(command.url)};
+  const ClientOptions client = connection.client_options();
+  Listing listing{ensemble, instance_at(client.servers.front(), command), client};
+
+  std::thread{[&] {
+    try {
+      for (;; std::this_thread::sleep_for(client.probe_interval))
+        listing.withdraw(follow_marker(client, listing).message);
+    } catch (const std::invalid_argument& error) {
+      log(LogLevel::error, error.what());
+      std::quick_exit(static_cast<int>(Exit::bad_input));
+    }
+  }}.detach();
+
+  signals.wait();
+  listing.close();
+  // The other thread may be waiting for a hung server, and has nothing to finish.
+  std::quick_exit(static_cast<int>(Exit::done));
+}
+
+}  // namespace ifmap::cli

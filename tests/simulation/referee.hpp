@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "tests/simulation/script.hpp"
+
+namespace ifmap::sim {
+
+/// A broken promise. The message starts with its name, such as "G3".
+class Violation : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Rules {
+  /// Off for a client that makes no promises, and is only measured.
+  bool are_checked = true;
+  /// Every marker in the script is truthful, so that not one delete may be false.
+  bool forbid_false_deletes = false;
+};
+
+/// Plays a script and holds the client to G1 to G6 at every step. It knows what each server has told the
+/// client, from plain models, and shares no logic with the client.
+class Referee final : public Observer {
+ public:
+  Referee(Rules rules, MakeSubject make_subject) : rules_{rules}, script_{world_, std::move(make_subject)} {}
+
+  /// Throws Violation. Returns how many items the client deleted while the publisher's database had them.
+  std::size_t play(const std::vector<std::string>& lines);
+
+ private:
+  struct Session {
+    std::optional<ServerState> told;
+    std::optional<TimePoint> lacks_much_since;
+  };
+
+  void on_listing(const discovery::Listing& listing) override;
+  void on_attempt(const std::string& server, bool is_subscription) override;
+  void on_reply(const std::string& server, const ServerState& told) override;
+  void on_end(const std::string& server, bool failed) override;
+  void on_commit(const std::string& server, db::Difference reported) override;
+  void on_release(const std::string& server, bool accepted) override;
+  void on_step(const Status& status) override;
+
+  void check_commit(const Session& session, const Contents& after, db::Difference reported);
+  void check_convergence();
+  [[nodiscard]] db::Difference difference_to(const Contents& after) const;
+  [[nodiscard]] bool is_mass_delete(const Contents& after) const;
+  void require(bool holds, const char* promise) const;
+
+  Rules rules_;
+  World world_{*this};
+  Script script_;
+
+  Contents visible_;
+  std::optional<std::uint64_t> generation_;
+  std::set<std::string> listed_;
+  std::map<std::string, Session> sessions_;
+  /// For each server that was lost, the others that have not been tried since.
+  std::map<std::string, std::set<std::string>> owed_a_try_;
+  bool is_released_ = false;
+  std::size_t false_deletes_ = 0;
+};
+
+}  // namespace ifmap::sim

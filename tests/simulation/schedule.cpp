@@ -1,0 +1,254 @@
+#include "tests/simulation/schedule.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <random>
+#include <span>
+#include <utility>
+
+#include "tests/simulation/model.hpp"
+
+namespace ifmap::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using Time = std::chrono::milliseconds;
+using std::to_string;
+
+constexpr Time troubled_time = 1800s;
+
+/// One transaction of the publisher's database. Its index is its generation.
+struct Batch {
+  Time at;
+  Contents after;
+  std::vector<ItemNumber> touched;
+};
+
+std::string listed(std::span<const ItemNumber> items) {
+  std::string text;
+  for (const ItemNumber item : items) text.append(text.empty() ? "" : ",").append(to_string(item));
+  return text;
+}
+
+/// The commands that make `items` on a server what they are in `contents`.
+std::string write(const std::string& server, std::span<const ItemNumber> items, const Contents& contents) {
+  std::map<Contents::Version, std::vector<ItemNumber>> by_version;
+  for (const ItemNumber item : items) by_version[contents[item]].push_back(item);
+  std::string line;
+  for (const auto& [version, group] : by_version) {
+    line.append(line.empty() ? "" : "; ").append(version == Contents::absent ? "delete " : "add ");
+    line.append(server).append(" ").append(listed(group));
+    if (version > 1) line.append(" version ").append(to_string(version));
+  }
+  return line;
+}
+
+class Author {
+ public:
+  explicit Author(std::uint64_t seed) : random_{seed} {
+    constexpr std::array<std::size_t, 10> cluster_sizes{1, 1, 2, 2, 2, 3, 3, 3, 3, 5};
+    names_.resize(cluster_sizes.at(below(cluster_sizes.size())));
+    for (std::size_t index = 0; index < names_.size(); ++index)
+      names_[index] = {static_cast<char>('a' + index)};
+    lies_ = one_in(5);
+    schedule_.lines = {"set seed " + to_string(seed), one_in(2) ? "set order shuffled" : "set order given",
+                       "servers" + all_names()};
+  }
+
+  Schedule compose() && {
+    write_database();
+    const std::optional<Time> power_cut =
+        one_in(4) ? std::optional{between(100s, troubled_time)} : std::nullopt;
+    for (const std::string& name : names_) feed(name, power_cut);
+    flap_discovery();
+    at(1ms, "start");
+
+    Time now{};
+    for (auto& [time, line] : events_) {
+      if (time > now)
+        schedule_.lines.push_back("wait " + to_string((time - std::exchange(now, time)).count()) + "ms");
+      schedule_.lines.push_back(std::move(line));
+    }
+    return std::move(schedule_);
+  }
+
+ private:
+  /// The publisher's connection to one server.
+  struct Feeder {
+    std::string server;
+    Time now{};
+    std::size_t generation = 0;
+    /// Between these the feed is stalled, while the server keeps answering.
+    Time lag_start{};
+    Time lag_end{};
+  };
+
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  bool one_in(std::size_t odds) { return below(odds) == 0; }
+  Time between(Time least, Time most) {
+    return least + Time{below(static_cast<std::size_t>((most - least).count()) + 1)};
+  }
+  void at(Time time, std::string line) { events_.emplace(time, std::move(line)); }
+
+  [[nodiscard]] std::string all_names() const {
+    std::string text;
+    for (const std::string& name : names_) text += " " + name;
+    return text;
+  }
+
+  std::vector<ItemNumber> shuffled_links(const Contents& contents) {
+    std::vector<ItemNumber> items;
+    for (ItemNumber item = root_item + 1; item < contents.end(); ++item) {
+      if (contents[item] != Contents::absent) items.push_back(item);
+    }
+    std::ranges::shuffle(items, random_);
+    return items;
+  }
+
+  /// Numbers are never reused, so whether a delete was false is never in doubt.
+  void write_database() {
+    ItemNumber last = one_in(8) ? 60 : 200 + below(300);
+    Batch batch{};
+    for (ItemNumber item = root_item; item <= last; ++item) batch.after.set(item, 1);
+    batches_.push_back(batch);
+    at({}, "add truth 1-" + to_string(last));
+    for (const std::string& name : names_) at({}, "add " + name + " 1-" + to_string(last));
+
+    const Time longest_pause = one_in(3) ? 60s : 400s;
+    while ((batch.at += between(1s, longest_pause)) < troubled_time) {
+      const std::vector<ItemNumber> links = shuffled_links(batch.after);
+      const std::size_t deletes = one_in(150) ? links.size() * 6 / 10 : below(3);
+      const std::size_t edits = below(3);
+      batch.touched.assign(links.begin(), links.begin() + static_cast<std::ptrdiff_t>(
+                                                              std::min(deletes + edits, links.size() - 1)));
+      for (std::size_t index = 0; index < batch.touched.size(); ++index) {
+        const ItemNumber item = batch.touched[index];
+        batch.after.set(item, index < deletes ? Contents::absent : batch.after[item] + 1);
+      }
+      for (std::size_t adds = 1 + below(3); adds > 0; --adds)
+        batch.after.set(batch.touched.emplace_back(++last), 1);
+      at(batch.at, write("truth", batch.touched, batch.after));
+      batches_.push_back(batch);
+    }
+  }
+
+  void mark(const Feeder& feeder) {
+    at(feeder.now, "mark " + feeder.server + " generation " + to_string(feeder.generation));
+  }
+
+  /// Publishes, each with its marker a moment later, the batches that are due before `limit`.
+  void follow(Feeder& feeder, Time limit) {
+    while (feeder.generation + 1 < batches_.size()) {
+      const Batch& batch = batches_[feeder.generation + 1];
+      Time sent = std::max(feeder.now, batch.at) + between(1ms, 2s);
+      if (sent >= feeder.lag_start) sent = std::max(sent, feeder.lag_end);
+      if (sent >= limit) return;
+      at(sent, write(feeder.server, batch.touched, batch.after));
+      feeder.now = std::min(sent + between(1ms, 1s), limit);
+      ++feeder.generation;
+      if (feeder.now < limit) mark(feeder);
+    }
+  }
+
+  /// Root first and then in any order, in bursts with silences between them. It may be cut short at `limit`.
+  void refill(Feeder& feeder, Time limit) {
+    if (feeder.now >= limit) return;
+    while (feeder.generation + 1 < batches_.size() && batches_[feeder.generation + 1].at <= feeder.now)
+      ++feeder.generation;
+    const Contents& contents = batches_[feeder.generation].after;
+    std::vector<ItemNumber> items = shuffled_links(contents);
+    items.insert(items.begin(), root_item);
+
+    const std::size_t bursts = 3 + below(10);
+    const Time mean_silence =
+        (one_in(4) ? between(240s, 600s) : between(10s, 240s)) / static_cast<Time::rep>(bursts);
+    const std::size_t early_after = lies_ && one_in(2) ? below(bursts - 1) : bursts;
+    for (std::size_t burst = 0; burst < bursts && feeder.now < limit; ++burst) {
+      const std::size_t from = items.size() * burst / bursts;
+      at(feeder.now,
+         write(feeder.server, std::span{items}.subspan(from, (items.size() * (burst + 1) / bursts) - from),
+               contents));
+      if (burst == early_after) schedule_.has_early_marker = true;
+      if (burst == early_after || burst + 1 == bursts) mark(feeder);
+      if (burst + 1 < bursts) feeder.now += between(1ms, 2 * mean_silence);
+    }
+  }
+
+  /// Outages of the server, and of its feed. Each may strike while it is still recovering from the last.
+  void feed(const std::string& name, std::optional<Time> power_cut) {
+    std::vector<Time> outages(below(4));
+    for (Time& outage : outages) outage = between(5s, troubled_time);
+    if (power_cut) outages.push_back(*power_cut);
+    std::ranges::sort(outages);
+    outages.push_back(Time::max());
+
+    Feeder feeder{name};
+    if (one_in(4)) {
+      feeder.lag_start = between(0s, troubled_time);
+      feeder.lag_end = feeder.lag_start + between(5s, 400s);
+    }
+    bool is_up = true;
+    mark(feeder);
+    follow(feeder, outages.front());
+    for (std::size_t index = 0; index + 1 < outages.size(); ++index) {
+      const Time next = outages[index + 1];
+      feeder.now = outages[index];
+      if (is_up && outages[index] != power_cut && one_in(6)) {
+        schedule_.has_purge = true;
+        at(feeder.now, "purge " + name + (one_in(2) ? " sparing marker" : ""));
+        feeder.now += between(1ms, 10s);
+      } else {
+        at(feeder.now, "stop " + name);
+        feeder.now += one_in(2) ? between(100ms, 5s) : between(5s, 120s);
+        is_up = feeder.now < next;
+        if (is_up) at(feeder.now, "restart " + name + "; register " + name);
+        feeder.now += between(1ms, 60s);  // The publisher notices late.
+      }
+      refill(feeder, next);
+      follow(feeder, next);
+    }
+    trouble_network(name);
+  }
+
+  void trouble_network(const std::string& name) {
+    for (std::size_t left = below(3); left > 0; --left) {
+      const Time start = between(0s, troubled_time);
+      const std::array<std::string, 6> troubles{
+          "hang " + name,   "cut " + name,           "kick " + name,
+          "refuse " + name, "drop-snapshot " + name, "slow " + name + " " + to_string(1 + below(60)) + "s"};
+      at(start, troubles.at(below(troubles.size())));
+      at(start + between(1s, 200s), "heal " + name);
+    }
+  }
+
+  void flap_discovery() {
+    for (std::size_t left = below(3); left > 0; --left) {
+      const Time start = between(1s, troubled_time);
+      std::string line = "list";
+      for (const std::string& name : names_) line += one_in(2) ? " " + name : "";
+      at(start, line);
+      at(start + between(1s, 120s), "list" + all_names());
+    }
+  }
+
+  std::mt19937_64 random_;
+  std::vector<std::string> names_;
+  bool lies_ = false;
+  std::vector<Batch> batches_;
+  std::multimap<Time, std::string> events_;
+  Schedule schedule_;
+};
+
+}  // namespace
+
+std::vector<std::string> Schedule::without_markers() const {
+  std::vector<std::string> kept{"set end-of-rib quiet"};
+  std::ranges::copy_if(lines, std::back_inserter(kept),
+                       [](const std::string& line) { return !line.starts_with("mark "); });
+  return kept;
+}
+
+Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(); }
+
+}  // namespace ifmap::sim

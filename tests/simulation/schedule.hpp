@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap::sim {
+
+/// About half an hour in the life of a cluster, as a script. It does not depend on what the client does, so
+/// different clients can be put through the same one. It ends with every server healthy and complete.
+struct Schedule {
+  std::vector<std::string> lines;
+  bool has_purge = false;
+  bool has_early_marker = false;
+
+  /// The same events with a publisher that knows no marker, for a client in quiet mode.
+  [[nodiscard]] std::vector<std::string> without_markers() const;
+};
+
+Schedule make_schedule(std::uint64_t seed);
+
+}  // namespace ifmap::sim
