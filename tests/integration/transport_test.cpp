@@ -121,7 +121,7 @@ TEST(Transport, ASessionEndedFromElsewhereIsNamedAndResumed) {
 }
 
 TEST(Transport, NoPasswordReachesTheLogEvenIfTheServerQuotesIt) {
-  mock::Server wrong{{.users = {{"control-node", "another"}}}};
+  const mock::Server wrong{{.users = {{"control-node", "another"}}}};
   mock::Server right{{.users = {{"control-node", "s3cret-word"}}}};
   fill(right, generate(100));
   const ClientOptions options = options_for({&wrong, &right});

@@ -10,7 +10,6 @@ namespace ifmap::mock {
 namespace {
 
 using db::NodeId;
-using std::to_string;
 
 std::string element(const std::string& name, const std::string& content) {
   return "<" + name + ">" + content + "</" + name + ">";
@@ -62,8 +61,8 @@ class Generator {
                                    element("other-access", "7"));
     std::string uuid;
     if (node != config_root()) {
-      const std::string high = element("uuid-mslong", to_string(random_()));
-      uuid = element("uuid", high + element("uuid-lslong", to_string(random_())));
+      const std::string high = element("uuid-mslong", std::to_string(random_()));
+      uuid = element("uuid", high + element("uuid-lslong", std::to_string(random_())));
     }
     add_property(node, "id-perms", permissions + uuid + element("enable", "true"));
   }
@@ -89,26 +88,27 @@ class Generator {
   }
 
   static std::string address(const std::string& first, std::size_t number) {
-    return first + "." + to_string((number >> 16U) % 256) + "." + to_string((number >> 8U) % 256) + "." +
-           to_string(number % 256);
+    return first + "." + std::to_string((number >> 16U) % 256) + "." + std::to_string((number >> 8U) % 256) +
+           "." + std::to_string(number % 256);
   }
 
   void add_router() {
-    routers_.push_back(add_child(system_, "virtual-router", "compute-" + to_string(routers_.size() + 1)));
+    routers_.push_back(
+        add_child(system_, "virtual-router", "compute-" + std::to_string(routers_.size() + 1)));
     add_property(routers_.back(), "virtual-router-ip-address", address("10", routers_.size()));
   }
 
   void add_project(const NodeId& domain, std::size_t number) {
-    const NodeId project = add_child(domain, "project", "tenant-" + to_string(number));
+    const NodeId project = add_child(domain, "project", "tenant-" + std::to_string(number));
     for (std::size_t left = 2 + below(4); left > 0; --left) add_network(project);
   }
 
   void add_network(const NodeId& project) {
-    const std::string name = "net-" + to_string(++networks_);
+    const std::string name = "net-" + std::to_string(++networks_);
     const NodeId network = add_child(project, "virtual-network", name);
-    add_property(network, "virtual-network-network-id", to_string(networks_));
+    add_property(network, "virtual-network-network-id", std::to_string(networks_));
     const NodeId instance = add_child(network, "routing-instance", name);
-    add_object(instance, {"route-target", "target:64512:" + to_string(8'000'000 + networks_)},
+    add_object(instance, {"route-target", "target:64512:" + std::to_string(8'000'000 + networks_)},
                "instance-target");
     for (std::size_t left = 1 + below(8); left > 0; --left) add_machine(project, network, instance);
   }

@@ -22,6 +22,7 @@ Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db:
       root_{std::move(root)},
       timing_{timing},
       listener_{std::move(listener)},
+      poll_timer_{loop},
       probe_timer_{loop} {
   session.open(or_fail([this](const Reply&) { subscribe(); }));
 }
@@ -53,9 +54,10 @@ void Subscription::poll() {
   }
   session_->poll({protocol::poll(), or_fail([this](const Reply& reply) {
                     if (reply.has_snapshot) snapshot_due_.reset();
-                    const auto on_reply_end = listener_.on_reply_end;
-                    poll();
-                    on_reply_end(reply.has_snapshot);
+                    // Not at once: a poll that is abandoned halfway, if this reply ends the session, upsets
+                    // irond.
+                    poll_timer_.after({}, [this] { poll(); });
+                    call(listener_.on_reply_end, reply.has_snapshot);
                   }),
                   listener_.on_entry},
                  reply_within);

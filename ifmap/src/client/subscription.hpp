@@ -37,6 +37,7 @@ class Subscription {
   db::NodeId root_;
   Timing timing_;
   Listener listener_;
+  http::Timer poll_timer_;
   http::Timer probe_timer_;
   Deadline snapshot_due_;
 };
