@@ -19,9 +19,11 @@ void merge_into(std::map<Id, OneChange>& merged, OneChange later) {
   OneChange& earlier = found->second;
   const bool existed = earlier.kind != ChangeKind::added;
   const bool exists = later.kind != ChangeKind::deleted;
+  earlier.replaced =
+      existed && exists && (earlier.replaced || later.replaced || later.kind == ChangeKind::added);
   earlier.after = std::move(later.after);
   if (existed) earlier.kind = exists ? ChangeKind::changed : ChangeKind::deleted;
-  if (existed == exists && earlier.before == earlier.after) merged.erase(found);
+  if (existed == exists && !earlier.replaced && earlier.before == earlier.after) merged.erase(found);
 }
 
 }  // namespace

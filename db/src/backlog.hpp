@@ -7,7 +7,7 @@
 namespace ifmap::db {
 
 /// The changes that a consumer has not taken yet, merged into one difference. It never holds more than one
-/// entry for a node or link, and none for one that is back where it was.
+/// entry for a node or link, and none for one that has been edited back, or has come and gone.
 class Backlog {
  public:
   void add(Changes changes);

@@ -42,12 +42,14 @@ struct Dispatcher::Queue {
     return task;
   }
 
+  void run_guarded(const std::function<void()>& task) const {
+    const std::optional<std::string> thrown = attempt(task);
+    // The handler may throw too, and there is nobody left to tell.
+    if (thrown && on_error) attempt([&] { on_error(*thrown); });
+  }
+
   void run() {
-    while (const std::function<void()> task = next()) {
-      const std::optional<std::string> thrown = attempt(task);
-      // The handler may throw too, and there is nobody left to tell.
-      if (thrown && on_error) attempt([&] { on_error(*thrown); });
-    }
+    while (const std::function<void()> task = next()) run_guarded(task);
   }
 };
 
@@ -65,6 +67,10 @@ Dispatcher::~Dispatcher() {
   queue_->wake.notify_one();
   if (from_a_task) thread_.detach();
   if (thread_.joinable()) thread_.join();
+}
+
+std::function<void(const std::function<void()>&)> Dispatcher::guard() const {
+  return std::bind_front(&Queue::run_guarded, queue_);
 }
 
 void Dispatcher::drain() {

@@ -19,6 +19,9 @@ class Dispatcher {
   ~Dispatcher();
 
   void post(std::function<void()> task);
+  /// Runs a task on the calling thread, and reports what it throws as the dispatcher would. It may outlive
+  /// us.
+  [[nodiscard]] std::function<void(const std::function<void()>&)> guard() const;
   /// Waits for the tasks posted so far, unless one of them is the caller.
   void drain();
 

@@ -6,28 +6,41 @@
 
 namespace ifmap::db {
 
-void Subscriber::offer(Changes changes, Dispatcher& dispatcher) {
-  if (changes.empty()) return;
+Subscriber::Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher)
+    : selection_{std::move(selection)}, on_changes_{std::move(on_changes)} {
+  if (executor) {
+    executor_ = [post = std::move(executor), guard = dispatcher.guard()](const std::function<void()>& task) {
+      post([guard, task] { guard(task); });
+    };
+  } else {
+    executor_ = [&dispatcher](std::function<void()> task) { dispatcher.post(std::move(task)); };
+  }
+}
+
+void Subscriber::offer(Changes changes) {
   const std::lock_guard lock{mutex_};
+  if (changes.empty() || ended_) return;
   backlog_.add(std::move(changes));
-  if (!std::exchange(scheduled_, true)) dispatcher.post([self = shared_from_this()] { self->deliver(); });
+  if (!std::exchange(scheduled_, true)) executor_([self = shared_from_this()] { self->deliver(); });
 }
 
 void Subscriber::deliver() {
-  Backlog due;
-  {
-    const std::lock_guard lock{mutex_};
-    std::swap(due, backlog_);
-    scheduled_ = false;
-  }
-  Changes changes = due.take();
+  // Taken first, so that changes stay in order on an executor with several threads.
+  const std::lock_guard one_at_a_time{delivering_};
+  Changes changes = take_backlog().take();
   order_for_delivery(changes);
-  const std::lock_guard lock{delivering_};
   if (!ended_ && !changes.empty()) on_changes_(changes);
+}
+
+Backlog Subscriber::take_backlog() {
+  const std::lock_guard lock{mutex_};
+  scheduled_ = false;
+  return std::exchange(backlog_, {});
 }
 
 void Subscriber::end() {
   ended_ = true;
+  take_backlog();  // Also waits for an offer, after which the executor is never used again.
   const std::lock_guard wait_for_callback{delivering_};
 }
 
@@ -45,9 +58,9 @@ Selection Feeds::selection() {
   return all;
 }
 
-void Feeds::publish(Changes changes, Dispatcher& dispatcher) {
+void Feeds::publish(Changes changes) {
   const std::lock_guard lock{mutex_};
-  if (subscribers_.empty()) return;
+  if (subscribers_.empty() || changes.empty()) return;
   // The last one takes the original, so a lone subscriber costs no copy.
   Subscriber& last = *subscribers_.back();
   for (const auto& subscriber : subscribers_) {
@@ -55,10 +68,10 @@ void Feeds::publish(Changes changes, Dispatcher& dispatcher) {
     Changes share;
     std::ranges::copy_if(changes, std::back_inserter(share),
                          [&](const Change& change) { return subscriber->selection().has(change); });
-    subscriber->offer(std::move(share), dispatcher);
+    subscriber->offer(std::move(share));
   }
   std::erase_if(changes, [&](const Change& change) { return !last.selection().has(change); });
-  last.offer(std::move(changes), dispatcher);
+  last.offer(std::move(changes));
 }
 
 void Feeds::forget_ended() {

@@ -9,28 +9,31 @@
 #include "db/src/backlog.hpp"
 #include "db/src/dispatcher.hpp"
 #include "db/src/selection.hpp"
+#include "ifmap/db/graph.hpp"
 
 namespace ifmap::db {
 
 /// The receiving end of one Feed.
 class Subscriber : public std::enable_shared_from_this<Subscriber> {
  public:
-  Subscriber(Selection selection, std::function<void(const Changes&)> on_changes)
-      : selection_{std::move(selection)}, on_changes_{std::move(on_changes)} {}
+  /// Without an executor it delivers through `dispatcher`.
+  Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] bool ended() const { return ended_; }
 
   /// Never waits for the callback.
-  void offer(Changes changes, Dispatcher& dispatcher);
+  void offer(Changes changes);
   /// Waits for a callback that is running on another thread.
   void end();
 
  private:
   void deliver();
+  Backlog take_backlog();
 
   Selection selection_;
-  std::function<void(const Changes&)> on_changes_;
+  OnChanges on_changes_;
+  Executor executor_;
   std::atomic<bool> ended_ = false;
   std::recursive_mutex delivering_;
 
@@ -45,7 +48,7 @@ class Feeds {
   void add(std::shared_ptr<Subscriber> subscriber);
   /// What any of them wants to hear of.
   Selection selection();
-  void publish(Changes changes, Dispatcher& dispatcher);
+  void publish(Changes changes);
 
  private:
   void forget_ended();

@@ -2,15 +2,16 @@
 
 #include <cstdint>
 
+#include "db/src/claims.hpp"
 #include "db/src/dispatcher.hpp"
 #include "db/src/feeds.hpp"
 #include "db/src/store.hpp"
+#include "db/src/subgraphs.hpp"
 #include "db/src/view_lock.hpp"
 
 namespace ifmap::db {
 
-/// What a Graph shares with its views and stages. Stages read `store` without the lock: their thread is the
-/// only one that writes it.
+/// What a Graph shares with its views, stages and local writers.
 struct GraphState {
   explicit GraphState(std::function<void(std::string_view)> on_callback_error)
       : dispatcher{std::move(on_callback_error)} {}
@@ -18,7 +19,12 @@ struct GraphState {
   Store store;
   std::uint64_t revision = 0;  ///< Counts the commits that changed something.
   ViewLock lock;
+  /// Stages read `store` all the time, and must not wait for a writer that waits for a view. So they take
+  /// this in place of `lock`, and a local writer takes it once it has `lock`.
+  std::mutex staging;
+  Claims claims;
   Feeds feeds;
+  Subgraphs subgraphs;
   Dispatcher dispatcher;  ///< Last, so that its remaining tasks can still use the rest.
 };
 

@@ -9,25 +9,45 @@
 
 namespace ifmap::db {
 
-/// Turns the writes of one commit into Changes. It copies only what is selected.
+/// Turns the writes of one edit into changes. It copies only what is selected.
 class Journal {
  public:
+  struct Record {
+    Change change;
+    Slot slot;                                   ///< That the node or link has, or had.
+    std::array<Slot, 2> ends{no_slot, no_slot};  ///< Of a link, in the order of its id.
+  };
+
   Journal(const Store& store, const Selection& selection) : store_{&store}, selection_{&selection} {}
 
-  /// Call it once for each item, before the item is put or erased.
+  /// Call it before an item is put or erased.
   void before_writing(const ItemKey& key);
-  /// Call it after the last write.
-  Changes finish();
+  /// Call it after the last write. The journal is then empty again.
+  std::vector<Record> finish();
 
  private:
-  void remember(NodeKey key, Slot node);
+  struct State {
+    Slot slot = no_slot;  ///< no_slot if it does not exist.
+    std::array<Slot, 2> ends{no_slot, no_slot};
+    std::vector<Metadata> metadata = {};
+  };
+
+  [[nodiscard]] State state_of(const NodeId& id) const;
+  [[nodiscard]] State state_of(const LinkId& id) const;
+  template <class Id>
+  void remember(std::map<Id, State>& before, Id id) const;
+  template <class OneChange, class Id>
+  void compare(std::map<Id, State>& before, std::vector<Record>& records) const;
 
   const Store* store_;
   const Selection* selection_;
-  std::map<NodeId, std::optional<std::vector<Metadata>>> nodes_before_;  ///< Empty if it did not exist.
-  std::vector<LinkChange> links_;
+  std::map<NodeId, State> nodes_;
+  std::map<LinkId, State> links_;
 };
 
+// A node or a link of the store, as an addition.
+NodeChange node_added(const Store& store, Slot node);
+LinkChange link_added(const Store& store, Slot link);
 /// Everything selected in `store`, as additions.
 Changes contents(const Store& store, const Selection& selection);
 

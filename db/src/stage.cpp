@@ -3,21 +3,25 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "db/src/graph_state.hpp"
-#include "db/src/journal.hpp"
+#include "db/src/edit.hpp"
 #include "db/src/missing_items.hpp"
 
 namespace ifmap::db {
 
 /// An item is in one of three places: in `different_` if it is new or has other values, in `missing_` if it
-/// is visible and the stage lacks it, or in neither if it is just as it is visible.
+/// is visible and the stage lacks it, or in neither if it is just as it is visible. To a stage, an item that
+/// is only local is not there.
 class Stage::Impl {
  public:
   explicit Impl(GraphState& graph) : graph_{&graph}, revision_{graph.revision} {
-    graph.store.for_each_item([this](Slot item) { missing_.add(item, visible().type_of(item)); });
+    const auto lock = exclude_local_writers();
+    graph.store.for_each_item([this](Slot item) {
+      if (visible().is_remote(item)) missing_.add(item, visible().type_of(item));
+    });
   }
 
   void update(const Item& item) {
+    const auto lock = exclude_local_writers();
     const Place place = locate(item);
     const std::string_view value = pack(item.metadata.value, buffer_);
     if (item.metadata.cardinality == Cardinality::single) {
@@ -30,6 +34,7 @@ class Stage::Impl {
   }
 
   void remove(const Item& item) {
+    const auto lock = exclude_local_writers();
     const Place place = locate(item);
     const std::optional<Packed> held = current(place);
     if (!held) return;
@@ -49,23 +54,28 @@ class Stage::Impl {
   }
 
   [[nodiscard]] std::size_t size() const {
-    return visible().counts().items() + pending().added - missing_.size();
+    const auto lock = exclude_local_writers();
+    return visible().remote_items() + pending().added - missing_.size();
   }
 
   [[nodiscard]] bool has_links(NodeKey key) const {
+    const auto lock = exclude_local_writers();
     const auto any = [&](const Store& store, auto counts) {
       const Slot node = store.find(key);
       return node != no_slot && store.any_link(node, std::nullopt, counts);
     };
-    return any(different_, [](Slot) { return true; }) ||
-           any(visible(), [this](Slot link) { return !missing_.contains(link); });
+    return any(different_, [](Slot) { return true; }) || any(visible(), [this](Slot link) {
+             return visible().is_remote(link) && !missing_.contains(link);
+           });
   }
 
   [[nodiscard]] bool is_missing(const Item& item) const {
+    const auto lock = exclude_local_writers();
     return missing_.contains(visible().find(key_of(item)));
   }
 
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const {
+    const auto lock = exclude_local_writers();
     std::map<std::string, std::size_t> counts;
     for (Slot type = 0; type < missing_.by_type().size(); ++type) {
       if (const std::size_t count = missing_.by_type()[type]) counts[visible().type_name(type)] += count;
@@ -76,13 +86,15 @@ class Stage::Impl {
   MissingItems& missing() { return missing_; }
 
   std::optional<Difference> commit(std::chrono::milliseconds patience) {
-    const bool is_first = visible().counts().items() == 0;
+    const Store& store = visible();
     const Difference difference = pending();
     if (!difference.empty()) {
       const std::unique_lock lock{graph_->lock, patience};
       if (!lock) return std::nullopt;
-      const Selection selection = graph_->feeds.selection();
-      graph_->feeds.publish(is_first ? move_in(selection) : write(selection), graph_->dispatcher);
+      Edit edit{*graph_};
+      // Against an empty graph the difference is the graph.
+      store.counts().items() == 0 ? edit.move_in(different_) : write(edit);
+      edit.finish();
       revision_ = ++graph_->revision;
       different_ = Store{};
       changed_ = 0;
@@ -98,6 +110,10 @@ class Stage::Impl {
     Slot different = no_slot;
   };
 
+  [[nodiscard]] std::unique_lock<std::mutex> exclude_local_writers() const {
+    return std::unique_lock{graph_->staging};
+  }
+
   [[nodiscard]] const Store& visible() const {
     if (revision_ != graph_->revision)
       throw std::logic_error{"another stage has been committed since this one"};
@@ -106,7 +122,8 @@ class Stage::Impl {
 
   [[nodiscard]] Place locate(const Item& item) const {
     const ItemKey key = key_of(item);
-    return {key, visible().find(key), different_.find(key)};
+    const Slot found = visible().find(key);
+    return {key, found != no_slot && visible().is_remote(found) ? found : no_slot, different_.find(key)};
   }
 
   [[nodiscard]] std::optional<Packed> current(const Place& place) const {
@@ -133,26 +150,12 @@ class Stage::Impl {
     if (place.visible != no_slot) --changed_;
   }
 
-  /// Against an empty graph the difference is the graph.
-  Changes move_in(const Selection& selection) {
-    std::swap(graph_->store, different_);
-    return contents(graph_->store, selection);
-  }
-
-  Changes write(const Selection& selection) {
-    Store& store = graph_->store;
-    Journal journal{store, selection};
-    missing_.for_each([&](Slot item) {
-      journal.before_writing(store.item_key(item));
-      store.erase(item);
-    });
+  void write(Edit& edit) {
     different_.for_each_item([&](Slot item) {
-      const ItemKey key = different_.item_key(item);
-      journal.before_writing(key);
-      store.put(key, different_.values(item));
+      edit.put_remote(different_.item_key(item), different_.values(item));
       different_.erase(item);  // At once, so that a large commit never holds its items twice.
     });
-    return journal.finish();
+    missing_.for_each([&](Slot item) { edit.erase_remote(item); });
   }
 
   GraphState* graph_;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <utility>
+
+#include "db/src/id_perms.hpp"
 
 namespace ifmap::db {
 namespace {
@@ -28,6 +31,12 @@ ItemKey key_of(const Item& item) {
   ItemKey key{key_of(item.node), std::nullopt, item.metadata.name, item.metadata.xml_namespace};
   if (item.peer) key.peer = key_of(*item.peer);
   return key;
+}
+
+LinkId link_id(const ItemKey& key) {
+  const NodeKey peer = key.peer.value_or(key.node);
+  const auto [first, second] = std::minmax(key.node, peer);
+  return {std::string{key.name}, {id_of(first), id_of(second)}, std::string{key.xml_namespace}};
 }
 
 Slot Store::find(NodeKey key) const { return find(key, hash_of(key)); }
@@ -57,10 +66,11 @@ Slot Store::find_or_add(NodeKey key) {
   if (node != no_slot) return node;
   node = nodes_.add({.name = Text{key.name}, .type = symbols_.intern(key.type)});
   node_index_.insert(hash, node);
+  name_index_.insert(node_key(node), node);
   return node;
 }
 
-void Store::put(const ItemKey& key, Packed values) {
+void Store::put(const ItemKey& key, Packed values, Origin origin) {
   const Slot name = symbols_.intern(key.name, key.xml_namespace);
   const Slot node = find_or_add(key.node);
   const Ends ends = ascending(node, key.peer ? find_or_add(*key.peer) : no_slot);
@@ -72,11 +82,43 @@ void Store::put(const ItemKey& key, Packed values) {
     if (key.peer && ends[1] != ends[0]) attach(item, ends[1]);
     if (key.peer) ++links_;
   }
+  clear_values(item);
   items_[item].values = Text{values.bytes};
   items_[item].cardinality = values.cardinality;
+  items_[item].origin = origin;
+  if (origin == Origin::local) ++local_items_;
+  if (const auto uuid = uuid_index_.is_built() ? uuid_of(item) : std::nullopt)
+    uuid_index_.insert(*uuid, node);
+}
+
+/// Takes the item's present values out of the counts and the indexes.
+void Store::clear_values(Slot item) {
+  if (!is_remote(item)) --local_items_;
+  if (const auto uuid = uuid_index_.is_built() ? uuid_of(item) : std::nullopt)
+    uuid_index_.erase(*uuid, ends(item)[0]);
+}
+
+std::optional<Uuid> Store::uuid_of(Slot item) const {
+  return !is_link(item) && item_name(item) == id_perms ? uuid_in(values(item).bytes) : std::nullopt;
+}
+
+Slot Store::find(Uuid uuid) const {
+  const auto& index = uuid_index_.get([this](auto& entries) {
+    for_each_item([&](Slot item) {
+      if (const std::optional<Uuid> its = uuid_of(item)) entries.emplace(*its, ends(item)[0]);
+    });
+  });
+  const auto found = index.find(uuid);
+  return found == index.end() ? no_slot : found->second;
+}
+
+const LazyIndex<NodeKey>::Entries& Store::nodes_by_name() const {
+  return name_index_.get(
+      [this](auto& entries) { for_each_node([&](Slot node) { entries.emplace(node_key(node), node); }); });
 }
 
 void Store::erase(Slot item) {
+  clear_values(item);
   const Ends ends = items_[item].ends;
   item_index_.erase(hash_of(items_[item].name, ends), item);
   detach(item, ends[0]);
@@ -120,6 +162,7 @@ void Store::erase_what_is_empty(Slot node) {
   }
   if (record.first_property != no_slot || record.first_group != no_slot) return;
   node_index_.erase(hash_of(node_key(node)), node);
+  name_index_.erase(node_key(node), node);
   nodes_.erase(node);
 }
 
@@ -142,9 +185,7 @@ std::vector<Metadata> Store::metadata(Slot item) const {
 
 std::vector<Metadata> Store::properties(Slot node) const {
   std::vector<Metadata> all;
-  for (Slot item = nodes_[node].first_property; item != no_slot; item = chain(item, node).next) {
-    std::ranges::move(metadata(item), std::back_inserter(all));
-  }
+  for_each_property(node, [&](Slot item) { std::ranges::move(metadata(item), std::back_inserter(all)); });
   std::ranges::sort(all);
   return all;
 }

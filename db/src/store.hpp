@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "db/src/lazy_index.hpp"
 #include "db/src/packed.hpp"
 #include "db/src/slab.hpp"
 #include "db/src/slot_index.hpp"
@@ -33,6 +34,10 @@ struct ItemKey {
 inline NodeKey key_of(const NodeId& id) { return {id.type, id.name}; }
 inline NodeId id_of(NodeKey key) { return {std::string{key.type}, std::string{key.name}}; }
 ItemKey key_of(const Item& item);
+LinkId link_id(const ItemKey& key);
+
+/// Where an item's value comes from. A server's hides a local one.
+enum class Origin : std::uint8_t { remote, local };
 
 /// The tables behind a graph, and behind a stage's difference. Finding, adding and erasing an item take
 /// constant time. A node exists while it has an item. Not thread-safe.
@@ -40,11 +45,15 @@ class Store {
  public:
   [[nodiscard]] Counts counts() const { return {nodes_.size(), items_.size() - links_, links_}; }
 
+  [[nodiscard]] std::size_t remote_items() const { return items_.size() - local_items_; }
+
   [[nodiscard]] Slot find(NodeKey key) const;
+  [[nodiscard]] Slot find(Uuid uuid) const;
+  [[nodiscard]] const LazyIndex<NodeKey>::Entries& nodes_by_name() const;
   [[nodiscard]] Slot find(const ItemKey& key) const;
 
   /// Adds the item or replaces its values.
-  void put(const ItemKey& key, Packed values);
+  void put(const ItemKey& key, Packed values, Origin origin = Origin::remote);
   void erase(Slot item);
 
   [[nodiscard]] NodeKey node_key(Slot node) const {
@@ -52,10 +61,15 @@ class Store {
   }
   [[nodiscard]] bool has_properties(Slot node) const { return nodes_[node].first_property != no_slot; }
   [[nodiscard]] std::vector<Metadata> properties(Slot node) const;
+  template <class Visit>
+  void for_each_property(Slot node, Visit visit) const {
+    for (Slot item = nodes_[node].first_property; item != no_slot; item = chain(item, node).next) visit(item);
+  }
   [[nodiscard]] Slot find_property(Slot node, std::string_view name) const;
 
   [[nodiscard]] ItemKey item_key(Slot item) const;
   [[nodiscard]] std::string_view item_name(Slot item) const { return symbols_[items_[item].name].name; }
+  [[nodiscard]] bool is_remote(Slot item) const { return items_[item].origin == Origin::remote; }
   [[nodiscard]] bool is_link(Slot item) const { return items_[item].ends[1] != no_slot; }
   [[nodiscard]] std::array<Slot, 2> ends(Slot link) const { return items_[link].ends; }
   [[nodiscard]] Packed values(Slot item) const {
@@ -133,6 +147,7 @@ class Store {
     Ends ends{no_slot, no_slot};  ///< Ascending, so a property has no_slot in second place.
     std::array<Chain, 2> chains;  ///< One for each distinct end.
     Cardinality cardinality = Cardinality::single;
+    Origin origin = Origin::remote;
   };
 
   [[nodiscard]] const Chain& chain(Slot item, Slot node) const {
@@ -143,6 +158,8 @@ class Store {
   [[nodiscard]] Slot find(NodeKey key, SlotIndex::Hash hash) const;
   [[nodiscard]] Slot find(Slot name, Ends ends) const;
   Slot find_or_add(NodeKey key);
+  [[nodiscard]] std::optional<Uuid> uuid_of(Slot item) const;
+  void clear_values(Slot item);
   Slot& list_head(Slot item, Slot node);
   void attach(Slot item, Slot node);
   void detach(Slot item, Slot node);
@@ -154,7 +171,10 @@ class Store {
   Slab<ItemRecord> items_;
   SlotIndex node_index_;
   SlotIndex item_index_;
+  LazyIndex<NodeKey> name_index_;
+  LazyIndex<Uuid> uuid_index_;
   std::size_t links_ = 0;
+  std::size_t local_items_ = 0;
 };
 
 }  // namespace ifmap::db

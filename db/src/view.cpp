@@ -1,19 +1,18 @@
 #include "ifmap/db/view.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
 #include "db/src/graph_state.hpp"
+#include "db/src/id_perms.hpp"
 
 namespace ifmap::db {
 namespace {
 
-std::vector<Slot> sorted_nodes(const Store& store, std::optional<std::string_view> type) {
+std::vector<Slot> sorted_nodes(const Store& store) {
   std::vector<std::pair<NodeKey, Slot>> keyed;
-  store.for_each_node([&](Slot node) {
-    const NodeKey key = store.node_key(node);
-    if (!type || key.type == *type) keyed.emplace_back(key, node);
-  });
+  store.for_each_node([&](Slot node) { keyed.emplace_back(store.node_key(node), node); });
   std::ranges::sort(keyed);
   std::vector<Slot> nodes;
   nodes.reserve(keyed.size());
@@ -23,7 +22,7 @@ std::vector<Slot> sorted_nodes(const Store& store, std::optional<std::string_vie
 
 std::vector<Slot> sorted_links(const Store& store) {
   // Comparing the ends' ranks is far cheaper than comparing their names again for every link.
-  const std::vector<Slot> nodes = sorted_nodes(store, std::nullopt);
+  const std::vector<Slot> nodes = sorted_nodes(store);
   std::vector<Slot> rank(nodes.empty() ? 0 : std::ranges::max(nodes) + 1);
   for (Slot position = 0; position < nodes.size(); ++position) rank[nodes[position]] = position;
 
@@ -55,6 +54,23 @@ std::optional<Value> Node::property(std::string_view name) const {
   return unpack_first(store_->values(item));
 }
 
+std::optional<Uuid> Node::uuid() const {
+  const Slot item = store_->find_property(slot_, id_perms);
+  return item == no_slot ? std::nullopt : uuid_in(store_->values(item).bytes);
+}
+
+std::vector<Value> Node::select(std::string_view path) const {
+  const std::string_view name = path.substr(0, path.find('/'));
+  const Slot item = store_->find_property(slot_, name);
+  std::vector<Value> found;
+  if (item == no_slot) return found;
+  for (const Value& value : unpack(store_->values(item))) {
+    std::ranges::move(detail::select(value, path.substr(std::min(name.size() + 1, path.size()))),
+                      std::back_inserter(found));
+  }
+  return found;
+}
+
 std::vector<Metadata> Node::properties() const { return store_->properties(slot_); }
 
 std::vector<Link> Node::links() const {
@@ -77,6 +93,7 @@ std::vector<Node> Node::neighbors(std::string_view link_type) const {
 }
 
 std::string_view Link::type() const { return store_->item_name(slot_); }
+LinkId Link::id() const { return link_id(store_->item_key(slot_)); }
 Value Link::value() const { return unpack_first(store_->values(slot_)); }
 std::vector<Metadata> Link::data() const { return store_->metadata(slot_); }
 
@@ -105,15 +122,25 @@ std::optional<Node> View::find(std::string_view type, std::string_view name) con
   return Node{graph_->store, node};
 }
 
+std::optional<Node> View::find(Uuid uuid) const& {
+  const Slot node = graph_->store.find(uuid);
+  if (node == no_slot) return std::nullopt;
+  return Node{graph_->store, node};
+}
+
 std::vector<Node> View::nodes() const& {
   std::vector<Node> found;
-  for (const Slot node : sorted_nodes(graph_->store, std::nullopt)) found.push_back({graph_->store, node});
+  for (const Slot node : sorted_nodes(graph_->store)) found.push_back({graph_->store, node});
   return found;
 }
 
-std::vector<Node> View::nodes(std::string_view type) const& {
+std::vector<Node> View::nodes(std::string_view type, std::string_view prefix) const& {
+  const auto& index = graph_->store.nodes_by_name();
   std::vector<Node> found;
-  for (const Slot node : sorted_nodes(graph_->store, type)) found.push_back({graph_->store, node});
+  for (auto entry = index.lower_bound({type, prefix});
+       entry != index.end() && entry->first.type == type && entry->first.name.starts_with(prefix); ++entry) {
+    found.push_back({graph_->store, entry->second});
+  }
   return found;
 }
 
@@ -124,10 +151,17 @@ std::vector<Link> View::links() const& {
 }
 
 void View::for_each_item(const std::function<void(const Item&)>& visit) const {
+  const Store& store = graph_->store;
   for (const Node node : nodes()) {
-    for (Metadata& property : node.properties()) visit({node.id(), std::nullopt, std::move(property)});
+    std::vector<Metadata> remote;
+    store.for_each_property(node.slot_, [&](Slot item) {
+      if (store.is_remote(item)) std::ranges::move(store.metadata(item), std::back_inserter(remote));
+    });
+    std::ranges::sort(remote);
+    for (Metadata& property : remote) visit({node.id(), std::nullopt, std::move(property)});
   }
   for (const Link link : links()) {
+    if (!store.is_remote(link.slot_)) continue;
     const auto [a, b] = link.ends();
     for (Metadata& data : link.data()) visit({a.id(), b.id(), std::move(data)});
   }

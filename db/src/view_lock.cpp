@@ -17,10 +17,17 @@ void ViewLock::unlock_shared(std::thread::id reader) {
   if (writer_ && readers_.empty()) readers_gone_.notify_one();
 }
 
+bool ViewLock::is_read_by(std::thread::id reader) {
+  const std::lock_guard lock{mutex_};
+  return std::ranges::find(readers_, reader) != readers_.end();
+}
+
 bool ViewLock::try_lock_for(std::chrono::milliseconds patience) {
   std::unique_lock lock{mutex_};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  if (!writer_gone_.wait_until(lock, deadline, [this] { return !writer_; })) return false;
   writer_ = true;
-  if (readers_gone_.wait_for(lock, patience, [this] { return readers_.empty(); })) return true;
+  if (readers_gone_.wait_until(lock, deadline, [this] { return readers_.empty(); })) return true;
   writer_ = false;
   writer_gone_.notify_all();
   return false;

@@ -39,6 +39,13 @@ inline db::Item link(std::string_view from, std::string_view to, std::string nam
   return {parse_node(from), parse_node(to), contrail_metadata(std::move(name), text)};
 }
 
+inline db::Item id_perms(std::string_view node, db::Uuid uuid) {
+  return {parse_node(node), std::nullopt,
+          parse_metadata("<contrail:id-perms><uuid><uuid-mslong>" + std::to_string(uuid.high) +
+                         "</uuid-mslong><uuid-lslong>" + std::to_string(uuid.low) +
+                         "</uuid-lslong></uuid><enable>true</enable></contrail:id-perms>")};
+}
+
 inline db::Item in_bag(db::Item item) {
   item.metadata.cardinality = db::Cardinality::multi;
   return item;

@@ -3,18 +3,19 @@
 #include <latch>
 #include <map>
 #include <random>
-#include <set>
 #include <thread>
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
-#include "tests/support/items.hpp"
+#include "ifmap/db/local.hpp"
+#include "ifmap/mock/generator.hpp"
+#include "tests/support/follower.hpp"
 
 namespace ifmap::test {
 namespace {
 
 using namespace std::chrono_literals;
-using db::ChangeKind;
 using db::Counts;
 using db::Difference;
 
@@ -127,14 +128,14 @@ TEST(View, BusyNestedReadersSeeWholeCommitsAndDoNotStarveTheWriter) {
   db::Graph graph;
   std::atomic<bool> done = false;
   std::atomic<int> torn = 0;
-  std::latch reading{4};
-  std::vector<std::jthread> readers(4);
+  std::latch reading{8};
+  std::vector<std::jthread> readers(8);
   for (std::jthread& reader : readers) {
     reader = std::jthread{[&] {
       for (reading.count_down(); !done;) {
         const db::View outer = graph.read();
         const db::View inner = graph.read();
-        const std::vector<db::Node> nodes = inner.nodes();
+        const std::vector<db::Node> nodes = inner.nodes("n");
         if (!nodes.empty() && nodes.front().property("p") != nodes.back().property("p")) ++torn;
       }
     }};
@@ -146,56 +147,6 @@ TEST(View, BusyNestedReadersSeeWholeCommitsAndDoNotStarveTheWriter) {
   done = true;
   readers.clear();
   EXPECT_EQ(torn, 0);
-}
-
-/// A consumer's own copy, built from changes alone. It checks that each change fits what it has.
-class Follower {
- public:
-  void apply(const db::Changes& changes) {
-    for (const db::Change& change : changes) {
-      if (const auto* node = std::get_if<db::NodeChange>(&change)) {
-        apply(nodes_, *node);
-        continue;
-      }
-      const auto& link = std::get<db::LinkChange>(change);
-      EXPECT_TRUE(nodes_.contains(link.id.ends[0]) && nodes_.contains(link.id.ends[1]));
-      apply(links_, link);
-    }
-  }
-
-  [[nodiscard]] std::size_t nodes() const { return nodes_.size(); }
-  [[nodiscard]] Items items() const {
-    Items all;
-    for (const auto& [id, properties] : nodes_) {
-      for (const db::Metadata& metadata : properties) all.push_back({id, std::nullopt, metadata});
-    }
-    for (const auto& [id, data] : links_) {
-      for (const db::Metadata& metadata : data) all.push_back({id.ends[0], id.ends[1], metadata});
-    }
-    return sorted(all);
-  }
-
- private:
-  static void apply(auto& held, const auto& change) {
-    EXPECT_EQ(held.contains(change.id), change.kind != ChangeKind::added);
-    EXPECT_TRUE(held[change.id] == change.before);
-    EXPECT_TRUE(change.kind != ChangeKind::changed || change.before != change.after);
-    held[change.id] = change.after;
-    if (change.kind == ChangeKind::deleted) held.erase(change.id);
-  }
-
-  std::map<db::NodeId, std::vector<db::Metadata>> nodes_;
-  std::map<db::LinkId, std::vector<db::Metadata>> links_;
-};
-
-db::Item random_item(std::mt19937& random) {
-  const auto pick = [&](unsigned choices) { return std::to_string(random() % choices); };
-  const auto node = [&] { return "t" + pick(2) + ":" + pick(6); };
-  const bool is_bag = random() % 4 == 0;
-  const std::string name = (is_bag ? "bag" : "single") + pick(2);
-  const db::Item item =
-      random() % 2 == 0 ? property(node(), name, pick(2)) : link(node(), node(), name, pick(2));
-  return sorted({is_bag ? in_bag(item) : item}).front();
 }
 
 /// The rules of IF-MAP on a plain list.
@@ -272,6 +223,66 @@ TEST(Feed, EachGetsOnlyItsTypes) {
   EXPECT_TRUE(nodes == (db::Changes{db::NodeChange{.id = {"router", "a"}}}));
   ASSERT_EQ(links.size(), 1U);
   EXPECT_EQ(std::get<db::LinkChange>(links[0]).id.type, "peering");
+}
+
+TEST(Feed, TellsAnEditFromANodeThatWentAndCameBack) {
+  db::Graph graph;
+  resync(graph, {property("n:back", "p", "1"), property("n:edited", "p", "1"), property("n:edited", "q")});
+  db::Changes last;
+  const db::Feed feed = graph.subscribe({}, [&](const db::Changes& changes) { last = changes; });
+  graph.wait_for_callbacks();
+  std::promise<void> resume;
+  graph.after_changes([paused = resume.get_future().share()] { paused.wait(); });
+  resync(graph, {property("n:edited", "p", "2"), property("n:edited", "q"), property("n:fleeting", "p")});
+  resync(graph, {property("n:back", "p", "1"), property("n:edited", "p", "3"), property("n:edited", "q")});
+  resume.set_value();
+  graph.wait_for_callbacks();
+  ASSERT_EQ(last.size(), 2U);
+  const auto& back = std::get<db::NodeChange>(last[0]);
+  const auto& edited = std::get<db::NodeChange>(last[1]);
+  EXPECT_TRUE(back.kind == db::ChangeKind::changed && back.replaced);
+  EXPECT_TRUE(edited.kind == db::ChangeKind::changed && !edited.replaced);
+  EXPECT_EQ(edited.changed_properties(), std::set<std::string>{"p"});
+}
+
+TEST(Feed, ACallbackMaySubscribeAndChangeLocalItems) {
+  db::Graph graph;
+  resync(graph, {property("n:a", "p")});
+  Follower follower;
+  db::Feed inner;
+  const db::Feed outer = graph.subscribe({.types = {"n"}}, [&](const db::Changes&) {
+    inner = graph.subscribe({}, [&](const db::Changes& changes) { follower.apply(changes); });
+    db::Local{graph}.add({parse_node("m:b"), {}, contrail_metadata("p")});
+  });
+  graph.wait_for_callbacks();
+  graph.wait_for_callbacks();  // Those that the first callback has caused.
+  EXPECT_EQ(follower.nodes(), 2U);
+}
+
+TEST(Graph, AResyncReplacesAShrunkenListWholeAndRemovesAnAbsentProperty) {
+  const auto list = [](const std::string& entries) {
+    return db::Item{{"n", "a"}, {}, parse_metadata("<contrail:list>" + entries + "</contrail:list>")};
+  };
+  db::Graph graph;
+  resync(graph, {list("<e>1</e><e>2</e>"), property("n:a", "optional")});
+  EXPECT_EQ(resync(graph, {list("<e>2</e>")}), (Difference{.changed = 1, .deleted = 1}));
+  EXPECT_EQ(contents(graph), Items{list("<e>2</e>")});
+}
+
+TEST(Graph, DoesNotGrowWithResyncsAndGivesBackWhatIsDeleted) {
+  const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const Items items = mock::generate(5000);
+  const std::array<Items, 2> turns{items, mock::generate(5000, 2)};
+  const Items few{items.begin(), items.begin() + 50};
+  const std::size_t empty = heap();
+  db::Graph graph;
+  for (const Items& turn : turns) resync(graph, turn);
+  if (heap() == empty) GTEST_SKIP() << "a sanitizer has replaced the allocator";
+  const std::size_t full = heap() - empty;
+  for (std::size_t round = 0; round < 20; ++round) resync(graph, turns.at(round % 2));
+  EXPECT_LT(heap() - empty, full * 11 / 10);
+  resync(graph, few);
+  EXPECT_LT(heap() - empty, full * 2 / 3);  // The records' slots stay, for reuse.
 }
 
 TEST(Feed, ACallbackMayReadThrowAndDropItsOwnFeed) {

@@ -72,7 +72,7 @@ TEST(ReplyReader, NamesWhatIsWrongWithABadReply) {
     return update_of(item_with("<contrail:a>" + content + "</contrail:a>"));
   };
   std::string deep;
-  for (int level = 0; level < 300; ++level) deep = "<d>" + deep + "</d>";
+  for (int level = 0; level < 300; ++level) deep.insert(0, "<d>").append("</d>");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "empty"},
       {"{\"json\": true}", "not XML"},

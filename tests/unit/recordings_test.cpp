@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "ifmap/db/local.hpp"
 #include "ifmap/snapshot.hpp"
 #include "ifmap/src/protocol/requests.hpp"
 #include "ifmap/src/sync/replica.hpp"
@@ -80,6 +81,39 @@ TEST_F(Recordings, ContrailsFilesGiveTheCountsInTheirReadme) {
     ++rows;
   }
   EXPECT_EQ(rows, 20);
+}
+
+TEST_F(Recordings, EachVRouterGetsTheSubgraphThatContrailsTestsAssert) {
+  Snapshot snapshot = read_files({data() / "contrail/cli2_vn3_vm6_np2_add.xml"}).value();
+  const auto share_of = [&](const std::string& host, const std::vector<const char*>& machines) {
+    const db::NodeId router{"virtual-router",
+                            "default-global-system-config:" + host + ".contrail.juniper.net"};
+    std::map<std::string, int> counts;
+    const db::Feed feed = snapshot.graph.subscribe_subgraph(
+        {router,
+         {{"virtual-router", {"virtual-router-virtual-machine"}},
+          {"virtual-machine", {"virtual-machine-interface-virtual-machine"}},
+          {"virtual-machine-interface", {"virtual-machine-interface-virtual-network"}}}},
+        [&](const db::Changes& changes) {
+          for (const db::Change& change : changes) {
+            if (const auto* node = std::get_if<db::NodeChange>(&change)) ++counts[node->id.type];
+          }
+        });
+    for (const char* uuid : machines) {
+      db::Local{snapshot.graph}.add(
+          {router, db::Uuid::parse(uuid), contrail_metadata("virtual-router-virtual-machine")});
+    }
+    snapshot.graph.wait_for_callbacks();
+    return std::vector{counts["virtual-network"], counts["virtual-machine"],
+                       counts["virtual-machine-interface"], counts["network-policy"]};
+  };
+  EXPECT_EQ(
+      share_of("a1s27", {"7285b8b4-63e7-4251-8690-bbef70c2ccc1", "98e60d70-460a-4618-b334-1dbd6333e599",
+                         "7e87e01a-6847-4e24-b668-4a1ad24cef1c", "34a09a89-823a-4934-bf3d-f2cd9513e121"}),
+      (std::vector{2, 4, 4, 0}));
+  EXPECT_EQ(
+      share_of("a1s28", {"2af8952f-ee66-444b-be63-67e8c6efaf74", "9afa046f-743c-42e0-ab63-2786a81d5731"}),
+      (std::vector{1, 2, 2, 0}));
 }
 
 TEST_F(Recordings, SmallDifferencesInValuesAreChanges) {

@@ -1,9 +1,8 @@
 #include "ifmap/mock/generator.hpp"
 
-#include <iomanip>
 #include <random>
-#include <sstream>
 
+#include "ifmap/db/uuid.hpp"
 #include "ifmap/names.hpp"
 
 namespace ifmap::mock {
@@ -81,11 +80,7 @@ class Generator {
     return child;
   }
 
-  std::string uuid_name() {
-    std::ostringstream hex;
-    hex << std::hex << std::setfill('0') << std::setw(16) << random_() << std::setw(16) << random_();
-    return hex.str().insert(20, "-").insert(16, "-").insert(12, "-").insert(8, "-");
-  }
+  std::string uuid_name() { return db::Uuid{random_(), random_()}.to_string(); }
 
   static std::string address(const std::string& first, std::size_t number) {
     return first + "." + std::to_string((number >> 16U) % 256) + "." + std::to_string((number >> 8U) % 256) +

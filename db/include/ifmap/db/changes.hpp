@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,26 +17,26 @@ enum class ChangeKind : std::uint8_t { added, changed, deleted };
 struct NodeChange {
   ChangeKind kind = ChangeKind::added;
   NodeId id;
-  std::vector<Metadata> before;
-  std::vector<Metadata> after;
+  std::vector<Metadata> before = {};
+  std::vector<Metadata> after = {};
+  /// With `changed`: this is no edit. It has a new UUID, or it went and came back since the consumer last
+  /// heard.
+  bool replaced = false;
+
+  /// The names of the properties that have come, gone or changed.
+  [[nodiscard]] std::set<std::string> changed_properties() const;
 
   bool operator==(const NodeChange&) const = default;
-};
-
-struct LinkId {
-  std::string type;
-  std::array<NodeId, 2> ends;  ///< Sorted.
-  std::string xml_namespace;
-
-  auto operator<=>(const LinkId&) const = default;
 };
 
 /// A link came, went, or carries other data. `before` and `after` are as Link::data() gives them.
 struct LinkChange {
   ChangeKind kind = ChangeKind::added;
   LinkId id;
-  std::vector<Metadata> before;
-  std::vector<Metadata> after;
+  std::vector<Metadata> before = {};
+  std::vector<Metadata> after = {};
+  /// With `changed`: it went and came back since the consumer last heard.
+  bool replaced = false;
 
   bool operator==(const LinkChange&) const = default;
 };
@@ -50,6 +51,12 @@ using Changes = std::vector<Change>;
 struct Filter {
   std::vector<std::string> types = {};
   std::vector<std::string> link_types = {};
+};
+
+/// Selects a subgraph: from `start`, follow at each type of node only the listed types of link.
+struct Walk {
+  NodeId start;
+  std::map<std::string, std::vector<std::string>, std::less<>> follow;
 };
 
 }  // namespace ifmap::db

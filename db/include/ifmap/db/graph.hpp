@@ -11,6 +11,12 @@ namespace ifmap::db {
 
 class Subscriber;
 
+using OnChanges = std::function<void(const Changes&)>;
+
+/// Queues a task to run later on a thread of the application. It must neither block nor run the task itself.
+/// <ifmap/db/asio.hpp> makes one from an Asio executor.
+using Executor = std::function<void(std::function<void()>)>;
+
 /// Keeps a subscription alive. Once it is dropped its callback is not running and will not run again,
 /// unless it is dropped from inside that callback, which is allowed.
 class [[nodiscard]] Feed {
@@ -27,9 +33,10 @@ class [[nodiscard]] Feed {
   std::shared_ptr<Subscriber> subscriber_;
 };
 
-/// Nodes, their properties and the links between them. Any thread may read it; only a Stage writes it.
+/// Nodes, their properties and the links between them. Any thread may read it; a Stage or a Local writes it.
 ///
-/// Callbacks run one at a time on the graph's delivery thread, with no lock held.
+/// Callbacks run with no lock held: one at a time on the graph's delivery thread, or on a feed's own
+/// executor.
 class Graph {
  public:
   Graph();
@@ -44,7 +51,11 @@ class Graph {
 
   /// Delivers what the graph holds now, as additions, and then every change. Commits that happen while the
   /// callback is busy are merged, so a slow consumer never delays them and costs bounded memory.
-  Feed subscribe(const Filter& filter, std::function<void(const Changes&)> on_changes) const;
+  Feed subscribe(const Filter& filter, OnChanges on_changes, Executor executor = {}) const;
+
+  /// The same for a live subgraph: what enters it is added and what leaves it is deleted. It holds only the
+  /// links that it follows, and is empty while its start does not exist.
+  Feed subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor = {}) const;
 
   /// Runs `task` on the delivery thread, after all that has been committed so far has been delivered.
   void after_changes(std::function<void()> task) const;
@@ -52,6 +63,7 @@ class Graph {
   void wait_for_callbacks() const;
 
  private:
+  friend class Local;
   friend class Stage;
   std::unique_ptr<GraphState> state_;
 };

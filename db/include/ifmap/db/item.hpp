@@ -1,11 +1,12 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include "ifmap/namespace.hpp"
+#include "ifmap/db/value.hpp"
 
 namespace ifmap::db {
 
@@ -17,16 +18,13 @@ struct NodeId {
   auto operator<=>(const NodeId&) const = default;
 };
 
-/// What a metadata element holds, as canonical XML: equal values have equal text.
-struct Value {
-  std::string attributes;  ///< Sorted, each with a space before it: ` unit="s"`.
-  std::string content;     ///< What stands between the tags: `<uuid>...</uuid>`, or escaped text.
+/// Names a link.
+struct LinkId {
+  std::string type;
+  std::array<NodeId, 2> ends;  ///< Sorted.
+  std::string xml_namespace;
 
-  /// The text directly inside the element, unescaped.
-  [[nodiscard]] std::string text() const;
-  [[nodiscard]] bool empty() const { return attributes.empty() && content.empty(); }
-
-  auto operator<=>(const Value&) const = default;
+  auto operator<=>(const LinkId&) const = default;
 };
 
 enum class Cardinality : std::uint8_t {
@@ -39,7 +37,12 @@ struct Metadata {
   std::string name;
   std::string xml_namespace;
   Cardinality cardinality = Cardinality::single;
-  Value value;
+  Value value = {};
+
+  /// The element without its namespace, for parsers that were generated from a schema.
+  [[nodiscard]] std::string xml() const {
+    return "<" + name + value.attributes + ">" + value.content + "</" + name + ">";
+  }
 
   auto operator<=>(const Metadata&) const = default;
 };

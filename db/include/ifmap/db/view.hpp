@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ifmap/db/item.hpp"
+#include "ifmap/db/uuid.hpp"
 
 namespace ifmap::db {
 
@@ -23,6 +24,17 @@ class Node {
   [[nodiscard]] std::string_view type() const;
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] NodeId id() const;
+  [[nodiscard]] std::optional<Uuid> uuid() const;
+
+  /// As in Value, with a path that starts at a property's name: `get<bool>("id-perms/enable")`.
+  template <class T>
+  [[nodiscard]] std::optional<T> get(std::string_view path) const {
+    return detail::only(get_all<T>(path), path);
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> get_all(std::string_view path) const {
+    return detail::convert_all<T>(select(path), path);
+  }
 
   /// The value of the named property; of a bag, its first value.
   [[nodiscard]] std::optional<Value> property(std::string_view name) const;
@@ -42,6 +54,7 @@ class Node {
   friend class Link;
   friend class View;
   Node(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
+  [[nodiscard]] std::vector<Value> select(std::string_view path) const;
 
   const Store* store_;
   std::uint32_t slot_;
@@ -52,6 +65,7 @@ class Link {
  public:
   /// The name of its metadata, without the namespace.
   [[nodiscard]] std::string_view type() const;
+  [[nodiscard]] LinkId id() const;
   /// Both ends, sorted by type and name. A link may join a node to itself.
   [[nodiscard]] std::array<Node, 2> ends() const;
   /// The end that is not `end`.
@@ -93,19 +107,22 @@ class View {
   [[nodiscard]] Counts counts() const;
 
   [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
+  /// The first call builds an index.
+  [[nodiscard]] std::optional<Node> find(Uuid uuid) const&;
   /// Every node, sorted by type and name.
   [[nodiscard]] std::vector<Node> nodes() const&;
-  /// The nodes of one type, sorted by name.
-  [[nodiscard]] std::vector<Node> nodes(std::string_view type) const&;
+  /// The nodes of one type whose names start with `prefix`, sorted by name. The first call builds an index.
+  [[nodiscard]] std::vector<Node> nodes(std::string_view type, std::string_view prefix = {}) const&;
   /// Every link, sorted by type and ends.
   [[nodiscard]] std::vector<Link> links() const&;
 
-  /// Visits every value in the graph: the properties in the order of nodes(), then links().
+  /// Visits every value but the local ones: the properties in the order of nodes(), then links().
   void for_each_item(const std::function<void(const Item&)>& visit) const;
 
   void find(std::string_view, std::string_view) const&& = delete;
   void nodes() const&& = delete;
-  void nodes(std::string_view) const&& = delete;
+  void find(Uuid) const&& = delete;
+  void nodes(std::string_view, std::string_view = {}) const&& = delete;
   void links() const&& = delete;
 
  private:

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <boost/asio/post.hpp>
+
+#include "ifmap/db/graph.hpp"
+
+namespace ifmap::db {
+
+/// Delivers a feed on an Asio executor or strand. Drop the feed before the executor's context is destroyed.
+template <class AsioExecutor>
+Executor on(AsioExecutor executor) {
+  return [executor](std::function<void()> task) { boost::asio::post(executor, std::move(task)); };
+}
+
+}  // namespace ifmap::db

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "ifmap/db/graph.hpp"
+#include "ifmap/db/uuid.hpp"
+
+namespace ifmap::db {
+
+/// A node by its name, or whichever node has this UUID.
+using End = std::variant<NodeId, Uuid>;
+
+/// A property or, with a `peer`, a link. One with a UUID is in the graph while some node has that UUID.
+struct LocalItem {
+  End node;
+  std::optional<End> peer;
+  Metadata metadata;  ///< Single-valued.
+};
+
+/// Puts the application's own items into a graph, such as the link from a vRouter to a VM that an agent
+/// reports.
+///
+/// They survive every audit, are never missing and are not saved. An item that a server has too shows the
+/// server's value, and goes when both have let it go.
+///
+/// Any thread may call it, also from a callback. A call waits for the open views, so it throws
+/// std::logic_error if its own thread holds one.
+class Local {
+ public:
+  explicit Local(Graph& graph) : graph_{graph.state_.get()} {}
+
+  /// Adds the item, or replaces its value.
+  void add(const LocalItem& item) const;
+  /// Takes back what add() was given with the same ends and name.
+  void remove(const LocalItem& item) const;
+
+ private:
+  GraphState* graph_;
+};
+
+}  // namespace ifmap::db

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "ifmap/db/item.hpp"
+#include "ifmap/db/uuid.hpp"
+
+namespace ifmap::db {
+
+inline constexpr std::string_view id_perms = "id-perms";
+
+/// The UUID in the canonical XML of an id-perms, if it has one.
+std::optional<Uuid> uuid_in(std::string_view content);
+std::optional<Uuid> uuid_among(std::span<const Metadata> properties);
+
+}  // namespace ifmap::db

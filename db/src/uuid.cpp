@@ -1,0 +1,53 @@
+#include "ifmap/db/uuid.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <iomanip>
+#include <sstream>
+#include <stdexcept>
+
+#include "db/src/id_perms.hpp"
+
+namespace ifmap::db {
+namespace {
+
+/// In canonical XML a tag has one spelling and text holds no '<', so it can be found without parsing.
+std::optional<std::uint64_t> number_after(std::string_view content, std::string_view tag) {
+  const std::size_t at = content.find(tag);
+  if (at == std::string_view::npos) return std::nullopt;
+  content.remove_prefix(std::min(content.find_first_not_of(" \t\n", at + tag.size()), content.size()));
+  std::uint64_t number = 0;
+  if (std::from_chars(content.begin(), content.end(), number).ec != std::errc{}) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+Uuid Uuid::parse(std::string_view text) {
+  std::string digits{text};
+  std::erase(digits, '-');
+  if (digits.size() != 32 || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) {
+    throw std::invalid_argument{"'" + std::string{text} + "' is not a UUID"};
+  }
+  return {std::stoull(digits.substr(0, 16), nullptr, 16), std::stoull(digits.substr(16), nullptr, 16)};
+}
+
+std::string Uuid::to_string() const {
+  std::ostringstream hex;
+  hex << std::hex << std::setfill('0') << std::setw(16) << high << std::setw(16) << low;
+  return hex.str().insert(20, "-").insert(16, "-").insert(12, "-").insert(8, "-");
+}
+
+std::optional<Uuid> uuid_in(std::string_view content) {
+  const std::optional<std::uint64_t> high = number_after(content, "<uuid-mslong>");
+  const std::optional<std::uint64_t> low = number_after(content, "<uuid-lslong>");
+  if (!high || !low) return std::nullopt;
+  return Uuid{*high, *low};
+}
+
+std::optional<Uuid> uuid_among(std::span<const Metadata> properties) {
+  const auto found = std::ranges::find(properties, id_perms, &Metadata::name);
+  return found == properties.end() ? std::nullopt : uuid_in(found->value.content);
+}
+
+}  // namespace ifmap::db

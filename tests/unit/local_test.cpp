@@ -1,0 +1,82 @@
+#include "ifmap/db/local.hpp"
+
+#include "tests/support/follower.hpp"
+
+namespace ifmap::test {
+namespace {
+
+db::LocalItem hosts(const db::End& machine, std::string_view text = {}) {
+  return {db::NodeId{"router", "r"}, machine, contrail_metadata("hosts", text)};
+}
+
+/// A graph with a consumer, which sees local items as it sees any other.
+class LocalItems : public testing::Test {
+ protected:
+  db::Graph& graph() { return graph_; }
+  db::Local local() { return db::Local{graph_}; }
+  Items seen() {
+    graph_.wait_for_callbacks();
+    return follower_.items();
+  }
+
+ private:
+  Follower follower_;
+  db::Graph graph_;
+  db::Feed feed_ = graph_.subscribe({}, [this](const db::Changes& changes) { follower_.apply(changes); });
+};
+
+TEST_F(LocalItems, ComeBeforeTheNodeIsConfiguredAndAreNeverMissingOrSaved) {
+  local().add(hosts(db::NodeId{"vm", "web"}));
+  const db::Stage fresh{graph()};
+  EXPECT_EQ(fresh.pending(), db::Difference{});
+  EXPECT_FALSE(fresh.has_links({"router", "r"}));
+  EXPECT_EQ(resync(graph(), {property("vm:web", "p")}), (db::Difference{.added = 1}));
+  EXPECT_EQ(resync(graph(), {}), (db::Difference{.deleted = 1}));
+  EXPECT_EQ(seen(), Items{link("router:r", "vm:web", "hosts")});
+  EXPECT_EQ(contents(graph()), Items{});
+}
+
+TEST_F(LocalItems, AnItemWithBothOriginsShowsTheServersValueAndGoesWhenBothHaveGone) {
+  const db::LocalItem ours = hosts(db::NodeId{"vm", "web"}, "ours");
+  const Items theirs{link("router:r", "vm:web", "hosts", "theirs")};
+  local().add(ours);
+  resync(graph(), theirs);
+  EXPECT_EQ(seen(), theirs);
+  resync(graph(), {});
+  EXPECT_EQ(seen(), Items{link("router:r", "vm:web", "hosts", "ours")});
+  resync(graph(), theirs);
+  local().remove(ours);
+  EXPECT_EQ(seen(), theirs);
+  resync(graph(), {});
+  EXPECT_EQ(seen(), Items{});
+}
+
+TEST_F(LocalItems, ALinkByUuidFollowsTheUuid) {
+  const db::Uuid uuid{1, 2};
+  local().add(hosts(uuid));
+  EXPECT_EQ(seen(), Items{});
+  for (const char* node : {"vm:web", "vm:renamed"}) {
+    resync(graph(), {id_perms(node, uuid)});
+    EXPECT_EQ(seen(), sorted({id_perms(node, uuid), link("router:r", node, "hosts")}));
+  }
+  resync(graph(), {id_perms("vm:renamed", {3, 4})});
+  EXPECT_EQ(seen(), Items{id_perms("vm:renamed", {3, 4})});
+}
+
+TEST_F(LocalItems, ANameAndAUuidForOneLinkAreTakenBackSeparately) {
+  resync(graph(), {id_perms("vm:web", {1, 2})});
+  local().add(hosts(db::Uuid{1, 2}));
+  local().add(hosts(db::NodeId{"vm", "web"}));
+  local().remove(hosts(db::Uuid{1, 2}));
+  EXPECT_EQ(seen().size(), 2U);
+  local().remove({db::NodeId{"vm", "web"}, db::NodeId{"router", "r"}, contrail_metadata("hosts")});
+  EXPECT_EQ(seen().size(), 1U);
+}
+
+TEST_F(LocalItems, AreRefusedUnderAViewRatherThanDeadlocking) {
+  const db::View view = graph().read();
+  EXPECT_THROW(local().add(hosts(db::Uuid{})), std::logic_error);
+}
+
+}  // namespace
+}  // namespace ifmap::test
