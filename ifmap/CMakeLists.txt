@@ -1,7 +1,7 @@
 ifmap_library(client
   src/printable.cpp
-  src/client/client.cpp src/client/driver.cpp src/client/fetch.cpp src/client/reporter.cpp
-  src/client/subscription.cpp
+  src/client/cache_file.cpp src/client/client.cpp src/client/driver.cpp src/client/fetch.cpp
+  src/client/reporter.cpp src/client/subscription.cpp
   src/dump/json.cpp src/dump/read_files.cpp src/dump/write_json.cpp src/dump/write_xml.cpp
   src/protocol/characters.cpp src/protocol/identifier.cpp src/protocol/marker_item.cpp src/protocol/metadata.cpp
   src/protocol/reply_reader.cpp src/protocol/requests.cpp src/protocol/timestamp.cpp src/protocol/windows.cpp

@@ -15,7 +15,6 @@
 #include "discovery/http/descriptor.hpp"
 
 namespace ifmap::http {
-namespace {
 
 namespace asio = boost::asio;
 namespace beast = boost::beast;
@@ -134,8 +133,6 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   std::unique_ptr<Parser> parser_;
   std::deque<Outgoing> outgoing_;
 };
-
-}  // namespace
 
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:

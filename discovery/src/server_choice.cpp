@@ -69,6 +69,11 @@ void ServerChoice::reset_delays() {
   }
 }
 
+TimePoint ServerChoice::not_before(const std::string& url) const {
+  const std::optional<Candidate> only = next([&](const std::string& other) { return other != url; });
+  return only ? only->not_before : not_before_;
+}
+
 bool ServerChoice::lists(const std::string& url) const {
   return std::ranges::any_of(queue_,
                              [&](const Entry& entry) { return entry.is_listed && entry.server.url == url; });

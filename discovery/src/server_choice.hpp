@@ -41,6 +41,7 @@ class ServerChoice {
   /// Call it only after lasting success, or a flapping server is retried in a tight loop.
   void reset_delays();
 
+  [[nodiscard]] TimePoint not_before(const std::string& url) const;
   [[nodiscard]] bool lists(const std::string& url) const;
   /// In the order of the queue.
   [[nodiscard]] std::vector<std::string> urls() const;

@@ -5,4 +5,4 @@ ifmap_library(zookeeper src/keeper.cpp src/registration.cpp src/source.cpp)
 target_compile_definitions(ifmap_zookeeper PRIVATE THREADED)
 target_link_libraries(ifmap_zookeeper
   PUBLIC ifmap::discovery
-  PRIVATE ifmap::http Boost::json ${ZOOKEEPER_LIBRARY} Threads::Threads)
+  PRIVATE ifmap::http Boost::json $<BUILD_INTERFACE:${ZOOKEEPER_LIBRARY}> $<INSTALL_INTERFACE:zookeeper_mt> Threads::Threads)

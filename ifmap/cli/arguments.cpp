@@ -168,6 +168,8 @@ void define(App& app, Dump& dump) {
 void define(App& app, Watch& watch) {
   app.footer(
       "Example:\n  ifmap watch --server https://cfg1:8443 --server https://cfg2:8443 --user me --ca ca.pem");
+  add_file(app, "--cache", watch.connection.client.cache,
+           "Start from the graph in this file, and keep it current");
   add_sync(app, watch.connection);
 }
 

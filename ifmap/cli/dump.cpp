@@ -10,6 +10,10 @@ namespace {
 Snapshot from_files(const Dump& dump) {
   if (dump.connection.names_a_server())
     throw std::invalid_argument{"give either files or a server, not both"};
+  for (const std::filesystem::path& file : dump.files) {
+    if (file.string().find("://") != std::string::npos)
+      throw std::invalid_argument{"a URL needs --server before it"};
+  }
   Snapshot snapshot = read_files(dump.files, parse_node(dump.connection.root)).value();
   if (dump.connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
   if (dump.fetch.require_complete && !snapshot.complete) {

@@ -1,7 +1,9 @@
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <iostream>
 #include <system_error>
+#include <thread>
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/signals.hpp"
@@ -32,6 +34,11 @@ Exit run(const Watch& watch) {
   client.start();
   signals.wait();
   client.stop();
+  // The last events get a moment to be written, but a reader that is stuck must not keep us alive.
+  std::thread{[] {
+    std::this_thread::sleep_for(std::chrono::seconds{2});
+    std::quick_exit(static_cast<int>(Exit::done));
+  }}.detach();
   client.graph().wait_for_callbacks();
 
   // A reader that has seen enough, such as `head`, is no failure.

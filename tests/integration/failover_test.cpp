@@ -1,4 +1,5 @@
 #include <future>
+#include <thread>
 
 #include "ifmap/snapshot.hpp"
 #include "tests/support/watched_client.hpp"
@@ -162,6 +163,30 @@ TEST(Client, AStuckConsumerDoesNotStopAFailover) {
   client.stop();
   EXPECT_EQ(contents(client.graph()), sorted(generate(110)));
   unstick.set_value();
+}
+
+TEST(Client, LocalItemsFromAnotherThreadSurviveEveryAudit) {
+  mock::Server a;
+  fill(a, generate(300));
+  WatchedClient client{options_for({&a})};
+  std::atomic<std::size_t> added = 0;
+  {
+    const std::jthread agent{[&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++added) {
+        client->local().add(
+            {config_root(), db::NodeId{"agent", std::to_string(added % 500)}, contrail_metadata("local")});
+        std::this_thread::yield();
+      }
+    }};
+    for (int restart = 0; restart < 5; ++restart) {
+      ASSERT_TRUE(client.reaches(State::synced, a));
+      a.restart(generate(300));
+      a.mark();
+    }
+    ASSERT_TRUE(client.reaches(State::synced, a));
+  }
+  EXPECT_EQ(client.committed(), (Difference{.added = 300}));
+  EXPECT_EQ(client->graph().read().counts().items(), 300 + std::min<std::size_t>(added, 500));
 }
 
 TEST(Client, AViewThatIsKeptOpenDelaysOnlyTheCommit) {

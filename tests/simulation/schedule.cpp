@@ -214,9 +214,10 @@ class Author {
   void trouble_network(const std::string& name) {
     for (std::size_t left = below(3); left > 0; --left) {
       const Time start = between(0s, troubled_time);
-      const std::array<std::string, 6> troubles{
-          "hang " + name,   "cut " + name,           "kick " + name,
-          "refuse " + name, "drop-snapshot " + name, "slow " + name + " " + to_string(1 + below(60)) + "s"};
+      const std::string slow =
+          std::string{"slow "}.append(name).append(" ").append(to_string(1 + below(60))).append("s");
+      const std::array<std::string, 6> troubles{"hang " + name,   "cut " + name,           "kick " + name,
+                                                "refuse " + name, "drop-snapshot " + name, slow};
       at(start, troubles.at(below(troubles.size())));
       at(start + between(1s, 200s), "heal " + name);
     }

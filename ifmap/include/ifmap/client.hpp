@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ifmap/db/graph.hpp"
+#include "ifmap/db/local.hpp"
 #include "ifmap/options.hpp"
 #include "ifmap/result.hpp"
 #include "ifmap/status.hpp"
@@ -14,7 +15,7 @@ namespace ifmap {
 /// inside a callback.
 class Client {
  public:
-  /// Throws std::invalid_argument for bad options. It does not connect yet.
+  /// Throws std::invalid_argument for bad options. It reads the cache, and does not connect yet.
   explicit Client(const ClientOptions& options);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -23,10 +24,13 @@ class Client {
 
   /// Begins to connect, on a thread of its own. It has no effect after the first time, or after stop().
   void start();
-  /// Ends the sessions for good, within a fraction of a second. The graph stays readable.
+  /// Ends the sessions for good, within a fraction of a second, and brings the cache up to date. The graph
+  /// stays readable.
   void stop();
 
   [[nodiscard]] const db::Graph& graph() const;
+  /// For items of the application's own.
+  [[nodiscard]] db::Local local();
   [[nodiscard]] Status status() const;
 
   /// Whether the graph has been confirmed at least once. It never turns false again.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -55,6 +56,11 @@ struct ClientOptions {
   /// The delay before a failed server is tried again doubles from the first to the second, give or take half.
   std::chrono::milliseconds retry_delay = std::chrono::milliseconds{500};
   std::chrono::milliseconds max_retry_delay = std::chrono::seconds{8};
+
+  /// A Client starts from the graph in this file, and saves each confirmed graph there. fetch() ignores it.
+  std::filesystem::path cache = {};
+  /// The least time between two saves.
+  std::chrono::milliseconds cache_interval = std::chrono::seconds{30};
 
   // Both run on the graph's delivery thread, in order with its feeds: a state follows the changes that led to
   // it.

@@ -62,6 +62,8 @@ struct Status {
   /// Why discovery cannot answer, while it cannot.
   std::string discovery_problem;
 
+  /// The graph is that of the cache file, and no server has confirmed it yet.
+  bool cached = false;
   std::optional<Marker> marker;  ///< What the graph was last committed under.
   std::vector<SessionStatus> sessions;
   Counters counters;

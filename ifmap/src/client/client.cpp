@@ -5,7 +5,10 @@
 #include <mutex>
 #include <thread>
 
+#include "ifmap/src/client/cache_file.hpp"
 #include "ifmap/src/client/driver.hpp"
+#include "ifmap/src/client/paced_task.hpp"
+#include "ifmap/src/dump/xml_file.hpp"
 
 namespace ifmap {
 
@@ -16,13 +19,17 @@ class Client::Impl {
       : graph_{[on_log = options.on_log](std::string_view what) {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
-        driver_{std::make_unique<client::Driver>(loop_, graph_, options, [this] { copy_status(); })} {}
+        driver_{std::make_unique<client::Driver>(loop_, graph_, options, [this] { copy_status(); })} {
+    if (!options.cache.empty()) open_cache(options);
+  }
 
   void start() {
     const std::lock_guard lock{lifecycle_};
     if (!driver_ || thread_.joinable()) return;
     update([](Shared& shared) {
-      shared.status = {.state = State::connecting, .reason = "starting", .since = Clock::now()};
+      shared.status.state = State::connecting;
+      shared.status.reason = "starting";
+      shared.status.since = Clock::now();
     });
     loop_.post([this] { driver_->start(); });
     thread_ = std::thread{[this] { loop_.run(); }};
@@ -35,10 +42,13 @@ class Client::Impl {
       loop_.post([this] { driver_->stop(); });
       thread_.join();
     }
+    saver_.reset();
     driver_.reset();
     update([](Shared& shared) {
-      shared.status = {
-          .since = Clock::now(), .marker = shared.status.marker, .counters = shared.status.counters};
+      shared.status = {.since = Clock::now(),
+                       .cached = shared.status.cached,
+                       .marker = shared.status.marker,
+                       .counters = shared.status.counters};
       shared.has_stopped = true;
     });
   }
@@ -56,7 +66,7 @@ class Client::Impl {
     return answer.get();
   }
 
-  [[nodiscard]] const db::Graph& graph() const { return graph_; }
+  [[nodiscard]] db::Graph& graph() { return graph_; }
 
   Status status() const {
     const std::lock_guard lock{mutex_};
@@ -85,7 +95,31 @@ class Client::Impl {
   }
 
   void copy_status() {
-    update([this](Shared& shared) { shared.status = driver_->synchronizer().status(); });
+    update([this](Shared& shared) {
+      const Status& now = driver_->synchronizer().status();
+      const bool has_news =
+          now.counters.committed != shared.status.counters.committed || now.marker != shared.status.marker;
+      if (has_news && saver_) saver_->ask();
+      shared.status = now;
+    });
+  }
+
+  void open_cache(const ClientOptions& options) {
+    const db::NodeId root = parse_node(to_string(options.root));
+    const client::CacheFile file{options.cache, root};
+    const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
+    if (const auto loaded = file.load(graph_, warn)) driver_->synchronizer().resume(loaded->marker);
+    copy_status();
+
+    saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
+      const Result<> saved = file.save([&](std::ostream& out) {
+        const db::View view = graph_.read();
+        driver_->wait_for_step();  // Or the marker could be older than the view.
+        dump::write_xml(out, view, root, status().marker);
+      });
+      saved ? driver_->log(LogLevel::debug, "saved the cache") : warn(saved.error().message);
+      return static_cast<bool>(saved);
+    });
   }
 
   mutable std::mutex mutex_;
@@ -97,6 +131,7 @@ class Client::Impl {
   http::Loop loop_;
   db::Graph graph_;
   std::unique_ptr<client::Driver> driver_;
+  std::unique_ptr<client::PacedTask> saver_;
 };
 
 Client::Client(const ClientOptions& options) : impl_{std::make_unique<Impl>(options)} {}
@@ -110,6 +145,7 @@ Client::~Client() {
 void Client::start() { impl_->start(); }
 void Client::stop() { impl_->stop(); }
 const db::Graph& Client::graph() const { return impl_->graph(); }
+db::Local Client::local() { return db::Local{impl_->graph()}; }
 Status Client::status() const { return impl_->status(); }
 bool Client::ever_synced() const { return impl_->wait_until_synced({}); }
 bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {

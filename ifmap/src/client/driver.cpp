@@ -86,9 +86,11 @@ void Driver::stop() {
 
 void Driver::step() {
   if (!is_running_) return;
+  std::unique_lock lock{stepping_};
   const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
   // First, so that a callback that asks for the status never gets an older one than it was told of.
   after_step_();
+  lock.unlock();
   for (const sync::Action& action : actions) {
     if (is_running_) std::visit([this](const auto& each) { perform(each); }, action);
   }

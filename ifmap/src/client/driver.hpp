@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "ifmap/src/client/reporter.hpp"
 #include "ifmap/src/client/subscription.hpp"
@@ -27,6 +28,11 @@ class Driver {
   /// Call step() after changing anything through this.
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
   void step();
+
+  // These two are for any thread.
+  /// Returns when no step is between its commit and its `after_step`.
+  void wait_for_step() { const std::lock_guard lock{stepping_}; }
+  void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
 
  private:
   struct Connection;
@@ -57,6 +63,7 @@ class Driver {
   sync::Synchronizer synchronizer_;
   http::Timer timer_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
+  std::mutex stepping_;
   bool is_running_ = false;
 };
 

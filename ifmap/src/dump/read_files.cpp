@@ -6,9 +6,9 @@
 #include <pugixml.hpp>
 
 #include "ifmap/snapshot.hpp"
+#include "ifmap/src/dump/xml_file.hpp"
 #include "ifmap/src/printable.hpp"
 #include "ifmap/src/protocol/reply_reader.hpp"
-#include "ifmap/src/sync/replica.hpp"
 
 namespace ifmap {
 namespace {
@@ -27,7 +27,9 @@ Result<std::string> as_utf8(std::istream& file) {
   return std::move(text).str();
 }
 
-Result<> read_file(const std::filesystem::path& path, sync::Replica& replica) {
+}  // namespace
+
+Result<> dump::read_xml_file(const std::filesystem::path& path, sync::Replica& replica) {
   std::ifstream file{path, std::ios::binary};
   if (!file) return system_error();
   protocol::ReplyReader reader{protocol::ReplyReader::Origin::file,
@@ -48,13 +50,11 @@ Result<> read_file(const std::filesystem::path& path, sync::Replica& replica) {
   return reply ? Result<>{} : reply.error();
 }
 
-}  // namespace
-
 Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const db::NodeId& root) {
   Snapshot snapshot{.root = root};
   sync::Replica replica{snapshot.graph, root};
   for (const std::filesystem::path& path : files) {
-    if (const Result<> read = read_file(path, replica); !read) {
+    if (const Result<> read = dump::read_xml_file(path, replica); !read) {
       return Error{Cause::bad_input, "cannot read " + printable(path.string()) + ": " + read.error().message};
     }
   }

@@ -63,6 +63,7 @@ std::string to_json(const db::Change& change) {
     event["event"] = event_name(link.kind);
     event["link"] = dump::link_json(link.id.type, link.id.ends, shown(link));
   }
+  if (std::visit([](const auto& each) { return each.replaced; }, change)) event["replaced"] = true;
   return json::serialize(event);
 }
 
@@ -71,6 +72,7 @@ std::string to_json(const Status& status) {
                      {"state", to_string(status.state)},
                      {"server", text_or_null(status.server)},
                      {"reason", status.reason}};
+  if (status.cached) event["cached"] = true;
   if (status.state == State::synced) event["marker"] = marker_json(status.marker);
   for (const SessionStatus& session : status.sessions) {
     if (session.server != status.server || !session.releasable) continue;

@@ -1,6 +1,5 @@
 #include "ifmap/session.hpp"
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
@@ -51,15 +50,9 @@ class Session::Impl {
   Result<std::optional<Marker>> marker(const db::NodeId& root) {
     const Result<Entries> entries = ask([&] { return protocol::search(protocol::marker_query(root)); });
     if (!entries) return entries.error();
-    sync::MarkerWatch watch{root};
+    sync::MarkerWatch watch{root, marker_history_[root]};
     for (const Entry& entry : entries.value()) watch.observe(entry);
-    // A purge that spares the marker leaves no newer id-perms to outdate it: it shows only in their going.
-    const auto is_id_perms = [](const Entry& entry) { return protocol::is_id_perms(entry.item.metadata); };
-    if (std::ranges::any_of(entries.value(), is_id_perms)) {
-      marked_beside_id_perms_[root] = watch.marked_at();
-    } else if (watch.marked_at() && marked_beside_id_perms_[root] == watch.marked_at()) {
-      return std::optional<Marker>{};
-    }
+    marker_history_[root] = watch.history();
     return watch.marker();
   }
 
@@ -114,7 +107,7 @@ class Session::Impl {
   Outcome command_;
   Outcome poll_;
   bool is_polling_ = false;
-  std::map<db::NodeId, std::optional<Timestamp>> marked_beside_id_perms_;
+  std::map<db::NodeId, std::optional<Timestamp>> marker_history_;
 };
 
 Result<Session> Session::open(const SessionOptions& options) {

@@ -13,7 +13,8 @@ namespace ifmap::sync {
 /// One session's claim to be the graph, and the evidence that the gate weighs.
 class Candidate {
  public:
-  Candidate(db::Graph& graph, const Policy& policy) : policy_{&policy}, replica_{graph, policy.root} {}
+  Candidate(db::Graph& graph, const Policy& policy, std::optional<Timestamp> marker_history)
+      : policy_{&policy}, replica_{graph, policy.root, marker_history} {}
 
   void on_entry(const Entry& entry);
   /// Call it at the end of the snapshot, and of every later reply.

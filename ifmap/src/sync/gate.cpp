@@ -18,6 +18,12 @@ bool expects_a_marker(const Candidate& candidate) {
   return standing == Standing::withdrawn || standing == Standing::unreadable;
 }
 
+/// With no graph to compare them with, only their sizes tell. Those of two whole servers differ a little.
+bool has_more(const Candidate& one, const Candidate& other) {
+  if (one.visible_items() > 0) return one.missing() < other.missing();
+  return one.stage().size() * 100 > other.stage().size() * 101;
+}
+
 std::string what_settling_needs(const Candidate& candidate) {
   if (candidate.visible_items() == 0) return "its graph to stop growing";
   return candidate.settling().is_refilling() ? "its refill to end" : "missing items to come back";
@@ -46,7 +52,9 @@ Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> wi
   const std::string objection{candidate.marker().objection()};
   if (expects_a_marker(candidate)) return waiting(objection);
   if (policy_->end_of_rib == EndOfRib::marker) {
-    return waiting(objection + "; if the publisher sets none, use end-of-rib mode quiet");
+    if (candidate.marker().standing() == Standing::outdated) return waiting(objection);
+    return waiting(objection + (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
+                   "; if the publisher sets none, use end-of-rib mode quiet");
   }
 
   if (!candidate.has_settled()) {
@@ -58,7 +66,7 @@ Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> wi
     // against.
     const auto lacks_less = [&](const Candidate* other) {
       return !expects_a_marker(*other) && !other->marker().marker() && !other->is_bare_root() &&
-             !other->has_settled() && other->missing() < candidate.missing();
+             !other->has_settled() && has_more(*other, candidate);
     };
     if (std::ranges::any_of(witnesses, lacks_less)) return waiting(objection + "; another server lacks less");
     candidate.note_settled();
@@ -105,6 +113,11 @@ bool Gate::empties_the_graph(const Candidate& candidate) const {
 bool Gate::is_trusted_witness(const Candidate& candidate, TimePoint now) const {
   const std::optional<Marker> marker = candidate.marker().marker();
   return marker && may_accept(*marker) && now >= candidate.settled_at();
+}
+
+void Gate::resume(const std::optional<Marker>& marker) {
+  graph_is_bare_ = false;
+  if (marker) floors_.move_to(*marker, {});
 }
 
 void Gate::committed(Candidate& candidate) {

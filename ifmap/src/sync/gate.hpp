@@ -29,6 +29,9 @@ class Gate {
   /// Call it after every commit, also one that changed nothing or that a release let through.
   void committed(Candidate& candidate);
 
+  /// The graph has been filled from a cache, and is protected as if it had been committed.
+  void resume(const std::optional<Marker>& marker);
+
   /// Whether a server with this marker is worth a session.
   [[nodiscard]] bool may_accept(const Marker& marker) const { return !floors_.is_below(marker); }
 

@@ -10,6 +10,7 @@ void MarkerWatch::observe(const Entry& entry) {
   const db::Metadata& metadata = entry.item.metadata;
 
   if (protocol::is_id_perms(metadata)) {
+    if (is_delete) marked_beside_id_perms_ = history();
     root_written_at_ = is_delete ? std::nullopt : entry.timestamp;
     if (is_delete) ++purges_;
     // Some servers stamp whole seconds, so the times alone would miss a purge right after the marker.
@@ -21,12 +22,16 @@ void MarkerWatch::observe(const Entry& entry) {
     standing_ = marker ? Standing::valid : Standing::unreadable;
     if (marker) marker_ = marker.value();
     marked_at_ = entry.timestamp;
+    if (entry.kind == EntryKind::updated)
+      marked_beside_id_perms_.reset();  // Set anew, if within the same second.
   }
 }
 
 MarkerWatch::Standing MarkerWatch::standing() const {
   const bool is_older_than_root = marked_at_ && root_written_at_ && *marked_at_ < *root_written_at_;
-  return standing_ == Standing::valid && is_older_than_root ? Standing::outdated : standing_;
+  const bool has_outlived_root = marked_at_ && !root_written_at_ && marked_at_ == marked_beside_id_perms_;
+  return standing_ == Standing::valid && (is_older_than_root || has_outlived_root) ? Standing::outdated
+                                                                                   : standing_;
 }
 
 std::optional<Marker> MarkerWatch::marker() const {

@@ -21,7 +21,13 @@ class MarkerWatch {
     unreadable,
   };
 
-  explicit MarkerWatch(db::NodeId root) : root_{std::move(root)} {}
+  /// A purge that spares the marker leaves no newer id-perms to outdate it, and shows only in their going. So
+  /// `history` is what history() gave at the last look at this server.
+  explicit MarkerWatch(db::NodeId root, std::optional<Timestamp> history = {})
+      : root_{std::move(root)}, marked_beside_id_perms_{history} {}
+  [[nodiscard]] std::optional<Timestamp> history() const {
+    return root_written_at_ ? marked_at_ : marked_beside_id_perms_;
+  }
 
   void observe(const Entry& entry);
 
@@ -38,6 +44,7 @@ class MarkerWatch {
 
  private:
   db::NodeId root_;
+  std::optional<Timestamp> marked_beside_id_perms_;
   Standing standing_ = Standing::absent;
   Marker marker_;
   std::optional<Timestamp> marked_at_;

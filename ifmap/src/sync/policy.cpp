@@ -22,6 +22,7 @@ Policy::Policy(const ClientOptions& options)
       hold_time{checked(options.hold_time, "hold time")},
       retry_delay{checked(options.retry_delay, "retry delay")},
       max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))} {
+  checked(options.cache_interval, "cache interval");
   checked(options.probe_interval, "probe interval");
   checked(options.probe_timeout, "probe timeout");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;

@@ -8,7 +8,8 @@ namespace ifmap::sync {
 
 /// What one source has said so far: its graph in a stage, and its marker beside it.
 struct Replica {
-  Replica(db::Graph& graph, db::NodeId root) : stage{graph}, marker{std::move(root)} {}
+  Replica(db::Graph& graph, db::NodeId root, std::optional<Timestamp> marker_history = {})
+      : stage{graph}, marker{std::move(root), marker_history} {}
 
   void apply(const Entry& entry) {
     marker.observe(entry);

@@ -46,6 +46,12 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, discovery::Random::r
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
       gate_{policy_} {}
 
+void Synchronizer::resume(const std::optional<Marker>& marker) {
+  gate_.resume(marker);
+  status_.marker = marker;
+  status_.cached = true;
+}
+
 // Events
 
 void Synchronizer::on_listing(discovery::Listing listing) {
@@ -84,6 +90,7 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
     return lose(session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
   }
   session->candidate.on_reply_end(now);
+  marker_histories_[session->status.server] = session->candidate.marker().history();
   session->has_news = true;
   failures_.erase(session->status.server);
 }
@@ -131,7 +138,8 @@ void Synchronizer::subscribe(const std::string& server, TimePoint now) {
   // Two logins of one user would end each other.
   if (const std::optional<SessionId> reading = survey_.forget(server)) actions_.emplace_back(Close{*reading});
   const SessionId id{++last_id_};
-  sessions_.push_back({id, Candidate{*graph_, policy_}, {.server = server, .since = now}});
+  sessions_.push_back(
+      {id, Candidate{*graph_, policy_, marker_histories_[server]}, {.server = server, .since = now}});
   choice_.trying(server);
   ++status_.counters.sessions_opened;
   actions_.emplace_back(Subscribe{id, server});
@@ -214,6 +222,7 @@ bool Synchronizer::commit(Session& session, TimePoint now) {
     survey_.forget_findings();
   }
   status_.marker = marker;
+  status_.cached = false;
   ++status_.counters.commits;
   status_.counters.committed += *difference;
   actions_.emplace_back(Committed{session.status.server, *difference});
@@ -270,6 +279,10 @@ void Synchronizer::look_beyond_the_limit(TimePoint now) {
   if (promising == findings.end()) return read_markers(marker_interval, now);
 
   const std::string server = promising->first;
+  if (const TimePoint allowed = choice_.not_before(server); now < allowed) {
+    wake_at(allowed);
+    return read_markers(marker_interval, now);
+  }
   if (is_taken) leave(std::prev(sessions_.end()), server + " has a marker");
   subscribe(server, now);
 }

@@ -24,6 +24,9 @@ class Synchronizer {
   Synchronizer& operator=(const Synchronizer&) = delete;
   ~Synchronizer() = default;
 
+  /// Before all else: the graph has been filled from a cache, which was saved under this marker.
+  void resume(const std::optional<Marker>& marker);
+
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);
 
@@ -92,6 +95,7 @@ class Synchronizer {
   std::uint64_t last_id_ = 0;
   TimePoint generation_since_;
   std::map<std::string, Error> failures_;
+  std::map<std::string, std::optional<Timestamp>> marker_histories_;
   std::string last_loss_;
 
   Status status_;

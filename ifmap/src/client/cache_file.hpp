@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "ifmap/db/graph.hpp"
+#include "ifmap/marker.hpp"
+#include "ifmap/result.hpp"
+
+namespace ifmap::client {
+
+/// The last confirmed graph on disk: an XML dump, sealed by a last line with its checksum. The copy before it
+/// stays beside it as FILE.old.
+class CacheFile {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  /// Throws std::invalid_argument if the file could never be written.
+  CacheFile(std::filesystem::path path, db::NodeId root);
+
+  struct Loaded {
+    std::optional<Marker> marker;
+  };
+
+  /// Commits the newest good copy to `graph`, if there is one. A bad FILE is moved to FILE.damaged.
+  std::optional<Loaded> load(db::Graph& graph, const Warn& warn) const;
+
+  /// The file is replaced only once what `write` has written is whole and on the disk.
+  Result<> save(const std::function<void(std::ostream&)>& write) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path beside(const char* suffix) const { return path_.string() + suffix; }
+  Result<Loaded> load_one(const std::filesystem::path& file, db::Graph& graph) const;
+
+  std::filesystem::path path_;
+  db::NodeId root_;
+};
+
+}  // namespace ifmap::client

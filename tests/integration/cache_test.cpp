@@ -1,0 +1,145 @@
+#include <csignal>
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "ifmap/snapshot.hpp"
+#include "ifmap/src/client/cache_file.hpp"
+#include "tests/support/replies.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/watched_client.hpp"
+
+namespace ifmap::test {
+namespace {
+
+namespace fs = std::filesystem;
+using mock::generate;
+
+class Cache : public testing::Test {
+ protected:
+  mock::Server& server() { return server_; }
+  [[nodiscard]] fs::path file(const std::string& suffix = {}) const {
+    return scratch_.path() / ("cache.xml" + suffix);
+  }
+  void overwrite(const std::string& text) const { std::ignore = scratch_.file("cache.xml", text); }
+
+  [[nodiscard]] ClientOptions options() const {
+    ClientOptions with_cache = options_for({&server_});
+    with_cache.cache = file();
+    with_cache.cache_interval = 24h;
+    return with_cache;
+  }
+
+  /// One life of a client, in which it syncs to this many items.
+  void save(std::size_t items, std::uint64_t generation = 1) {
+    server_.restart(generate(items));
+    server_.mark({"prod", generation});
+    WatchedClient client{options()};
+    ASSERT_TRUE(client.reaches(State::synced, server_));
+  }
+
+  /// What a client starts with.
+  [[nodiscard]] std::size_t cached_items() const { return Client{options()}.graph().read().counts().items(); }
+
+ private:
+  Scratch scratch_;
+  mock::Server server_;
+};
+
+TEST_F(Cache, IsReadableAtOnceIsNotSyncedAndTheFirstSyncReportsOnlyTheDifference) {
+  save(1000, 7);
+  EXPECT_EQ(fs::status(file()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_TRUE(read_files({file()})->marker == (Marker{"prod", 7}));
+
+  server().restart(generate(990));
+  server().mark({"prod", 6});
+  WatchedClient client{options()};
+  EXPECT_EQ(client.items(), sorted(generate(1000)));
+  ASSERT_TRUE(client.reaches(State::waiting, server(), "behind"));
+  EXPECT_TRUE(client->status().cached && !client->ever_synced());
+  server().mark({"prod", 8});
+  ASSERT_TRUE(client.reaches(State::synced, server()));
+  EXPECT_EQ(client.committed(), (db::Difference{.deleted = 10}));
+  EXPECT_FALSE(client->status().cached);
+}
+
+TEST_F(Cache, IsProtectedByTheHoldLikeAnyGraph) {
+  save(60);
+  server().restart();
+  server().mark({"prod", 1});
+  WatchedClient client{options()};
+  EXPECT_TRUE(client.reaches(State::held, server(), "bare root"));
+}
+
+TEST_F(Cache, IsSavedAtABoundedRateAndAtTheEndWithoutLocalItems) {
+  fill(server(), generate(100));
+  WatchedClient client{options()};
+  client->local().add({config_root(), {}, contrail_metadata("local")});
+  ASSERT_TRUE(client.logs("saved the cache"));
+  fill(server(), generate(120));
+  ASSERT_TRUE(client.comes_to_hold(generate(120)));
+  EXPECT_EQ(contents(read_files({file()})->graph), sorted(generate(100)));
+  client->stop();
+  EXPECT_EQ(contents(read_files({file()})->graph), sorted(generate(120)));
+}
+
+TEST_F(Cache, ADamagedFileGivesThePreviousCopyAndNeverAPart) {
+  save(100);
+  save(120);
+  const std::string whole = file_text(file());
+  const std::size_t item = whole.find("<resultItem>");
+  const std::string one_item_less = std::string{whole}.erase(item, whole.find('\n', item) + 1 - item);
+  const std::string other_value = std::string{whole}.replace(whole.find("64512"), 1, "7");
+  for (const std::string& damaged :
+       {whole.substr(0, whole.size() / 2), one_item_less, other_value, std::string{}}) {
+    overwrite(damaged);
+    EXPECT_EQ(cached_items(), 100U);
+    EXPECT_EQ(file_text(file(".damaged")), damaged);
+  }
+  fs::remove(file(".old"));
+  overwrite(one_item_less);
+  WatchedClient client{options()};
+  EXPECT_TRUE(client.logs("its checksum is wrong"));
+  EXPECT_TRUE(client.reaches(State::synced, server()));
+  EXPECT_EQ(client.committed(), (db::Difference{.added = 120}));
+}
+
+TEST_F(Cache, AKillDuringASaveLosesNothing) {
+  save(100);
+  const auto die_halfway = [](std::ostream& out) {
+    out << "<pollResult>" << std::flush;
+    std::ignore = raise(SIGKILL);
+  };
+  const client::CacheFile cache{file(), config_root()};
+  if (const pid_t child = fork(); child == 0) {
+    std::ignore = cache.save(die_halfway);
+  } else {
+    waitpid(child, nullptr, 0);
+  }
+  ASSERT_TRUE(fs::exists(file(".new")));
+  EXPECT_EQ(cached_items(), 100U);
+  fs::rename(file(), file(".old"));  // As a kill between the two renames leaves it.
+  EXPECT_EQ(cached_items(), 100U);
+  save(120);
+  EXPECT_EQ(cached_items(), 120U);
+}
+
+TEST_F(Cache, AFailingDiskIsReportedAndLosesNothing) {
+  save(100);
+  server().publish(generate(120));
+  server().mark({"prod", 2});
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tiny{fs::file_size(file()) / 2, usual.rlim_max};
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  const bool is_reported =
+      WatchedClient{options()}.logs("cannot save the cache " + file().string() + ": File too large");
+  setrlimit(RLIMIT_FSIZE, &usual);
+  EXPECT_TRUE(is_reported);
+  EXPECT_FALSE(fs::exists(file(".new")));
+  EXPECT_EQ(cached_items(), 100U);
+}
+
+}  // namespace
+}  // namespace ifmap::test
