@@ -20,11 +20,16 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
 find_package(OpenSSL 3 REQUIRED)
 find_package(pugixml REQUIRED)
 
+include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 add_subdirectory(db)
 add_subdirectory(discovery)
 add_subdirectory(ifmap)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packaging.cmake)
+endif()
 
 if(IFMAP_BUILD_TESTS)
   enable_testing()

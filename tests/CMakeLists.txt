@@ -14,19 +14,33 @@ function(ifmap_test name)
 endfunction()
 
 ifmap_test(unit_tests
-  unit/graph_test.cpp unit/protocol_test.cpp unit/recordings_test.cpp unit/server_choice_test.cpp)
+  unit/graph_test.cpp unit/local_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
+  unit/server_choice_test.cpp unit/subgraph_test.cpp)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
 ifmap_test(integration_tests
-  integration/contrail_discovery_test.cpp integration/failover_test.cpp integration/session_test.cpp
-  integration/transport_test.cpp integration/zookeeper_test.cpp)
+  integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
+  integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
 add_dependencies(integration_tests ifmap_command)
 
-add_executable(failover_benchmark bench/failover_benchmark.cpp)
-ifmap_configure(failover_benchmark)
-target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
+foreach(name failover_benchmark subgraph_benchmark)
+  add_executable(${name} bench/${name}.cpp)
+  ifmap_configure(${name})
+  target_link_libraries(${name} PRIVATE ifmap::mock Threads::Threads)
+endforeach()
+
+# The example is built for real by Package.Install. Here it is only put before the warnings and clang-tidy.
+add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)
+ifmap_configure(control_node_example)
+target_compile_options(control_node_example PRIVATE -O0)
+target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
+
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME Package.Install
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
 
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
 add_library(simulated_world STATIC 

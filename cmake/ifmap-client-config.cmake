@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(Boost 1.81 CONFIG COMPONENTS json url)
+find_dependency(OpenSSL 3)
+find_dependency(pugixml)
+
+include(${CMAKE_CURRENT_LIST_DIR}/ifmap-client-targets.cmake)

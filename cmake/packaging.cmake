@@ -1,0 +1,49 @@
+# What `cmake --install` and CPack deliver.
+include(CMakePackageConfigHelpers)
+
+set(libraries ifmap_db ifmap_http ifmap_discovery ifmap_client ifmap_mock)
+set(header_directories include/ db/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
+if(IFMAP_WITH_ZOOKEEPER)
+  list(APPEND libraries ifmap_zookeeper)
+  list(APPEND header_directories discovery/zookeeper/include/)
+endif()
+
+install(TARGETS ${libraries} EXPORT targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${header_directories} TYPE INCLUDE)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+if(IFMAP_BUILD_COMMAND)
+  install(TARGETS ifmap_command)
+endif()
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ifmap-client)
+install(EXPORT targets NAMESPACE ifmap:: FILE ifmap-client-targets.cmake DESTINATION ${package_directory})
+write_basic_package_version_file(ifmap-client-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/ifmap-client-config.cmake ${PROJECT_BINARY_DIR}/ifmap-client-config-version.cmake
+        DESTINATION ${package_directory})
+
+# The libraries are static, so what they link to is part of `Libs`.
+function(install_pkg_config name requires libs)
+  file(RELATIVE_PATH to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+  configure_file(cmake/library.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+install_pkg_config(ifmap-client "openssl pugixml"
+  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_db -lboost_json -lboost_container -lboost_url -pthread")
+install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
+if(IFMAP_WITH_ZOOKEEPER)
+  install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The ifmap-client maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "A C++20 library for SDN control-nodes, the ifmap command, and a mock IF-MAP server.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+# The command's needs are found from the binary. Linking a program to the static libraries needs these as well.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libboost-json1.81-dev, libboost-url1.81-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev")
+include(CPack)
