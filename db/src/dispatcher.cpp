@@ -30,6 +30,7 @@ struct Dispatcher::Queue {
   std::mutex mutex;
   std::condition_variable wake;
   std::deque<std::function<void()>> tasks;
+  std::thread::id worker;  ///< Kept here because tasks may ask for it while the thread is being joined.
   bool closed = false;
 
   /// Empty once the queue is closed and drained.
@@ -76,7 +77,7 @@ std::function<void(const std::function<void()>&)> Dispatcher::guard() const {
 void Dispatcher::drain() {
   {
     const std::lock_guard lock{queue_->mutex};
-    if (!thread_.joinable() || thread_.get_id() == std::this_thread::get_id()) return;
+    if (queue_->worker == std::thread::id{} || queue_->worker == std::this_thread::get_id()) return;
   }
   const auto reached = std::make_shared<std::promise<void>>();
   const std::future<void> done = reached->get_future();
@@ -89,7 +90,10 @@ void Dispatcher::post(std::function<void()> task) {
   {
     const std::lock_guard lock{queue_->mutex};
     queue_->tasks.push_back(std::move(task));
-    if (!thread_.joinable()) thread_ = std::thread{[queue = queue_] { queue->run(); }};
+    if (queue_->worker == std::thread::id{}) {
+      thread_ = std::thread{[queue = queue_] { queue->run(); }};
+      queue_->worker = thread_.get_id();
+    }
   }
   queue_->wake.notify_one();
 }

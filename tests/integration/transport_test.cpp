@@ -1,3 +1,5 @@
+#include <sys/socket.h>
+
 #include "ifmap/snapshot.hpp"
 #include "ifmap/src/session/access.hpp"
 #include "tests/support/scratch.hpp"
@@ -88,6 +90,20 @@ TEST(Transport, AQuietServerIsKeptUntilItStopsAnsweringProbes) {
   a.inject({Kind::hang});
   EXPECT_TRUE(client.reaches(State::synced, b));
   EXPECT_TRUE(client.logs("no reply for 1 s (renewSession)"));
+}
+
+TEST(Transport, BothConnectionsHaveTcpKeepalive) {
+  mock::Server a;
+  fill(a, generate(100));
+  const WatchedClient client{options_for({&a})};
+  ASSERT_TRUE(a.wait_until([](const mock::Counters& now) { return now.idle_polls == 1; }, patience));
+  int with_keepalive = 0;
+  for (int descriptor = 0; descriptor < 1024; ++descriptor) {
+    int is_on = 0;
+    socklen_t size = sizeof is_on;
+    if (getsockopt(descriptor, SOL_SOCKET, SO_KEEPALIVE, &is_on, &size) == 0 && is_on != 0) ++with_keepalive;
+  }
+  EXPECT_EQ(with_keepalive, 2);
 }
 
 TEST(Transport, ASnapshotThatTricklesForFiveTimeoutsFinishesOnOneConnection) {
