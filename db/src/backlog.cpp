@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "db/src/id_perms.hpp"
+
 namespace ifmap::db {
 namespace {
 
@@ -19,8 +21,9 @@ void merge_into(std::map<Id, OneChange>& merged, OneChange later) {
   OneChange& earlier = found->second;
   const bool existed = earlier.kind != ChangeKind::added;
   const bool exists = later.kind != ChangeKind::deleted;
-  earlier.replaced =
-      existed && exists && (earlier.replaced || later.replaced || later.kind == ChangeKind::added);
+  earlier.replaced = existed && exists &&
+                     (earlier.replaced || later.replaced || later.kind == ChangeKind::added ||
+                      has_new_uuid(earlier.before, later.after));
   earlier.after = std::move(later.after);
   if (existed) earlier.kind = exists ? ChangeKind::changed : ChangeKind::deleted;
   if (existed == exists && !earlier.replaced && earlier.before == earlier.after) merged.erase(found);

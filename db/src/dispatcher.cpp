@@ -43,14 +43,21 @@ struct Dispatcher::Queue {
     return task;
   }
 
-  void run_guarded(const std::function<void()>& task) const {
-    const std::optional<std::string> thrown = attempt(task);
-    // The handler may throw too, and there is nobody left to tell.
-    if (thrown && on_error) attempt([&] { on_error(*thrown); });
+  void run() {
+    while (const std::function<void()> task = next()) {
+      if (const std::optional<std::string> thrown = attempt(task)) report(*thrown);
+    }
   }
 
-  void run() {
-    while (const std::function<void()> task = next()) run_guarded(task);
+  /// The handler may throw too, and there is nobody left to tell.
+  void report(const std::string& what) const {
+    if (on_error) attempt([&] { on_error(what); });
+  }
+
+  void push(std::function<void()> task) {
+    const std::lock_guard lock{mutex};
+    tasks.push_back(std::move(task));
+    wake.notify_one();
   }
 };
 
@@ -70,8 +77,12 @@ Dispatcher::~Dispatcher() {
   if (thread_.joinable()) thread_.join();
 }
 
-std::function<void(const std::function<void()>&)> Dispatcher::guard() const {
-  return std::bind_front(&Queue::run_guarded, queue_);
+std::function<void(const std::function<void()>&)> Dispatcher::guard() {
+  start();
+  return [queue = queue_](const std::function<void()>& task) {
+    if (auto thrown = attempt(task))
+      queue->push([&target = *queue, what = std::move(*thrown)] { target.report(what); });
+  };
 }
 
 void Dispatcher::drain() {
@@ -87,15 +98,15 @@ void Dispatcher::drain() {
 
 void Dispatcher::post(std::function<void()> task) {
   if (!task) return;
-  {
-    const std::lock_guard lock{queue_->mutex};
-    queue_->tasks.push_back(std::move(task));
-    if (queue_->worker == std::thread::id{}) {
-      thread_ = std::thread{[queue = queue_] { queue->run(); }};
-      queue_->worker = thread_.get_id();
-    }
-  }
-  queue_->wake.notify_one();
+  start();
+  queue_->push(std::move(task));
+}
+
+void Dispatcher::start() {
+  const std::lock_guard lock{queue_->mutex};
+  if (queue_->worker != std::thread::id{}) return;
+  thread_ = std::thread{[queue = queue_] { queue->run(); }};
+  queue_->worker = thread_.get_id();
 }
 
 }  // namespace ifmap::db

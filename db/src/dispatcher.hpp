@@ -19,13 +19,14 @@ class Dispatcher {
   ~Dispatcher();
 
   void post(std::function<void()> task);
-  /// Runs a task on the calling thread, and reports what it throws as the dispatcher would. It may outlive
-  /// us.
-  [[nodiscard]] std::function<void(const std::function<void()>&)> guard() const;
+  /// Runs a task on the calling thread, and reports what it throws on ours. It may outlive us.
+  [[nodiscard]] std::function<void(const std::function<void()>&)> guard();
   /// Waits for the tasks posted so far, unless one of them is the caller.
   void drain();
 
  private:
+  void start();
+
   struct Queue;
   std::shared_ptr<Queue> queue_;
   std::thread thread_;

@@ -8,6 +8,7 @@ namespace ifmap::db {
 
 Edit::Edit(GraphState& graph)
     : graph_{&graph},
+      no_deliveries_{*graph.editing},
       selection_{graph.subgraphs.empty() ? graph.feeds.selection() : Selection{Filter{}}},
       journal_{graph.store, selection_} {}
 

@@ -35,6 +35,8 @@ class Edit {
   void publish();
 
   GraphState* graph_;
+  std::lock_guard<std::mutex>
+      no_deliveries_;  ///< It offers its changes in two rounds, which must arrive as one.
   Selection selection_;
   Journal journal_;
   std::set<Uuid> moved_uuids_;

@@ -6,8 +6,11 @@
 
 namespace ifmap::db {
 
-Subscriber::Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher)
-    : selection_{std::move(selection)}, on_changes_{std::move(on_changes)} {
+Subscriber::Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher,
+                       std::shared_ptr<std::mutex> editing)
+    : selection_{std::move(selection)},
+      editing_{std::move(editing)},
+      on_changes_{std::make_shared<const OnChanges>(std::move(on_changes))} {
   if (executor) {
     executor_ = [post = std::move(executor), guard = dispatcher.guard()](const std::function<void()>& task) {
       post([guard, task] { guard(task); });
@@ -27,21 +30,35 @@ void Subscriber::offer(Changes changes) {
 void Subscriber::deliver() {
   // Taken first, so that changes stay in order on an executor with several threads.
   const std::lock_guard one_at_a_time{delivering_};
-  Changes changes = take_backlog().take();
+  const Changes changes = take_changes();
+  const std::shared_ptr<const OnChanges> even_if_it_ends_itself = on_changes_;
+  if (!ended_ && !changes.empty()) (*even_if_it_ends_itself)(changes);
+}
+
+Changes Subscriber::take_changes() {
+  Backlog due;
+  {
+    const std::lock_guard no_half_edit{*editing_};
+    const std::lock_guard lock{mutex_};
+    scheduled_ = false;
+    std::swap(due, backlog_);
+  }
+  Changes changes = due.take();
   order_for_delivery(changes);
-  if (!ended_ && !changes.empty()) on_changes_(changes);
+  return changes;
 }
 
-Backlog Subscriber::take_backlog() {
-  const std::lock_guard lock{mutex_};
-  scheduled_ = false;
-  return std::exchange(backlog_, {});
-}
-
+/// What the application has given us is destroyed here. Left to the next edit, it would go under the write
+/// lock.
 void Subscriber::end() {
   ended_ = true;
-  take_backlog();  // Also waits for an offer, after which the executor is never used again.
+  Executor executor;
+  std::shared_ptr<const OnChanges> on_changes;
   const std::lock_guard wait_for_callback{delivering_};
+  const std::lock_guard wait_for_offer{mutex_};
+  executor.swap(executor_);
+  on_changes.swap(on_changes_);
+  backlog_ = {};
 }
 
 void Feeds::add(std::shared_ptr<Subscriber> subscriber) {

@@ -16,8 +16,9 @@ namespace ifmap::db {
 /// The receiving end of one Feed.
 class Subscriber : public std::enable_shared_from_this<Subscriber> {
  public:
-  /// Without an executor it delivers through `dispatcher`.
-  Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher);
+  /// Without an executor it delivers through `dispatcher`. An edit holds `editing` while it makes its offers.
+  Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher,
+             std::shared_ptr<std::mutex> editing);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] bool ended() const { return ended_; }
@@ -29,15 +30,17 @@ class Subscriber : public std::enable_shared_from_this<Subscriber> {
 
  private:
   void deliver();
-  Backlog take_backlog();
+  Changes take_changes();
 
   Selection selection_;
-  OnChanges on_changes_;
-  Executor executor_;
+  std::shared_ptr<std::mutex> editing_;
   std::atomic<bool> ended_ = false;
-  std::recursive_mutex delivering_;
 
-  std::mutex mutex_;  ///< Guards the two below.
+  std::recursive_mutex delivering_;
+  std::shared_ptr<const OnChanges> on_changes_;  ///< Guarded by `delivering_`.
+
+  std::mutex mutex_;  ///< Guards the three below.
+  Executor executor_;
   Backlog backlog_;
   bool scheduled_ = false;
 };

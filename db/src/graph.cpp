@@ -27,7 +27,7 @@ View Graph::read() const { return View{*state_}; }
 
 Feed Graph::subscribe(const Filter& filter, OnChanges on_changes, Executor executor) const {
   auto subscriber = std::make_shared<Subscriber>(Selection{filter}, std::move(on_changes),
-                                                 std::move(executor), state_->dispatcher);
+                                                 std::move(executor), state_->dispatcher, state_->editing);
   const View no_commit_in_between = read();
   subscriber->offer(contents(state_->store, subscriber->selection()));
   state_->feeds.add(subscriber);
@@ -36,7 +36,7 @@ Feed Graph::subscribe(const Filter& filter, OnChanges on_changes, Executor execu
 
 Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor) const {
   auto subscriber = std::make_shared<Subscriber>(Selection{}, std::move(on_changes), std::move(executor),
-                                                 state_->dispatcher);
+                                                 state_->dispatcher, state_->editing);
   const View no_commit_in_between = read();
   state_->subgraphs.add(state_->store, std::move(walk), subscriber);
   return Feed{std::move(subscriber)};

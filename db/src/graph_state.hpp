@@ -22,6 +22,8 @@ struct GraphState {
   /// Stages read `store` all the time, and must not wait for a writer that waits for a view. So they take
   /// this in place of `lock`, and a local writer takes it once it has `lock`.
   std::mutex staging;
+  /// Shared, because a delivery that is queued on an executor may outlive the graph.
+  std::shared_ptr<std::mutex> editing = std::make_shared<std::mutex>();
   Claims claims;
   Feeds feeds;
   Subgraphs subgraphs;

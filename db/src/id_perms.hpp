@@ -13,6 +13,7 @@ inline constexpr std::string_view id_perms = "id-perms";
 
 /// The UUID in the canonical XML of an id-perms, if it has one.
 std::optional<Uuid> uuid_in(std::string_view content);
-std::optional<Uuid> uuid_among(std::span<const Metadata> properties);
+/// Whether both have a UUID, and it is not the same.
+bool has_new_uuid(std::span<const Metadata> before, std::span<const Metadata> after);
 
 }  // namespace ifmap::db

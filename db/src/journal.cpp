@@ -58,10 +58,8 @@ void Journal::compare(std::map<Id, State>& before, std::vector<Record>& records)
     const bool existed = old.slot != no_slot;
     const bool exists = now.slot != no_slot;
     if (existed == exists && old.metadata == now.metadata) continue;
-    const std::optional<Uuid> old_uuid = uuid_among(old.metadata);
-    const std::optional<Uuid> new_uuid = uuid_among(now.metadata);
     OneChange change{kind_of(existed, exists), id, std::move(old.metadata), std::move(now.metadata)};
-    change.replaced = old_uuid && new_uuid && old_uuid != new_uuid;
+    change.replaced = has_new_uuid(change.before, change.after);
     records.push_back({std::move(change), exists ? now.slot : old.slot, exists ? now.ends : old.ends});
   }
 }

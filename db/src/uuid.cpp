@@ -45,9 +45,14 @@ std::optional<Uuid> uuid_in(std::string_view content) {
   return Uuid{*high, *low};
 }
 
-std::optional<Uuid> uuid_among(std::span<const Metadata> properties) {
-  const auto found = std::ranges::find(properties, id_perms, &Metadata::name);
-  return found == properties.end() ? std::nullopt : uuid_in(found->value.content);
+bool has_new_uuid(std::span<const Metadata> before, std::span<const Metadata> after) {
+  const auto uuid_among = [](std::span<const Metadata> properties) {
+    const auto found = std::ranges::find(properties, id_perms, &Metadata::name);
+    return found == properties.end() ? std::nullopt : uuid_in(found->value.content);
+  };
+  const std::optional<Uuid> old_uuid = uuid_among(before);
+  const std::optional<Uuid> new_uuid = uuid_among(after);
+  return old_uuid && new_uuid && old_uuid != new_uuid;
 }
 
 }  // namespace ifmap::db

@@ -51,7 +51,6 @@ void Timer::at(TimePoint when, std::function<void()> callback) {
 void Timer::cancel() {
   ++state_->setting;
   state_->callback = {};
-  state_->timer.cancel();
 }
 
 }  // namespace ifmap::http

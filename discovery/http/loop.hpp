@@ -6,7 +6,7 @@
 #include "discovery/src/time.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming): Asio's name
 }
 
 namespace ifmap::http {

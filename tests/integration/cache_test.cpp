@@ -104,6 +104,32 @@ TEST_F(Cache, ADamagedFileGivesThePreviousCopyAndNeverAPart) {
   EXPECT_EQ(client.committed(), (db::Difference{.added = 120}));
 }
 
+TEST_F(Cache, IsWrittenAgainAfterFallingBackToThePreviousCopy) {
+  save(100);
+  fs::rename(file(), file(".old"));
+  save(100);
+  EXPECT_EQ(file_text(file()), file_text(file(".old")));
+}
+
+TEST_F(Cache, AGraphThatWasReleasedToBeEmptyStaysEmpty) {
+  save(60);
+  server().restart();
+  server().mark({"prod", 2});
+  WatchedClient client{options()};
+  ASSERT_TRUE(client.reaches(State::held, server()));
+  client->release(server().url(), 60).check();
+  client->stop();
+  EXPECT_EQ(cached_items(), 0U);
+}
+
+TEST_F(Cache, OfAnotherRootIsNeitherUsedNorMoved) {
+  save(100);
+  ClientOptions mistyped = options();
+  mistyped.root = {"domain", "default-domain"};
+  EXPECT_EQ(Client{mistyped}.graph().read().counts().items(), 0U);
+  EXPECT_EQ(cached_items(), 100U);
+}
+
 TEST_F(Cache, AKillDuringASaveLosesNothing) {
   save(100);
   const auto die_halfway = [](std::ostream& out) {

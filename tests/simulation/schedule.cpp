@@ -202,7 +202,7 @@ class Author {
         at(feeder.now, "stop " + name);
         feeder.now += one_in(2) ? between(100ms, 5s) : between(5s, 120s);
         is_up = feeder.now < next;
-        if (is_up) at(feeder.now, "restart " + name + "; register " + name);
+        if (is_up) at(feeder.now, std::string{"restart "}.append(name).append("; register ").append(name));
         feeder.now += between(1ms, 60s);  // The publisher notices late.
       }
       refill(feeder, next);

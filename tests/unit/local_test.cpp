@@ -73,6 +73,30 @@ TEST_F(LocalItems, ANameAndAUuidForOneLinkAreTakenBackSeparately) {
   EXPECT_EQ(seen().size(), 1U);
 }
 
+TEST_F(LocalItems, ANodeAndTheLinkThatFollowedItsUuidGoInOneDelivery) {
+  local().add(hosts(db::Uuid{1, 2}));
+  int half_deleted = 0;
+  const db::Feed feed = graph().subscribe({.types = {"vm"}}, [&](const db::Changes& changes) {
+    const auto& machine = std::get<db::NodeChange>(changes.at(0));
+    if (machine.kind != db::ChangeKind::deleted && machine.after.empty()) ++half_deleted;
+  });
+  for (int round = 0; round < 1000; ++round) {
+    resync(graph(), {id_perms("vm:web", {1, 2})});
+    resync(graph(), {});
+  }
+  graph().wait_for_callbacks();
+  EXPECT_EQ(half_deleted, 0);
+}
+
+TEST_F(LocalItems, MayBeTakenBackByWhatADroppedFeedHadCaptured) {
+  const db::LocalItem item = hosts(db::NodeId{"vm", "web"});
+  local().add(item);
+  std::shared_ptr<void> agent{nullptr, [&](void*) { local().remove(item); }};
+  db::Feed feed = graph().subscribe({}, [owned = std::move(agent)](const db::Changes&) {});
+  feed = {};
+  EXPECT_EQ(seen(), Items{});
+}
+
 TEST_F(LocalItems, AreRefusedUnderAViewRatherThanDeadlocking) {
   const db::View view = graph().read();
   EXPECT_THROW(local().add(hosts(db::Uuid{})), std::logic_error);

@@ -1,3 +1,4 @@
+#include <future>
 #include <thread>
 
 #include <boost/asio/io_context.hpp>
@@ -52,6 +53,16 @@ TEST(Reading, TheSameNameWithANewUuidIsAReplacementAndTheOldUuidIsForgotten) {
   EXPECT_EQ(name_of(old_uuid), "nothing");
   resync(graph, {id_perms("vm:renamed", new_uuid)});
   EXPECT_EQ(name_of(new_uuid), "renamed");
+
+  // Also if it had none in between, and the consumer hears of both steps at once.
+  graph.wait_for_callbacks();
+  std::promise<void> resume;
+  graph.after_changes([paused = resume.get_future().share()] { paused.wait(); });
+  resync(graph, {property("vm:renamed", "p")});
+  resync(graph, {id_perms("vm:renamed", old_uuid)});
+  resume.set_value();
+  graph.wait_for_callbacks();
+  EXPECT_TRUE(std::get<db::NodeChange>(last.at(0)).replaced);
 }
 
 TEST(Reading, TypedAccessByPath) {
@@ -117,6 +128,7 @@ TEST(Reading, AFeedOnAnAsioExecutorRunsThereMergedAndSurvivesAThrow) {
   context.restart();
   context.poll();
   EXPECT_EQ(sizes, std::vector<std::size_t>{2});
+  graph.wait_for_callbacks();
   EXPECT_EQ(reported, "oops");
 }
 

@@ -19,13 +19,15 @@ class CacheFile {
   using Warn = std::function<void(const std::string&)>;
 
   /// Throws std::invalid_argument if the file could never be written.
-  CacheFile(std::filesystem::path path, db::NodeId root);
+  CacheFile(const std::filesystem::path& path, db::NodeId root);
 
   struct Loaded {
     std::optional<Marker> marker;
+    bool is_bare_root = false;
+    bool is_previous_copy = false;
   };
 
-  /// Commits the newest good copy to `graph`, if there is one. A bad FILE is moved to FILE.damaged.
+  /// Commits the newest good copy to `graph`, if there is one. A damaged FILE is moved to FILE.damaged.
   std::optional<Loaded> load(db::Graph& graph, const Warn& warn) const;
 
   /// The file is replaced only once what `write` has written is whole and on the disk.
@@ -34,6 +36,7 @@ class CacheFile {
  private:
   [[nodiscard]] std::filesystem::path beside(const char* suffix) const { return path_.string() + suffix; }
   Result<Loaded> load_one(const std::filesystem::path& file, db::Graph& graph) const;
+  void write_fresh(const std::function<void(std::ostream&)>& write) const;
 
   std::filesystem::path path_;
   db::NodeId root_;

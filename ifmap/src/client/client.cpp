@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "ifmap/src/client/cache_file.hpp"
 #include "ifmap/src/client/driver.hpp"
@@ -99,7 +100,8 @@ class Client::Impl {
       const Status& now = driver_->synchronizer().status();
       const bool has_news =
           now.counters.committed != shared.status.counters.committed || now.marker != shared.status.marker;
-      if (has_news && saver_) saver_->ask();
+      if (saver_ && now.counters.commits > 0 && (std::exchange(needs_saving_, false) || has_news))
+        saver_->ask();
       shared.status = now;
     });
   }
@@ -108,7 +110,9 @@ class Client::Impl {
     const db::NodeId root = parse_node(to_string(options.root));
     const client::CacheFile file{options.cache, root};
     const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
-    if (const auto loaded = file.load(graph_, warn)) driver_->synchronizer().resume(loaded->marker);
+    const auto loaded = file.load(graph_, warn);
+    if (loaded) driver_->synchronizer().resume(loaded->marker, loaded->is_bare_root);
+    needs_saving_ = !loaded || loaded->is_previous_copy;
     copy_status();
 
     saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
@@ -131,6 +135,7 @@ class Client::Impl {
   http::Loop loop_;
   db::Graph graph_;
   std::unique_ptr<client::Driver> driver_;
+  bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
   std::unique_ptr<client::PacedTask> saver_;
 };
 

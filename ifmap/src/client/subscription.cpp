@@ -34,13 +34,14 @@ session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
 }
 
 void Subscription::subscribe() {
-  session_->command({protocol::subscribe("root", {.start = root_}), or_fail([this](const Reply&) {
-                       snapshot_due_ =
-                           Clock::now() + timing_.probe_interval + timing_.probe_timeout + poll_latency;
-                       poll();
-                       probe_later();
-                       call(listener_.on_subscribed);
-                     })});
+  session::Call request{protocol::subscribe("root", {.start = root_})};
+  request.on_reply = or_fail([this](const Reply&) {
+    snapshot_due_ = Clock::now() + timing_.probe_interval + timing_.probe_timeout + poll_latency;
+    poll();
+    probe_later();
+    call(listener_.on_subscribed);
+  });
+  session_->command(std::move(request));
 }
 
 void Subscription::poll() {
@@ -52,15 +53,14 @@ void Subscription::poll() {
     if (reply_within <= Duration::zero())
       return call(listener_.on_failure, {Cause::timed_out, "timed out: no snapshot"});
   }
-  session_->poll({protocol::poll(), or_fail([this](const Reply& reply) {
-                    if (reply.has_snapshot) snapshot_due_.reset();
-                    // Not at once: a poll that is abandoned halfway, if this reply ends the session, upsets
-                    // irond.
-                    poll_timer_.after({}, [this] { poll(); });
-                    call(listener_.on_reply_end, reply.has_snapshot);
-                  }),
-                  listener_.on_entry},
-                 reply_within);
+  session::Call request{.request = protocol::poll(), .on_entry = listener_.on_entry};
+  request.on_reply = or_fail([this](const Reply& reply) {
+    if (reply.has_snapshot) snapshot_due_.reset();
+    // Not at once: if this reply ends the session, a poll that is abandoned halfway would upset irond.
+    poll_timer_.after({}, [this] { poll(); });
+    call(listener_.on_reply_end, reply.has_snapshot);
+  });
+  session_->poll(std::move(request), reply_within);
 }
 
 /// IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.

@@ -115,8 +115,8 @@ bool Gate::is_trusted_witness(const Candidate& candidate, TimePoint now) const {
   return marker && may_accept(*marker) && now >= candidate.settled_at();
 }
 
-void Gate::resume(const std::optional<Marker>& marker) {
-  graph_is_bare_ = false;
+void Gate::resume(const std::optional<Marker>& marker, bool is_bare_root) {
+  graph_is_bare_ = is_bare_root;
   if (marker) floors_.move_to(*marker, {});
 }
 

@@ -30,7 +30,7 @@ class Gate {
   void committed(Candidate& candidate);
 
   /// The graph has been filled from a cache, and is protected as if it had been committed.
-  void resume(const std::optional<Marker>& marker);
+  void resume(const std::optional<Marker>& marker, bool is_bare_root);
 
   /// Whether a server with this marker is worth a session.
   [[nodiscard]] bool may_accept(const Marker& marker) const { return !floors_.is_below(marker); }

@@ -46,8 +46,8 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, discovery::Random::r
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
       gate_{policy_} {}
 
-void Synchronizer::resume(const std::optional<Marker>& marker) {
-  gate_.resume(marker);
+void Synchronizer::resume(const std::optional<Marker>& marker, bool is_bare_root) {
+  gate_.resume(marker, is_bare_root);
   status_.marker = marker;
   status_.cached = true;
 }
@@ -195,7 +195,7 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   if (must_commit && !commit(session, now)) {
     wake_at(pace_.not_before());
     if (!pace_.is_stuck()) return;
-    verdict = {State::waiting, "the application keeps a view of the graph open"};
+    verdict = {State::waiting, "a view of the graph is open, for the application or a save of the cache"};
   }
 
   wake_at(verdict.until);

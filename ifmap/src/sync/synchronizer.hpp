@@ -25,7 +25,7 @@ class Synchronizer {
   ~Synchronizer() = default;
 
   /// Before all else: the graph has been filled from a cache, which was saved under this marker.
-  void resume(const std::optional<Marker>& marker);
+  void resume(const std::optional<Marker>& marker, bool is_bare_root);
 
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);

@@ -8,7 +8,7 @@ namespace ifmap::db {
 
 /// Delivers a feed on an Asio executor or strand. Drop the feed before the executor's context is destroyed.
 template <class AsioExecutor>
-Executor on(AsioExecutor executor) {
+Executor on(const AsioExecutor& executor) {
   return [executor](std::function<void()> task) { boost::asio::post(executor, std::move(task)); };
 }
 
