@@ -13,7 +13,7 @@ namespace ifmap::db {
 /// is only local is not there.
 class Stage::Impl {
  public:
-  explicit Impl(GraphState& graph) : graph_{&graph}, revision_{graph.revision} {
+  Impl(GraphState& graph, std::uint64_t revision) : graph_{&graph}, revision_{revision} {
     const auto lock = exclude_local_writers();
     graph.store.for_each_item([this](Slot item) {
       if (visible().is_remote(item)) missing_.add(item, visible().type_of(item));
@@ -166,23 +166,30 @@ class Stage::Impl {
   std::string buffer_;
 };
 
-Stage::Stage(Graph& graph) : impl_{std::make_unique<Impl>(*graph.state_)} {}
+Stage::Stage(Graph& graph) : graph_{graph.state_.get()}, revision_{graph_->revision} {}
 Stage::Stage(Stage&&) noexcept = default;
 Stage& Stage::operator=(Stage&&) noexcept = default;
 Stage::~Stage() = default;
 
-void Stage::update(const Item& item) { impl_->update(item); }
-void Stage::remove(const Item& item) { impl_->remove(item); }
-Difference Stage::pending() const { return impl_->pending(); }
-std::size_t Stage::size() const { return impl_->size(); }
-bool Stage::has_links(const NodeId& node) const { return impl_->has_links(key_of(node)); }
-bool Stage::is_missing(const Item& item) const { return impl_->is_missing(item); }
-std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl_->missing_by_type(); }
-bool Stage::misses_the_same(const Stage& other) const { return impl_->missing() == other.impl_->missing(); }
-void Stage::await_missing() { impl_->missing().await_all(); }
-std::size_t Stage::awaited() const { return impl_->missing().awaited(); }
+/// Marking a million items as missing takes tens of milliseconds, which must not delay a failover's first
+/// request.
+Stage::Impl& Stage::impl() const {
+  if (!impl_) impl_ = std::make_unique<Impl>(*graph_, revision_);
+  return *impl_;
+}
+
+void Stage::update(const Item& item) { impl().update(item); }
+void Stage::remove(const Item& item) { impl().remove(item); }
+Difference Stage::pending() const { return impl().pending(); }
+std::size_t Stage::size() const { return impl().size(); }
+bool Stage::has_links(const NodeId& node) const { return impl().has_links(key_of(node)); }
+bool Stage::is_missing(const Item& item) const { return impl().is_missing(item); }
+std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl().missing_by_type(); }
+bool Stage::misses_the_same(const Stage& other) const { return impl().missing() == other.impl().missing(); }
+void Stage::await_missing() { impl().missing().await_all(); }
+std::size_t Stage::awaited() const { return impl().missing().awaited(); }
 std::optional<Difference> Stage::commit(std::chrono::milliseconds patience) {
-  return impl_->commit(patience);
+  return impl().commit(patience);
 }
 
 }  // namespace ifmap::db

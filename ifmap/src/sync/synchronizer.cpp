@@ -241,6 +241,7 @@ void Synchronizer::leave_if_lagging(TimePoint now) {
   if (!status_.marker || !status_.marker->generation || policy_.end_of_rib == EndOfRib::none) return;
   if (now < generation_since_ + idle_time) return wake_at(generation_since_ + idle_time);
 
+  read_markers(idle_time, now);  // First, so that no server is passed over unasked for one that was lost.
   for (const auto& [server, finding] : survey_.findings()) {
     const std::optional<Marker>& theirs = finding.marker;
     const bool is_ahead = theirs && theirs->database == status_.marker->database &&
@@ -252,7 +253,6 @@ void Synchronizer::leave_if_lagging(TimePoint now) {
     leave(sessions_.begin(), "it has stayed behind " + server);
     return survey_.forget_findings();
   }
-  read_markers(idle_time, now);
 }
 
 /// One at a time, and only while every open session has shown that it will not do. None is closed to make
@@ -269,20 +269,19 @@ void Synchronizer::open_next(TimePoint now) {
 
 /// A server that is known to have a good marker gets one place beyond the limit.
 void Synchronizer::look_beyond_the_limit(TimePoint now) {
+  const bool is_taken = sessions_.size() > most_sessions;
+  if (is_taken && sessions_.back().status.marker && gate_.may_accept(*sessions_.back().status.marker)) return;
+
+  read_markers(marker_interval, now);
   const auto& findings = survey_.findings();
   const auto promising = std::ranges::find_if(findings, [this](const auto& entry) {
     const auto& [server, finding] = entry;
     return finding.marker && gate_.may_accept(*finding.marker) && choice_.lists(server);
   });
-  const bool is_taken = sessions_.size() > most_sessions;
-  if (is_taken && sessions_.back().status.marker && gate_.may_accept(*sessions_.back().status.marker)) return;
-  if (promising == findings.end()) return read_markers(marker_interval, now);
+  if (promising == findings.end()) return;
 
   const std::string server = promising->first;
-  if (const TimePoint allowed = choice_.not_before(server); now < allowed) {
-    wake_at(allowed);
-    return read_markers(marker_interval, now);
-  }
+  if (now < choice_.not_before(server)) return wake_at(choice_.not_before(server));
   if (is_taken) leave(std::prev(sessions_.end()), server + " has a marker");
   subscribe(server, now);
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -65,7 +66,11 @@ class Stage {
 
  private:
   class Impl;
-  std::unique_ptr<Impl> impl_;
+  [[nodiscard]] Impl& impl() const;
+
+  GraphState* graph_;
+  std::uint64_t revision_;
+  mutable std::unique_ptr<Impl> impl_;  ///< Made at first use.
 };
 
 }  // namespace ifmap::db
