@@ -207,6 +207,22 @@ TEST(Client, AViewThatIsKeptOpenDelaysOnlyTheCommit) {
   EXPECT_TRUE(client.comes_to_hold(generate(101)));
 }
 
+TEST(Client, AViewThatWasOnceInTheWayDoesNotPreventAFailover) {
+  mock::Server a;
+  mock::Server b;
+  fill(a, generate(100));
+  fill(b, generate(100));
+  WatchedClient client{options_for({&a, &b})};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  {
+    const db::View view = client->graph().read();
+    a.publish(std::vector{generate(101).back()});
+    ASSERT_TRUE(client.reaches(State::waiting, a, "view"));
+    a.withdraw_marker();
+  }
+  EXPECT_TRUE(client.reaches(State::synced, b));
+}
+
 TEST(Client, StopsInEveryStateWithoutWaitingForATimeout) {
   for (const char* operation : {"handshake", "newSession", "subscribe", "poll", "renewSession"}) {
     mock::Server a;

@@ -192,7 +192,8 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   }
   const bool must_commit =
       verdict.state == State::synced && (session.has_news || session.status.state != State::synced);
-  if (must_commit && !commit(session, now)) {
+  session.waits_for_readers = must_commit && !commit(session, now);
+  if (session.waits_for_readers) {
     wake_at(pace_.not_before());
     if (!pace_.is_stuck()) return;
     verdict = {State::waiting, "a view of the graph is open, for the application or a save of the cache"};
@@ -259,7 +260,7 @@ void Synchronizer::leave_if_lagging(TimePoint now) {
 /// room: a new subscription is costly for the server, and would restart the session's clocks.
 void Synchronizer::open_next(TimePoint now) {
   if (!std::ranges::all_of(sessions_, is_shut, &Session::status)) return;
-  if (pace_.is_stuck() && !sessions_.empty()) return;  // Another server would not help.
+  if (std::ranges::any_of(sessions_, &Session::waits_for_readers)) return;  // Another server would not help.
   if (sessions_.size() >= most_sessions) return look_beyond_the_limit(now);
 
   const auto next = choice_.next([this](const std::string& server) { return has_session(server); });

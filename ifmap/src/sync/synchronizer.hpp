@@ -62,6 +62,7 @@ class Synchronizer {
     Candidate candidate;
     SessionStatus status;
     bool has_news = false;  ///< A reply has ended since its last commit.
+    bool waits_for_readers = false;
     std::optional<std::size_t> released_deletes = {};
   };
   using Sessions = std::list<Session>;
