@@ -1,6 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(Boost 1.81 CONFIG COMPONENTS json url)
+find_dependency(Boost 1.81 CONFIG COMPONENTS json program_options url)
 find_dependency(OpenSSL 3)
 find_dependency(pugixml)
 

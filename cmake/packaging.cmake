@@ -30,7 +30,7 @@ function(install_pkg_config name requires libs)
 endfunction()
 
 install_pkg_config(ifmap-client "openssl pugixml"
-  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_db -lboost_json -lboost_container -lboost_url -pthread")
+  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_db -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
 install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
 if(IFMAP_WITH_ZOOKEEPER)
   install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")
@@ -45,5 +45,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 # The command's needs are found from the binary. Linking a program to the static libraries needs these as well.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libboost-json1.81-dev, libboost-url1.81-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev")
+    "libboost-json1.81-dev, libboost-program-options1.81-dev, libboost-url1.81-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev")
 include(CPack)

@@ -15,12 +15,13 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/graph_test.cpp unit/local_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/server_choice_test.cpp unit/subgraph_test.cpp)
+  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/subgraph_test.cpp)
+target_link_libraries(unit_tests PRIVATE Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
-  integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
+  integration/introspection_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
 add_dependencies(integration_tests ifmap_command)
@@ -38,6 +39,9 @@ target_compile_options(control_node_example PRIVATE -O0)
 target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
 
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME Page.InChromium COMMAND node --test page.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
+  set_tests_properties(Page.InChromium PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
+  add_test(NAME Alerts.Rules COMMAND promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yml)
   add_test(NAME Package.Install
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
@@ -59,7 +63,8 @@ target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)
 add_test(NAME Simulator.Schedules COMMAND simulator ${IFMAP_SCHEDULES})
 set_tests_properties(Simulator.Schedules PROPERTIES RUN_SERIAL ON)
 
-file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md)
+file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
+     ${PROJECT_SOURCE_DIR}/docs/runbook.md)
 foreach(transcript IN LISTS transcripts)
   cmake_path(GET transcript STEM name)
   add_test(NAME Command.${name}

@@ -83,6 +83,22 @@ class Stage::Impl {
     return counts;
   }
 
+  [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const {
+    const auto lock = exclude_local_writers();
+    const Store& store = visible();
+    std::vector<Item> items;
+    std::size_t skipped = 0;
+    missing_.for_each([&](Slot item) {
+      if (items.size() == page.limit) return;
+      if (!page.type.empty() && store.type_name(store.type_of(item)) != page.type) return;
+      if (skipped++ < page.offset) return;
+      const ItemKey key = store.item_key(item);
+      items.push_back({id_of(key.node), std::nullopt, store.metadata(item).front()});
+      if (key.peer) items.back().peer = id_of(*key.peer);
+    });
+    return items;
+  }
+
   MissingItems& missing() { return missing_; }
 
   std::optional<Difference> commit(std::chrono::milliseconds patience) {
@@ -185,6 +201,7 @@ std::size_t Stage::size() const { return impl().size(); }
 bool Stage::has_links(const NodeId& node) const { return impl().has_links(key_of(node)); }
 bool Stage::is_missing(const Item& item) const { return impl().is_missing(item); }
 std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl().missing_by_type(); }
+std::vector<Item> Stage::missing_items(const DeletesPage& page) const { return impl().missing_items(page); }
 bool Stage::misses_the_same(const Stage& other) const { return impl().missing() == other.impl().missing(); }
 void Stage::await_missing() { impl().missing().await_all(); }
 std::size_t Stage::awaited() const { return impl().missing().awaited(); }

@@ -39,6 +39,15 @@ LinkId link_id(const ItemKey& key) {
   return {std::string{key.name}, {id_of(first), id_of(second)}, std::string{key.xml_namespace}};
 }
 
+TypeCounts Store::counts_by_type() const {
+  TypeCounts counts;
+  for (const Symbols::Symbol& symbol : symbols_.all()) {
+    if (symbol.nodes > 0) counts.nodes[symbol.name] += symbol.nodes;
+    if (symbol.links > 0) counts.links[symbol.name] += symbol.links;
+  }
+  return counts;
+}
+
 Slot Store::find(NodeKey key) const { return find(key, hash_of(key)); }
 
 Slot Store::find(NodeKey key, SlotIndex::Hash hash) const {
@@ -65,6 +74,7 @@ Slot Store::find_or_add(NodeKey key) {
   Slot node = find(key, hash);
   if (node != no_slot) return node;
   node = nodes_.add({.name = Text{key.name}, .type = symbols_.intern(key.type)});
+  ++symbols_[nodes_[node].type].nodes;
   node_index_.insert(hash, node);
   name_index_.insert(node_key(node), node);
   return node;
@@ -80,7 +90,10 @@ void Store::put(const ItemKey& key, Packed values, Origin origin) {
     item_index_.insert(hash_of(name, ends), item);
     attach(item, ends[0]);
     if (key.peer && ends[1] != ends[0]) attach(item, ends[1]);
-    if (key.peer) ++links_;
+    if (key.peer) {
+      ++links_;
+      ++symbols_[name].links;
+    }
   }
   clear_values(item);
   items_[item].values = Text{values.bytes};
@@ -123,7 +136,10 @@ void Store::erase(Slot item) {
   item_index_.erase(hash_of(items_[item].name, ends), item);
   detach(item, ends[0]);
   if (is_link(item) && ends[1] != ends[0]) detach(item, ends[1]);
-  if (is_link(item)) --links_;
+  if (is_link(item)) {
+    --links_;
+    --symbols_[items_[item].name].links;
+  }
   items_.erase(item);
 }
 
@@ -163,6 +179,7 @@ void Store::erase_what_is_empty(Slot node) {
   if (record.first_property != no_slot || record.first_group != no_slot) return;
   node_index_.erase(hash_of(node_key(node)), node);
   name_index_.erase(node_key(node), node);
+  --symbols_[record.type].nodes;
   nodes_.erase(node);
 }
 

@@ -45,6 +45,7 @@ class Store {
  public:
   [[nodiscard]] Counts counts() const { return {nodes_.size(), items_.size() - links_, links_}; }
 
+  [[nodiscard]] TypeCounts counts_by_type() const;
   [[nodiscard]] std::size_t remote_items() const { return items_.size() - local_items_; }
 
   [[nodiscard]] Slot find(NodeKey key) const;

@@ -15,6 +15,8 @@ class Symbols {
   struct Symbol {
     std::string name;
     std::string space;
+    std::size_t nodes = 0;  ///< How many have it as their type.
+    std::size_t links = 0;
   };
 
   [[nodiscard]] Slot find(std::string_view name, std::string_view space = {}) const {
@@ -32,6 +34,8 @@ class Symbols {
   }
 
   const Symbol& operator[](Slot slot) const { return symbols_[slot]; }
+  Symbol& operator[](Slot slot) { return symbols_[slot]; }
+  [[nodiscard]] const std::deque<Symbol>& all() const { return symbols_; }
 
  private:
   static SlotIndex::Hash hash(std::string_view name) {

@@ -1,9 +1,10 @@
 #include "ifmap/db/value.hpp"
 
-#include <charconv>
 #include <sstream>
 
 #include <pugixml.hpp>
+
+#include "common/number.hpp"
 
 namespace ifmap::db {
 namespace {
@@ -37,11 +38,8 @@ std::string trimmed(const Value& value, std::string_view path) {
 template <class Number>
 Number to_number(const Value& value, std::string_view path, const std::string& kind) {
   const std::string text = trimmed(value, path);
-  const std::string_view digits = text;
-  Number number{};
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc{} || stop != digits.end()) throw WrongType{path, "'" + text + "' is not " + kind};
-  return number;
+  if (const std::optional<Number> number = number_in<Number>(text)) return *number;
+  throw WrongType{path, "'" + text + "' is not " + kind};
 }
 
 }  // namespace

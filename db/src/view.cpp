@@ -116,6 +116,12 @@ View::~View() { graph_->lock.unlock_shared(reader_); }
 
 Counts View::counts() const { return graph_->store.counts(); }
 
+TypeCounts View::counts_by_type() const { return graph_->store.counts_by_type(); }
+
+void View::for_each_node(const std::function<void(Node)>& visit) const {
+  graph_->store.for_each_node([&](Slot node) { visit({graph_->store, node}); });
+}
+
 std::optional<Node> View::find(std::string_view type, std::string_view name) const& {
   const Slot node = graph_->store.find(NodeKey{type, name});
   if (node == no_slot) return std::nullopt;

@@ -145,8 +145,8 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void await_reply() {
     unsent_ = {};
     parser_.emplace(
-        [this](unsigned status) {
-          if (!is_closed()) exchange_.on_status(status);
+        [this](const ReplyHead& head) {
+          if (!is_closed()) exchange_.on_head(head);
         },
         [this](std::string_view body) {
           if (!is_closed()) exchange_.on_body(body);

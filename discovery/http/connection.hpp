@@ -26,7 +26,7 @@ struct Exchange {
   /// How long the server may take to begin its reply. A long poll has no limit.
   std::optional<Duration> reply_within;
 
-  std::function<void(unsigned status)> on_status;
+  std::function<void(const ReplyHead&)> on_head;
   /// The body, piece by piece as it arrives.
   std::function<void(std::string_view)> on_body;
   std::function<void(std::optional<Failure>)> on_done;

@@ -1,6 +1,7 @@
 #include "discovery/http/message.hpp"
 
 #include <boost/beast/core/string.hpp>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 
 namespace ifmap::http {
@@ -23,6 +24,10 @@ std::string_view Request::header(std::string_view name) const {
     if (boost::beast::iequals(key, name)) return value;
   }
   return {};
+}
+
+bool equals_secret(std::string_view guess, std::string_view secret) {
+  return guess.size() == secret.size() && CRYPTO_memcmp(guess.data(), secret.data(), secret.size()) == 0;
 }
 
 std::string encode_basic(const Credentials& credentials) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +22,20 @@ struct Request {
   /// Empty if there is none. Names are compared without case.
   [[nodiscard]] std::string_view header(std::string_view name) const;
 };
+
+struct ReplyHead {
+  unsigned status = 0;
+  std::optional<std::uint64_t> body_size = {};
+};
+
+struct Reply {
+  unsigned status = 200;
+  Headers headers = {};
+  std::string body = {};
+};
+
+/// Compares in a time that does not show how much of a guess was right.
+bool equals_secret(std::string_view guess, std::string_view secret);
 
 struct Credentials {
   std::string user;

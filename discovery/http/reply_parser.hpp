@@ -6,15 +6,15 @@
 
 #include <boost/beast/http/basic_parser.hpp>
 
-#include "ifmap/namespace.hpp"
+#include "discovery/http/message.hpp"
 
 namespace ifmap::http {
 
 /// Beast's parser with no message behind it: the body goes straight from the read buffer to a callback.
 class ReplyParser final : public boost::beast::http::basic_parser<false> {
  public:
-  ReplyParser(std::function<void(unsigned)> on_status, std::function<void(std::string_view)> on_body)
-      : on_status_{std::move(on_status)}, on_body_{std::move(on_body)} {
+  ReplyParser(std::function<void(const ReplyHead&)> on_head, std::function<void(std::string_view)> on_body)
+      : on_head_{std::move(on_head)}, on_body_{std::move(on_body)} {
     body_limit(boost::none);
     header_limit(64 * 1024);
     eager(true);
@@ -27,7 +27,10 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
   void on_response_impl(int status, Text /*reason*/, int /*version*/, Error& /*error*/) override {
     status_ = static_cast<unsigned>(status);
   }
-  void on_header_impl(Error& /*error*/) override { on_status_(status_); }
+  void on_header_impl(Error& /*error*/) override {
+    const boost::optional<std::uint64_t> length = content_length();
+    on_head_({status_, length ? std::optional{*length} : std::nullopt});
+  }
   std::size_t on_body_impl(Text body, Error& /*error*/) override {
     on_body_(body);
     return body.size();
@@ -44,7 +47,7 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
   void on_finish_impl(Error&) override {}
   // NOLINTEND(readability-named-parameter)
 
-  std::function<void(unsigned)> on_status_;
+  std::function<void(const ReplyHead&)> on_head_;
   std::function<void(std::string_view)> on_body_;
   unsigned status_ = 0;
 };

@@ -2,7 +2,8 @@
 
 #include <array>
 #include <deque>
-#include <set>
+#include <list>
+#include <sstream>
 #include <stdexcept>
 
 #include <boost/asio/io_context.hpp>
@@ -11,6 +12,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 
 #include "discovery/http/descriptor.hpp"
 
@@ -22,15 +24,31 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using OnTransfer = std::function<void(error_code, std::size_t)>;
 
+void Peer::answer(const Request& request, const Reply& reply) {
+  beast::http::response_header<> head;
+  head.result(reply.status);
+  for (const auto& [name, value] : reply.headers) head.set(name, value);
+  head.set(beast::http::field::content_length, std::to_string(reply.body.size()));
+  head.set(beast::http::field::connection, "close");
+  std::ostringstream text;
+  text << head << (request.method == "HEAD" ? std::string_view{} : reply.body);
+  write(std::move(text).str(), [this] { close(); });
+}
+
 class Accepted final : public Peer, public std::enable_shared_from_this<Accepted> {
  public:
-  using OnRequest = std::function<void(const std::shared_ptr<Peer>&, Request)>;
+  using OnRequest = decltype(ServerOptions::on_request);
   using OnClosed = std::function<void(const std::shared_ptr<Accepted>&)>;
 
-  Accepted(tcp::socket socket, asio::ssl::context& context, OnRequest on_request, OnClosed on_closed)
+  Accepted(Loop& loop, tcp::socket socket, asio::ssl::context& context, const ServerOptions& options,
+           OnClosed on_closed)
       : stream_{std::move(socket), context},
-        on_request_{std::move(on_request)},
-        on_closed_{std::move(on_closed)} {}
+        on_request_{options.on_request},
+        on_closed_{std::move(on_closed)},
+        bounds_{options.bounds},
+        expiry_{loop} {
+    if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->close(); });
+  }
 
   void start(bool tls) {
     tls_ = tls;
@@ -98,7 +116,7 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     OnTransfer next = on_transfer([this](std::size_t bytes) {
       received_.commit(bytes);
       parse();
-      if (!is_closed()) read();
+      if (!is_closed() && !is_spent_) read();
     });
     const auto space = received_.prepare(std::size_t{32} * 1024);
     tls_ ? stream_.async_read_some(space, std::move(next))
@@ -106,10 +124,10 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   }
 
   void parse() {
-    while (received_.size() > 0 && !is_closed()) {
+    while (received_.size() > 0 && !is_closed() && !is_spent_) {
       if (!parser_) {
         parser_ = std::make_unique<Parser>();
-        parser_->body_limit(std::uint64_t{1} << 30U);
+        parser_->body_limit(bounds_ ? bounds_->body_size : std::uint64_t{1} << 30U);
       }
       error_code error;
       received_.consume(parser_->put(received_.data(), error));
@@ -122,12 +140,16 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   void deliver(Parser::value_type message) {
     Request request{message.method_string(), message.target(), {}, std::move(message.body())};
     for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
+    is_spent_ = bounds_.has_value();
     on_request_(shared_from_this(), std::move(request));
   }
 
   asio::ssl::stream<tcp::socket> stream_;
   OnRequest on_request_;
   OnClosed on_closed_;
+  std::optional<Bounds> bounds_;
+  Timer expiry_;
+  bool is_spent_ = false;
   bool tls_ = false;
   beast::flat_buffer received_;
   std::unique_ptr<Parser> parser_;
@@ -137,7 +159,7 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
   Listener(Loop& loop, ServerOptions options)
-      : options_{std::move(options)}, acceptor_{*loop.context()}, retry_{loop} {
+      : loop_{&loop}, options_{std::move(options)}, acceptor_{*loop.context()}, retry_{loop} {
     if (options_.identity) {
       context_.use_certificate_chain(asio::buffer(options_.identity->certificate_pem));
       context_.use_private_key(asio::buffer(options_.identity->key_pem), asio::ssl::context::pem);
@@ -197,22 +219,26 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   void admit(tcp::socket socket) {
     keep_from_children(socket.native_handle());
     // Every peer is closed before we go, and a closed one calls nothing.
-    const auto peer = std::make_shared<Accepted>(std::move(socket), context_, options_.on_request,
+    const auto peer = std::make_shared<Accepted>(*loop_, std::move(socket), context_, options_,
                                                  [this](const std::shared_ptr<Accepted>& closed) {
-                                                   peers_.erase(closed);
+                                                   peers_.remove(closed);
                                                    if (options_.on_closed) options_.on_closed(*closed);
                                                  });
-    peers_.insert(peer);
+    peers_.push_back(peer);
+    if (options_.bounds && peers_.size() > options_.bounds->connections) std::shared_ptr {
+        peers_.front()
+      } -> close();
     if (!options_.on_accept || options_.on_accept()) peer->start(url_.tls);
   }
 
+  Loop* loop_;
   ServerOptions options_;
   Url url_;
   asio::ssl::context context_{asio::ssl::context::tls_server};
   tcp::acceptor acceptor_;
   Timer retry_;
   bool listening_ = false;
-  std::set<std::shared_ptr<Accepted>> peers_;
+  std::list<std::shared_ptr<Accepted>> peers_;
 };
 
 Server::Server(Loop& loop, ServerOptions options) {

@@ -24,8 +24,18 @@ class Peer {
   /// Queues bytes as they are. `then` runs once they are written, unless the connection closes first.
   virtual void write(std::string bytes, std::function<void()> then) = 0;
   virtual void close() = 0;
+  /// Sends a whole reply, and then closes.
+  void answer(const Request& request, const Reply& reply);
   /// The common name in its verified client certificate, or empty.
   [[nodiscard]] virtual std::string certified_name() = 0;
+};
+
+/// For a server that anyone may reach. A connection then carries one request, and is closed past any of
+/// these.
+struct Bounds {
+  std::size_t body_size = 0;
+  Duration lifetime{};
+  std::size_t connections = 0;  ///< The oldest makes way.
 };
 
 struct ServerOptions {
@@ -33,6 +43,8 @@ struct ServerOptions {
   std::uint16_t port = 0;            ///< 0 lets the kernel pick.
   std::optional<Identity> identity;  ///< Plain HTTP without one.
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
+
+  std::optional<Bounds> bounds;
 
   /// If it returns false, the new connection is kept open but never read.
   std::function<bool()> on_accept;

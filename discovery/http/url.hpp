@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,19 @@ struct Url {
   [[nodiscard]] std::string authority() const;
   [[nodiscard]] std::string to_string() const;
 };
+
+/// What a request asks for: `/path?name=value`.
+struct Target {
+  std::string path;
+  std::map<std::string, std::string, std::less<>> query = {};
+
+  /// Throws std::invalid_argument.
+  static Target parse(std::string_view text);
+  [[nodiscard]] std::string to_string() const;
+};
+
+/// Whether the value of a Host header is an address or `localhost`, which no one else's DNS can stand behind.
+bool needs_no_dns(std::string_view host_header);
 
 /// Both throw std::invalid_argument with the cause. The message never repeats a password in the URL.
 Url parse_url(std::string_view text);

@@ -1,12 +1,9 @@
 #include "ifmap/discovery/contrail.hpp"
 
-#include <array>
-
-#include <unistd.h>
-
 #include "discovery/src/backoff.hpp"
 #include "discovery/src/contrail_caller.hpp"
 #include "discovery/src/guarded_listener.hpp"
+#include "discovery/src/host_name.hpp"
 #include "discovery/src/instance.hpp"
 #include "discovery/src/json_fields.hpp"
 
@@ -14,12 +11,6 @@ namespace ifmap::discovery {
 namespace {
 
 namespace json = boost::json;
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 /// The service pushes nothing, so it is asked again when its answer expires, and sooner after any trouble.
 class ContrailSource final : public Source {

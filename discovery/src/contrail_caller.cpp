@@ -36,9 +36,9 @@ void ContrailCaller::call(const std::string& path, const boost::json::value& bod
                                 .headers = {{"Content-Type", "application/json"}},
                                 .body = boost::json::serialize(body)},
                     .reply_within = time_limit,
-                    .on_status =
-                        [this](unsigned status) {
-                          if (status != 200) conclude("it answered HTTP " + std::to_string(status));
+                    .on_head =
+                        [this](const http::ReplyHead& head) {
+                          if (head.status != 200) conclude("it answered HTTP " + std::to_string(head.status));
                         },
                     .on_body =
                         [this](std::string_view bytes) {

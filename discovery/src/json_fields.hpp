@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,6 +7,7 @@
 
 #include <boost/json/value.hpp>
 
+#include "common/number.hpp"
 #include "discovery/http/url.hpp"
 
 namespace ifmap::discovery {
@@ -22,11 +22,7 @@ inline const boost::json::value& field(const boost::json::value& object, std::st
 /// Registries write numbers as numbers or as strings, as they please.
 inline std::optional<std::int64_t> whole_number(const boost::json::value& value) {
   if (value.is_int64()) return value.get_int64();
-  if (!value.is_string()) return std::nullopt;
-  const std::string_view digits = value.get_string();
-  std::int64_t number = 0;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-  return error == std::errc{} && stop == digits.end() ? std::optional{number} : std::nullopt;
+  return value.is_string() ? number_in<std::int64_t>(value.get_string()) : std::nullopt;
 }
 
 /// Nothing unless these are a host and a port.

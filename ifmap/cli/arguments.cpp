@@ -1,73 +1,12 @@
 #include "ifmap/cli/arguments.hpp"
 
-#include <charconv>
-#include <cmath>
-#include <map>
 #include <memory>
 
-#include <CLI/CLI.hpp>
-
+#include "ifmap/cli/connection_options.hpp"
 #include "ifmap/cli/mock_commands.hpp"
 
 namespace ifmap::cli {
 namespace {
-
-using CLI::App;
-using CLI::Option;
-using std::chrono::milliseconds;
-
-Option* add_parsed(App& app, const std::string& name, const std::string& kind, const std::string& help,
-                   const std::function<void(const std::string&)>& store) {
-  return app.add_option_function<std::string>(name, store, help)->type_name(kind);
-}
-
-template <class Number>
-Number parse_number(const std::string& option, std::string_view text, Number least, Number most,
-                    std::string_view expected) {
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc{} && stop == text.end() && value >= least && value <= most) return value;
-  throw std::invalid_argument{option + ": expected " + std::string{expected} + ", not '" + std::string{text} +
-                              "'"};
-}
-
-/// CLI11 would read "-1" as a huge unsigned number, and "010" as octal.
-template <class Number, class Target>
-Option* add_count(App& app, const std::string& name, Target& target, const std::string& help,
-                  Number least = 0) {
-  return add_parsed(app, name, "N", help, [&target, name, least](const std::string& text) {
-    constexpr Number most = std::numeric_limits<Number>::max();
-    target = parse_number(name, text, least, most,
-                          "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
-  });
-}
-
-template <class Target>
-Option* add_seconds(App& app, const std::string& name, Target& target, const std::string& help) {
-  return add_parsed(app, name, "SECONDS", help, [&target, name](const std::string& text) {
-    target =
-        milliseconds{std::llround(1000 * parse_number(name, text, 0.001, 3e8, "seconds, such as 30 or 0.5"))};
-  });
-}
-
-template <class Enum>
-Option* add_choice(App& app, const std::string& name, Enum& target,
-                   std::vector<std::pair<std::string, Enum>> choices, const std::string& help) {
-  std::string listed;
-  for (const auto& [word, value] : choices) listed += (listed.empty() ? "" : "|") + word;
-  return add_parsed(app, name, listed, help,
-                    [&target, name, listed, choices = std::move(choices)](const std::string& text) {
-                      const auto choice =
-                          std::ranges::find(choices, text, &std::pair<std::string, Enum>::first);
-                      if (choice == choices.end())
-                        throw std::invalid_argument{name + ": expected " + listed + ", not '" + text + "'"};
-                      target = choice->second;
-                    });
-}
-
-Option* add_file(App& app, const std::string& name, std::filesystem::path& target, const std::string& help) {
-  return add_parsed(app, name, "FILE", help, [&target](const std::string& text) { target = text; });
-}
 
 Option* add_files(App& app, std::vector<std::filesystem::path>& target, const std::string& help) {
   const auto store = [&target](const std::vector<std::string>& names) {
@@ -76,101 +15,115 @@ Option* add_files(App& app, std::vector<std::filesystem::path>& target, const st
   return app.add_option_function<std::vector<std::string>>("FILE", store, help)->type_name("");
 }
 
-void add_root(App& app, std::string& root) {
-  app.add_option("--root", root, "Where the graph starts (config-root:root)")->type_name("TYPE:NAME");
-}
-
 void add_marker(App& app, Marker& marker) {
   app.add_option("--database", marker.database, "The marker's database")->type_name("NAME");
   add_count<std::uint64_t>(app, "--generation", marker.generation, "The marker's generation");
 }
 
-void add_login(App& app, Connection& connection) {
-  ClientOptions& client = connection.client;
-  app.option_defaults()->group("Connection");
-  app.add_option("--user", client.user, "Its password is in IFMAP_PASSWORD. Give each client its own")
-      ->type_name("NAME");
-  add_file(app, "--password-file", connection.password_file, "Read the password from here instead")
-      ->needs("--user");
-  add_file(app, "--ca", client.tls.ca, "Trust these authorities, not the system's");
-  app.add_option("--pin", client.tls.pins, "Trust exactly this certificate; repeatable")
-      ->type_name("SHA256")
-      ->allow_extra_args(false);
-  app.add_flag("--insecure", client.tls.insecure, "Trust any server");
-  add_file(app, "--cert", client.tls.cert, "Log in with this client certificate");
-  add_file(app, "--key", client.tls.key, "The certificate's key");
-  add_root(app, connection.root);
-  add_seconds(app, "--probe-timeout", client.probe_timeout, "Give a server up after this much silence (30)");
-  add_choice(app, "--log-level", connection.log_level,
-             {{"debug", LogLevel::debug},
-              {"info", LogLevel::info},
-              {"warning", LogLevel::warning},
-              {"error", LogLevel::error}},
-             "What to say on standard error (info)");
+void add_selector(App& app, Selector& selector) {
+  app.option_defaults()->group("Filters");
+  app.add_option("--type", selector.types, "Only nodes or links of this type; repeatable")
+      ->type_name("TYPE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  app.add_option("--name", selector.name, "Only nodes whose whole name fits, such as '*:demo:*'")
+      ->type_name("PATTERN");
+  app.add_option("--around", selector.around, "Only what is near this TYPE:NAME, name or UUID")
+      ->type_name("NODE");
+  add_count<std::uint32_t>(app, "--depth", selector.depth, "How many links away that may be (1)")
+      ->needs("--around");
 }
 
-void add_connection(App& app, Connection& connection) {
-  add_login(app, connection);
-  app.add_option("--server", connection.client.servers, "https://HOST:PORT; repeat it for more")
-      ->type_name("URL")
-      ->allow_extra_args(false);
+void add_fetch(App& app, Sources& sources) {
+  add_file(app, "-o,--output", sources.output, "Write here, and replace the file only once all is written");
+  app.add_flag("--require-complete", sources.fetch.require_complete, "Wait for a confirmed graph, or fail");
+  add_seconds(app, "--timeout", sources.fetch.timeout,
+              "Give up after this long (600 with --require-complete)");
+  add_selector(app, sources.selector);
+  add_sync(app, sources.connection);
 }
 
-Option* add_zookeeper(App& app, Connection& connection) {
-  app.option_defaults()->group("Discovery");
-  Option* zookeeper =
-      app.add_option("--zookeeper", connection.zookeeper, "Such as zk1:2181,zk2:2181/services")
-          ->type_name("HOSTS/PATH");
-  add_file(app, "--zookeeper-digest-file", connection.digest_file, "Holds USER:PASSWORD for ZooKeeper")
-      ->needs(zookeeper);
-  app.add_option("--service", connection.service, "The service's name (IfmapServer)")->type_name("NAME");
-  return zookeeper;
-}
-
-void add_sync(App& app, Connection& connection) {
-  add_connection(app, connection);
-  ClientOptions& client = connection.client;
-  add_seconds(app, "--probe-interval", client.probe_interval,
-              "Ask an idle server this often if it is alive (5)");
-  add_zookeeper(app, connection)->excludes("--server");
-  app.add_option("--discovery", connection.discovery,
-                 "Contrail's discovery service, such as http://cfg1:5998")
-      ->type_name("URL")
-      ->excludes("--server", "--zookeeper");
-  add_file(app, "--discovery-ca", connection.discovery_ca, "Its authorities, if not those of the servers")
-      ->needs("--discovery");
-  app.option_defaults()->group("End-of-RIB");
-  add_choice(app, "--end-of-rib", client.end_of_rib,
-             {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
-             "What confirms a graph (marker). Contrail needs quiet");
-  add_seconds(app, "--quiet-period", client.quiet_period, "Wait this long for missing items (45)");
-  add_seconds(app, "--refill-period", client.refill_period, "And this long once some have come back (300)");
-  add_parsed(app, "--max-delete-percent", "N", "Hold a commit that deletes more (25); 100 turns holds off",
-             [&client](const std::string& text) {
-               client.max_delete_percent = parse_number("--max-delete-percent", text, 0.0, 100.0, "0 to 100");
-             });
-  add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
+void add_remote(App& app, introspection::Remote& remote) {
+  app.add_option("URL", remote.url, "The client's introspection address")->type_name("")->required();
+  add_seconds(app, "--timeout", remote.timeout, "Give up after this much silence (30)");
+  add_log_level(app);
 }
 
 void define(App& app, Dump& dump) {
-  app.footer(
-      "Examples:\n  ifmap dump --server https://cfg1:8443 --user reader --ca ca.pem --format count\n"
-      "  ifmap dump saved-poll.xml later-poll.xml");
-  add_files(app, dump.files, "XML dumps or saved poll results, applied in order");
+  app.footer(R"(Examples:
+  ifmap dump --server https://cfg1:8443 --user reader --ca ca.pem --format count
+  ifmap dump --config contrail-control.conf --user reader --format tree --around VM_UUID --depth 2
+  ifmap dump --server https://cfg1:8443 --user reader --require-complete --format xml -o backup.xml
+  zcat backup.xml.gz | ifmap dump - --format text --type virtual-network --name '*:demo:*')");
+  add_files(app, dump.files, "Dumps, or saved poll results applied in order; - is standard input");
   add_choice(app, "--format", dump.format,
-             {{"json", Dump::Format::json}, {"xml", Dump::Format::xml}, {"count", Dump::Format::count}},
+             {{"json", Format::json},
+              {"ndjson", Format::ndjson},
+              {"xml", Format::xml},
+              {"text", Format::text},
+              {"tree", Format::tree},
+              {"dot", Format::dot},
+              {"count", Format::count}},
              "Only xml is lossless (json)");
-  app.add_flag("--require-complete", dump.fetch.require_complete, "Wait for a confirmed graph, or fail");
-  add_seconds(app, "--timeout", dump.fetch.timeout, "Give up after this long (600 with --require-complete)");
-  add_sync(app, dump.connection);
+  add_fetch(app, dump.sources);
+}
+
+void define(App& app, Diff& diff) {
+  app.footer(R"(Exit status: 0 equal, 1 different.
+
+Examples:
+  ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader --ca ca.pem
+  ifmap diff yesterday.xml today.json --format json)");
+  app.add_option("A", diff.a, "A server's URL, a dump, or - for standard input")->type_name("")->required();
+  app.add_option("B", diff.b, "The same. What only B has is shown as added")->type_name("")->required();
+  add_choice(app, "--format", diff.format, {{"text", DiffFormat::text}, {"json", DiffFormat::json}},
+             "How to show it (text)");
+  add_fetch(app, diff.sources);
+  for (const char* name :
+       {"--server", "--zookeeper", "--zookeeper-digest-file", "--service", "--discovery", "--discovery-ca"})
+    app.get_option(name)->group("");  // Hidden: A and B say where to look.
 }
 
 void define(App& app, Watch& watch) {
-  app.footer(
-      "Example:\n  ifmap watch --server https://cfg1:8443 --server https://cfg2:8443 --user me --ca ca.pem");
+  app.footer(R"(Examples:
+  ifmap watch --server https://cfg1:8443 --server https://cfg2:8443 --user me --ca ca.pem
+  ifmap watch --config contrail-control.conf --user reader --format text --type bgp-router
+  ifmap watch --zookeeper zk1:2181/services --user me --introspect 127.0.0.1:8083 > /dev/null)");
+  add_choice(app, "--format", watch.as_text, {{"json", false}, {"ndjson", false}, {"text", true}},
+             "One JSON event a line, or text for people (json)");
   add_file(app, "--cache", watch.connection.client.cache,
            "Start from the graph in this file, and keep it current");
+  app.add_option("--introspect", watch.introspect, "Serve the status, metrics and a page here")
+      ->type_name("HOST:PORT");
+  add_file(app, "--release-token-file", watch.token_file, "Holds the secret that `ifmap release` needs")
+      ->needs("--introspect");
+  add_selector(app, watch.selector);
   add_sync(app, watch.connection);
+}
+
+void define(App& app, ShowStatus& status) {
+  app.footer(
+      "Examples:\n  ifmap status 127.0.0.1:8083\n  ifmap status 127.0.0.1:8083 --deletes | grep "
+      "virtual-network");
+  Option* format =
+      add_choice(app, "--format", status.as_json, {{"text", false}, {"json", true}}, "How to show it (text)");
+  app.add_flag("--deletes", status.lists_deletes, "List what a commit would delete, one item a line")
+      ->excludes(format);
+  app.add_option("--server", status.server, "Whose commit, if not the leading session's")
+      ->type_name("URL")
+      ->needs("--deletes");
+  add_remote(app, status.remote);
+}
+
+void define(App& app, Release& release) {
+  app.footer(
+      "`ifmap status` prints the whole command. It is refused if what it names has changed since.\n\n"
+      "Example:\n  ifmap release 127.0.0.1:8083 --server https://cfg1:8443 --deletes 600 "
+      "--release-token-file token");
+  app.add_option("--server", release.server, "The server that is right")->type_name("URL");
+  add_count<std::size_t>(app, "--deletes", release.deletes, "How many items the status said it would delete");
+  add_file(app, "--release-token-file", release.token_file, "Holds the client's release token")->required();
+  add_remote(app, release.remote);
 }
 
 void define(App& app, Mark& mark) {
@@ -207,7 +160,7 @@ void define(App& app, Register& command) {
 
 void define(App& app, Mock& mock) {
   app.footer(std::string{"When it is ready it prints the --server and --pin options that reach it.\n\n"} +
-             mock_commands_help);
+             mock_commands_help + "\n\nExample:\n  ifmap mock --generate 1000 --dialect juniper --no-marker");
   Option* files = add_files(app, mock.files, "XML dumps or saved poll results to serve");
   add_count<std::uint32_t>(app, "--generate", mock.generate, "Serve this many Contrail-shaped items")
       ->excludes(files);
@@ -230,6 +183,7 @@ void define(App& app, Mock& mock) {
 }
 
 void define(App& app, Demo& demo) {
+  app.footer("Example:\n  ifmap demo --items 100000");
   add_count<std::uint32_t>(app, "--items", demo.items, "The size of the graph (10000)", 100);
 }
 
@@ -242,42 +196,34 @@ void add_command(App& app, std::function<Exit()>& chosen, const std::string& nam
   subcommand.callback([&chosen, command] { chosen = [command] { return run(*command); }; });
 }
 
-/// Said before parsing, because the parser's own message would repeat the secret.
-void refuse_password(std::span<const char* const> arguments) {
-  for (const std::string_view argument : arguments) {
-    if (argument != "--password" && !argument.starts_with("--password=")) continue;
-    throw std::invalid_argument{
-        "a password on the command line shows in ps; set IFMAP_PASSWORD or give --password-file"};
-  }
-}
-
 }  // namespace
 
 std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
-  refuse_password(arguments);
   App app{"Mirrors an IF-MAP configuration graph, and fails over without false deletes.", "ifmap"};
   app.set_version_flag("--version", "ifmap " IFMAP_VERSION);
-  app.footer("Exit status: 0 done, 2 bad usage or input, 3 no usable server or not confirmed in time.");
+  app.footer(R"(Is this node in sync?        ifmap status 127.0.0.1:8083
+Do my servers agree?         ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader
+What is attached to a VM?    ifmap dump --server URL --user reader --format tree --around UUID --depth 2
+What would be deleted?       ifmap status 127.0.0.1:8083 --deletes
+
+Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or not confirmed in time.)");
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
 
   std::function<Exit()> chosen;
   add_command<Dump>(app, chosen, "dump", "Print the graph of a server, or of saved poll results");
-  add_command<Watch>(app, chosen, "watch", "Stay connected, and print one JSON event a line");
+  add_command<Watch>(app, chosen, "watch", "Stay connected, and print each change and state");
+  add_command<Diff>(app, chosen, "diff", "Compare two servers or dumps, down to the field");
+  add_command<ShowStatus>(app, chosen, "status",
+                          "Ask a running client whether it is in sync, and if not why");
+  add_command<Release>(app, chosen, "release", "Let a running client make the commit that it holds back");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
   add_command<Load>(app, chosen, "load", "Replace this user's data on a server with an XML dump");
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
   add_command<Demo>(app, chosen, "demo", "Show a failover between two mock servers");
 
-  try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
-  } catch (const CLI::Success& help_or_version) {
-    app.exit(help_or_version);
-    return [] { return Exit::done; };
-  } catch (const CLI::ParseError& error) {
-    throw std::invalid_argument{std::string{error.what()} + " (see --help)"};
-  }
+  if (!parse(app, arguments)) return [] { return Exit::done; };
   if (!chosen) throw std::invalid_argument{"no command is given; `ifmap --help` lists them"};
   return chosen;
 }

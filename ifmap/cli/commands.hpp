@@ -6,27 +6,50 @@
 #include <string>
 #include <vector>
 
-#include "ifmap/cli/connection.hpp"
+#include "ifmap/cli/console.hpp"
+#include "ifmap/cli/sources.hpp"
+#include "ifmap/introspection.hpp"
 #include "ifmap/mock/server.hpp"
-#include "ifmap/snapshot.hpp"
+#include "ifmap/output.hpp"
 
 namespace ifmap::cli {
 
 // One struct and one run() for each command. They throw ifmap::Exception or std::invalid_argument, which
 // main() turns into a line and an exit status.
 
-enum class Exit : std::uint8_t { done = 0, bad_input = 2, no_server = 3 };
-
 struct Dump {
-  enum class Format : std::uint8_t { json, xml, count };
-  Connection connection;
+  Sources sources;
   std::vector<std::filesystem::path> files;
   Format format = Format::json;
-  FetchOptions fetch;
+};
+
+struct Diff {
+  Sources sources;
+  std::string a;
+  std::string b;
+  DiffFormat format = DiffFormat::text;
 };
 
 struct Watch {
   Connection connection;
+  Selector selector;
+  bool as_text = false;
+  std::string introspect;
+  std::filesystem::path token_file;
+};
+
+struct ShowStatus {
+  introspection::Remote remote;
+  bool as_json = false;
+  bool lists_deletes = false;
+  std::string server;
+};
+
+struct Release {
+  introspection::Remote remote;
+  std::string server;
+  std::optional<std::size_t> deletes;
+  std::filesystem::path token_file;
 };
 
 struct Mark {
@@ -66,7 +89,10 @@ struct Demo {
 };
 
 Exit run(const Dump& dump);
+Exit run(const Diff& diff);
 Exit run(const Watch& watch);
+Exit run(const ShowStatus& status);
+Exit run(const Release& release);
 Exit run(const Mark& mark);
 Exit run(const Load& load);
 Exit run(const Register& command);

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "ifmap/options.hpp"
+#include "ifmap/contrail_config.hpp"
 #include "ifmap/session.hpp"
 #include "ifmap/zookeeper.hpp"
 
@@ -15,13 +15,16 @@ struct Connection {
   ClientOptions client;
   std::string root = to_string(config_root());
   std::filesystem::path password_file;
-  LogLevel log_level = LogLevel::info;
+  std::optional<ContrailConfig> config;
 
   std::string zookeeper;
   std::filesystem::path digest_file;
   std::string discovery;
   std::filesystem::path discovery_ca;
   std::string service = "IfmapServer";
+
+  /// Takes the times and the mode at once. Its servers, trust and login are only used if no flag gives them.
+  void read_config(const std::filesystem::path& file);
 
   [[nodiscard]] bool names_a_server() const {
     return !client.servers.empty() || !zookeeper.empty() || !discovery.empty();

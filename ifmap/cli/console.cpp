@@ -1,21 +1,58 @@
 #include "ifmap/cli/console.hpp"
 
 #include <cerrno>
+#include <csignal>
+#include <cstdio>
 #include <fstream>
 #include <iostream>
 #include <system_error>
 
+#include "ifmap/cli/signals.hpp"
+#include "ifmap/result.hpp"
+
 namespace ifmap::cli {
 
+namespace {
+
+std::string_view& program_name() {
+  static std::string_view name;
+  return name;
+}
+
+}  // namespace
+
+int run_program(std::string_view name, const std::function<Exit()>& work) {
+  program_name() = name;
+  std::ios::sync_with_stdio(false);
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return static_cast<int>(work());
+  } catch (const std::exception& error) {
+    die_if_interrupted();
+    log(LogLevel::error, error.what());
+    const auto* known = dynamic_cast<const Exception*>(&error);
+    return static_cast<int>(known == nullptr || known->cause() == Cause::bad_input ? Exit::bad_input
+                                                                                   : Exit::no_server);
+  }
+}
+
+LogLevel& least_logged() {
+  static LogLevel least = LogLevel::info;
+  return least;
+}
+
 void log(LogLevel level, std::string_view message) {
-  std::string line = "ifmap: ";
+  if (level < least_logged()) return;
+  std::string line = std::string{program_name()} + ": ";
   if (level == LogLevel::warning) line += "warning: ";
   if (level == LogLevel::error) line += "error: ";
-  std::cerr << line.append(message).append("\n");
+  std::ignore =
+      std::fputs(line.append(message).append("\n").c_str(), stderr);  // Unlike std::cerr, safe among threads.
 }
 
 void flush_output() {
-  if (!std::cout.flush()) throw std::system_error{errno, std::generic_category(), "cannot write the output"};
+  if (!std::cout.flush() && errno != EPIPE)
+    throw std::system_error{errno, std::generic_category(), "cannot write the output"};
 }
 
 std::vector<std::string> read_lines(const std::filesystem::path& file) {

@@ -9,10 +9,18 @@
 
 namespace ifmap::cli {
 
+enum class Exit : std::uint8_t { done = 0, different = 1, bad_input = 2, no_server = 3 };
+
+/// The whole of main(): turns what `work` throws into a line and an exit status.
+int run_program(std::string_view name, const std::function<Exit()>& work);
+
+/// Set it before any thread is started.
+LogLevel& least_logged();
 /// One line on standard error.
 void log(LogLevel level, std::string_view message);
 
-/// Throws if anything written to standard output has been lost, as on a full disk.
+/// Throws if anything written to standard output has been lost, as on a full disk. A reader that has seen
+/// enough, such as `head`, is no failure.
 void flush_output();
 
 /// The lines of a small text file, however its editor ended them.

@@ -1,55 +1,31 @@
-#include <iostream>
+#include <algorithm>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
-#include "ifmap/output.hpp"
+#include "ifmap/cli/destination.hpp"
+#include "ifmap/cli/signals.hpp"
 
 namespace ifmap::cli {
-namespace {
-
-Snapshot from_files(const Dump& dump) {
-  if (dump.connection.names_a_server())
-    throw std::invalid_argument{"give either files or a server, not both"};
-  for (const std::filesystem::path& file : dump.files) {
-    if (file.string().find("://") != std::string::npos)
-      throw std::invalid_argument{"a URL needs --server before it"};
-  }
-  Snapshot snapshot = read_files(dump.files, parse_node(dump.connection.root)).value();
-  if (dump.connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
-  if (dump.fetch.require_complete && !snapshot.complete) {
-    throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
-  }
-  return snapshot;
-}
-
-Snapshot from_servers(const Dump& dump) {
-  ClientOptions client = dump.connection.client_options();
-  // The outcome is one line at the end. The steps towards it are only for those who ask.
-  if (dump.connection.log_level != LogLevel::debug) client.on_log = {};
-  FetchOptions options = dump.fetch;
-  if (options.require_complete && !options.timeout) options.timeout = std::chrono::minutes{10};
-
-  Snapshot snapshot = fetch(client, options).value();
-  if (!snapshot.complete) {
-    log(LogLevel::warning, "the graph of " + snapshot.server + " may be incomplete: " + snapshot.reason);
-  }
-  return snapshot;
-}
-
-}  // namespace
 
 Exit run(const Dump& dump) {
-  const Snapshot snapshot = dump.files.empty() ? from_servers(dump) : from_files(dump);
-  switch (dump.format) {
-    case Dump::Format::json: write_json(std::cout, snapshot); break;
-    case Dump::Format::xml: write_xml(std::cout, snapshot); break;
-    case Dump::Format::count: {
-      const db::Counts counts = snapshot.graph.read().counts();
-      std::cout << counts.nodes << " nodes, " << counts.properties << " properties, " << counts.links
-                << " links\n";
-    }
-  }
-  flush_output();
+  const Sources& sources = dump.sources;
+  if (!dump.files.empty() && sources.connection.names_a_server())
+    throw std::invalid_argument{"give either files or a server, not both"};
+  if (std::ranges::any_of(dump.files, is_url)) throw std::invalid_argument{"a URL needs --server before it"};
+
+  const std::stop_token interruption = watch_for_interruption();
+  Destination destination{sources.output, interruption};
+  const Snapshot snapshot = dump.files.empty()
+                                ? sources.from_servers(sources.connection.client_options(), interruption)
+                                : sources.from_files(dump.files);
+  destination.write([&](std::ostream& out) {
+    if (write(out, snapshot, dump.format, sources.selector) != db::Counts{} ||
+        sources.selector.is_everything())
+      return;
+    log(LogLevel::warning,
+        sources.selector.name.empty()
+            ? "nothing passes the filters"
+            : "nothing passes the filters; --name must fit the whole name, as '*part*' does");
+  });
   return Exit::done;
 }
 

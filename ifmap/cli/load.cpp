@@ -55,7 +55,8 @@ void publish_all(Session& session, const db::Graph& graph) {
 }  // namespace
 
 Exit run(const Load& load) {
-  const Snapshot file = read_files({load.file}, parse_node(load.connection.root)).value();
+  const Snapshot file = read_files({load.file}, {parse_node(load.connection.root)}).value();
+  if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
   const std::string items = counted(file.graph.read().counts().items(), "item");
 
   load.connection.with_each_server([&](Session& session, const std::string& server) {
@@ -69,8 +70,7 @@ Exit run(const Load& load) {
                                         "and may be partial; if it is whole, run `ifmap mark`");
     }
     session.mark(overridden(file.marker, load.marker), file.root).check();
-    if (load.connection.log_level <= LogLevel::info)
-      log(LogLevel::info, server + ": loaded " + items + ", marker set");
+    log(LogLevel::info, server + ": loaded " + items + ", marker set");
   });
 
   if (const std::size_t unreachable = count_unreachable_nodes(file)) {

@@ -7,7 +7,6 @@ Exit run(const Mark& mark) {
   const db::NodeId root = parse_node(mark.connection.root);
   mark.connection.with_each_server([&](Session& session, const std::string& server) {
     (mark.withdraw ? session.withdraw_marker(root) : session.mark(mark.marker, root)).check();
-    if (mark.connection.log_level > LogLevel::info) return;
     log(LogLevel::info, server + (mark.withdraw ? ": marker withdrawn" : ": marker set"));
   });
   return Exit::done;

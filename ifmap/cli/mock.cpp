@@ -30,7 +30,7 @@ mock::Options server_options(const Mock& mock) {
 
 MockContents contents_of(const Mock& mock, const db::NodeId& root) {
   MockContents contents{mock::generate(mock.generate, mock.seed), {}};
-  const Snapshot files = read_files(mock.files, root).value();
+  const Snapshot files = read_files(mock.files, {root}).value();
   files.graph.read().for_each_item([&](const db::Item& item) { contents.items.push_back(item); });
   // An empty mock is a server that has just been started, and awaits its publisher.
   if (!mock.no_marker && !contents.items.empty()) contents.marker = overridden(files.marker, mock.marker);

@@ -1,17 +1,17 @@
 #include "ifmap/cli/mock_commands.hpp"
 
-#include <charconv>
 #include <map>
 #include <set>
 #include <sstream>
+
+#include "common/number.hpp"
 
 namespace ifmap::cli {
 namespace {
 
 std::uint64_t number(std::string_view word, std::uint64_t most) {
-  std::uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(word.begin(), word.end(), value);
-  if (word.empty() || (error == std::errc{} && stop == word.end() && value <= most)) return value;
+  const std::optional<std::uint64_t> value = word.empty() ? 0 : number_in<std::uint64_t>(word);
+  if (value && *value <= most) return *value;
   throw std::invalid_argument{"expected a whole number up to " + std::to_string(most)};
 }
 

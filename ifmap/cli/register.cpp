@@ -11,25 +11,6 @@
 namespace ifmap::cli {
 namespace {
 
-/// `url` has passed through static_list(), so it is https://HOST:PORT, perhaps with a path.
-discovery::Instance instance_at(const std::string& url, const Register& command) {
-  const std::size_t start = std::string_view{"https://"}.size();
-  std::string authority = url.substr(start, url.find('/', start) - start);
-  std::erase_if(authority, [](char character) { return character == '[' || character == ']'; });
-  const std::size_t colon = authority.rfind(':');
-  return {.service = command.connection.service,
-          .id = command.id.empty() ? authority : command.id,
-          .address = authority.substr(0, colon),
-          .port = static_cast<std::uint16_t>(std::stoul(authority.substr(colon + 1)))};
-}
-
-std::string normalised(const std::string& url) {
-  std::string result;
-  discovery::static_list({url})->start(
-      {[&](const discovery::Listing& listing) { result = listing.servers.front().url; }, {}});
-  return result;
-}
-
 /// The entry in ZooKeeper. Withdrawing it and making it anew tells clients that the server may have
 /// restarted.
 class Listing {
@@ -93,9 +74,11 @@ Exit run(const Register& command) {
   Connection connection = command.connection;
   const zookeeper::Options ensemble = connection.zookeeper_options();
   connection.zookeeper.clear();
-  connection.client.servers = {normalised(command.url)};
+  const discovery::Endpoint server = discovery::parse_server(command.url);
+  connection.client.servers = {server.url};
   const ClientOptions client = connection.client_options();
-  Listing listing{ensemble, instance_at(client.servers.front(), command), client};
+  const std::string id = command.id.empty() ? server.host + ":" + std::to_string(server.port) : command.id;
+  Listing listing{ensemble, {connection.service, id, server.host, server.port}, client};
 
   std::thread{[&] {
     try {

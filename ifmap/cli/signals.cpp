@@ -1,6 +1,8 @@
 #include "ifmap/cli/signals.hpp"
 
 #include <array>
+#include <atomic>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -12,14 +14,19 @@
 namespace ifmap::cli {
 namespace {
 
-int divert(sigset_t& signals) {
+std::atomic<int> interrupted_by = 0;
+
+void block_stop_signals(sigset_t& signals) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+int divert(sigset_t& signals) {
+  block_stop_signals(signals);
   // A job in the background is stopped when it reads the terminal. This makes the read fail instead.
   std::ignore = signal(SIGTTIN, SIG_IGN);
-  std::ignore = signal(SIGPIPE, SIG_IGN);
   return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
@@ -35,6 +42,31 @@ bool read_input(std::string& unfinished, const std::function<void(const std::str
 }
 
 }  // namespace
+
+std::stop_token watch_for_interruption() {
+  sigset_t signals{};
+  block_stop_signals(signals);
+  std::stop_source source;
+  std::thread{[signals, source]() mutable {
+    int number = 0;
+    sigwait(&signals, &number);
+    interrupted_by = number;
+    source.request_stop();
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds{300});  // For the servers to hear that we are leaving.
+    die_if_interrupted();
+  }}.detach();
+  return source.get_token();
+}
+
+void die_if_interrupted() {
+  if (interrupted_by == 0) return;
+  std::ignore = signal(interrupted_by, SIG_DFL);
+  sigset_t none{};
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::ignore = raise(interrupted_by);
+}
 
 StopSignals::StopSignals() : descriptor_{divert(signals_)}, interruption_{eventfd(0, EFD_CLOEXEC)} {}
 

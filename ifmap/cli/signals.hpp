@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 
 #include <signal.h>  // NOLINT(*-deprecated-headers): sigset_t is POSIX, not C++
@@ -8,6 +9,12 @@
 #include "ifmap/namespace.hpp"
 
 namespace ifmap::cli {
+
+/// For a command that is of no use unless it finishes. SIGINT or SIGTERM requests a stop, and a moment later
+/// ends the process by that signal, as a shell expects. Call it before any thread is started.
+std::stop_token watch_for_interruption();
+/// Cuts that moment short.
+void die_if_interrupted();
 
 /// Turns SIGINT and SIGTERM into an orderly end. Make it before any thread is started.
 class StopSignals {

@@ -4,7 +4,9 @@
 #include <iostream>
 #include <system_error>
 #include <thread>
+#include <utility>
 
+#include "common/utc.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/signals.hpp"
 #include "ifmap/client.hpp"
@@ -21,14 +23,32 @@ Exit run(const Watch& watch) {
     signals.interrupt();
   };
 
+  const auto print = [&](const auto& event) {
+    std::cout << (watch.as_text ? in_utc(std::chrono::system_clock::now()) + " " + to_text(event)
+                                : to_json(event))
+              << '\n';
+  };
+
+  bool is_filter_in_doubt = !watch.selector.is_everything();
   ClientOptions options = watch.connection.client_options();
   options.on_state = [&](const Status& status) {
-    std::cout << to_json(status) << '\n';
+    print(status);
+    // A mistyped filter would otherwise look like a quiet graph.
+    if (status.state == State::synced && std::exchange(is_filter_in_doubt, false))
+      log(LogLevel::warning, "nothing passes the filters so far");
     flush();
   };
   Client client{options};
-  const db::Feed feed = client.graph().subscribe({}, [&](const db::Changes& changes) {
-    for (const db::Change& change : changes) std::cout << to_json(change) << '\n';
+  std::optional<introspection::Server> introspection;
+  if (!watch.introspect.empty()) {
+    introspection.emplace(
+        client, introspection::Options{watch.introspect,
+                                       watch.token_file.empty() ? "" : read_secret(watch.token_file)});
+    log(LogLevel::info, "introspection at " + introspection->url());
+  }
+  const db::Feed feed = subscribe(client.graph(), watch.selector, [&](const db::Changes& changes) {
+    is_filter_in_doubt = false;
+    for (const db::Change& change : changes) print(change);
     flush();
   });
   client.start();

@@ -28,3 +28,14 @@ tell() {
   echo "${*:2}" >"$1.in"
   await has_more_lines "$1.out" "$lines" && tail -n 1 "$1.out" | sed /^ok$/d
 }
+
+# follow NAME OPTION...: starts a watcher with introspection, and puts that address into $NAME.
+follow() {
+  local name=$1
+  shift
+  ifmap watch --introspect 127.0.0.1:0 "$@" >"$name.out" 2>"$name.log" &
+  await grep -q 'introspection at' "$name.log" && read -r _ _ _ "${name?}" <"$name.log"
+}
+
+# is_in STATE ADDRESS
+is_in() { [[ $(ifmap status "$2" --format json) == '{"state":"'$1'"'* ]]; }

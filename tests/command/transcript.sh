@@ -1,16 +1,23 @@
 #!/usr/bin/env bash
 # Runs the ```console blocks of a Markdown file in one shell, and fails unless they print what the file shows.
-# A failing command adds a line such as [2]. Ports and fingerprints may differ.
+# A failing command adds a line such as [2]. Ports, fingerprints and times may differ.
+# For NAME.md, NAME.setup.sh in this directory is run first, if there is one.
 # usage: transcript.sh DIRECTORY_OF_IFMAP FILE
 set -u
 export PATH="$1:$PATH" LC_ALL=C
 document=$(realpath "$2")
+DOCS=$(realpath "$(dirname "$0")/../../docs")
+export DOCS
 # shellcheck source=tests/command/helpers.sh
 source "$(dirname "$0")/helpers.sh"
+setup=$(realpath "$(dirname "$0")")/$(basename "$document" .md).setup.sh
 
 scratch=$(mktemp -d)
 trap 'jobs -pr | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
 mkdir "$scratch/home" && cd "$scratch/home" || exit
+
+# shellcheck source=/dev/null
+[[ ! -f $setup ]] || source "$setup" || exit
 
 # shellcheck disable=SC2016 # The backticks are Markdown's.
 sed -n '/^```console$/,/^```$/{/^```/d;p}' "$document" >../expected
@@ -22,5 +29,8 @@ for transcript_command in "${transcript_commands[@]}"; do
   eval "$transcript_command" 2>&1 || echo "[$?]"
 done >../actual </dev/null
 
-normalise() { sed -E 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' "$1"; }
+normalise() {
+  sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' \
+    -e 's/[0-9-]{10}T[0-9:.]{12}Z/TIME/g; s/(State: .* for|be current|ends in) [0-9]+ (s|min)/\1 A WHILE/' "$1"
+}
 diff -u --label "$2" --label actual <(normalise ../expected) <(normalise ../actual)

@@ -28,7 +28,7 @@ c++ -std=c++20 -Wall -Wextra -Werror all.cpp "${flags[@]}" -o all
 
 echo "== FetchContent from git, which is add_subdirectory underneath"
 mkdir upstream consumer
-tar -C "$source_directory" --exclude=./build --exclude=./.git -c . | tar -C upstream -x
+tar -C "$source_directory" --exclude=./build --exclude=./.git --exclude=./node_modules -c . | tar -C upstream -x
 git -C upstream init -q -b main
 git -C upstream add .
 git -C upstream -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Snapshot

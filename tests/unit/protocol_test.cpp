@@ -9,7 +9,7 @@
 #include "ifmap/src/protocol/xml.hpp"
 #include "tests/support/items.hpp"
 #include "tests/support/replies.hpp"
-#include "tests/support/scratch.hpp"
+#include "tests/support/snapshots.hpp"
 
 namespace ifmap::test {
 namespace {
@@ -187,14 +187,6 @@ TEST(Timestamp, CountsZonesAndBothKindsOfFraction) {
   EXPECT_FALSE(protocol::parse_timestamp("yesterday", ""));
 }
 
-std::string as_text(void (*write)(std::ostream&, const Snapshot&), const Items& items) {
-  Snapshot snapshot{.marker = Marker{"prod", 7}, .complete = true};
-  resync(snapshot.graph, items);
-  std::ostringstream text;
-  write(text, snapshot);
-  return std::move(text).str();
-}
-
 Items awkward_items() {
   Items items = mock::generate(500);
   items.push_back(property("n:<é> \"&\"\t\n", "text", " ]]>\r\n"));
@@ -208,13 +200,13 @@ Items awkward_items() {
 
 TEST(Dump, XmlIsLosslessAndDoesNotDependOnTheOrderOfArrival) {
   Items items = awkward_items();
-  const std::string xml = as_text(write_xml, items);
+  const std::string xml = as_text(Format::xml, items);
   const Scratch scratch;
   const Snapshot back = read_files({scratch.file("dump.xml", xml)}).value();
   EXPECT_EQ(contents(back.graph), sorted(items));
   EXPECT_TRUE(back.complete && back.marker == (Marker{"prod", 7}));
   std::ranges::reverse(items);
-  EXPECT_EQ(as_text(write_xml, items), xml);
+  EXPECT_EQ(as_text(Format::xml, items), xml);
 }
 
 TEST(Dump, AFileReadsTheSameHoweverItWasSaved) {
@@ -237,7 +229,7 @@ TEST(Dump, AFileReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Dump, AnErrorNamesTheLineAlsoBeyondTheFirstWindow) {
-  std::string xml = as_text(write_xml, mock::generate(1000));
+  std::string xml = as_text(Format::xml, mock::generate(1000));
   const std::size_t place = xml.rfind("<contrail:");
   xml.insert(place, "\xFF");
   const std::string line = std::to_string(std::ranges::count(xml.substr(0, place), '\n') + 1);
@@ -254,7 +246,7 @@ TEST(Dump, JsonHasStringsObjectsArraysAttributesAndNulls) {
                     in_bag(property("n:b", "tag", "y")),
                     in_bag(property("n:b", "tag", "<x>")),
                     link("n:b", "m:c", "l")};
-  EXPECT_EQ(as_text(write_json, items),
+  EXPECT_EQ(as_text(Format::json, items),
             R"({"server":null,"complete":true,"marker":{"database":"prod","generation":7},
 "nodes":[
 {"type":"m","name":"c","properties":{}},

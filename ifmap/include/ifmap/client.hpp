@@ -5,6 +5,7 @@
 
 #include "ifmap/db/graph.hpp"
 #include "ifmap/db/local.hpp"
+#include "ifmap/history.hpp"
 #include "ifmap/options.hpp"
 #include "ifmap/result.hpp"
 #include "ifmap/status.hpp"
@@ -32,11 +33,16 @@ class Client {
   /// For items of the application's own.
   [[nodiscard]] db::Local local();
   [[nodiscard]] Status status() const;
+  [[nodiscard]] History history() const;
 
   /// Whether the graph has been confirmed at least once. It never turns false again.
   [[nodiscard]] bool ever_synced() const;
   /// Waits for ever_synced(), and returns it. stop() ends the wait.
   bool wait_until_synced(std::chrono::milliseconds timeout) const;  // NOLINT(modernize-use-nodiscard)
+
+  /// What committing the session with `server` would delete.
+  [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
+                                                              const db::DeletesPage& page) const;
 
   /// The operator's word that a server which is held or behind is right. `server` and `deletes` are what
   /// status() showed for its session. It is refused if either has changed, and it applies to one commit.

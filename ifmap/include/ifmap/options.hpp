@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,8 @@ struct ClientOptions {
   std::chrono::milliseconds probe_interval = std::chrono::seconds{5};
   /// A server is lost when it owes an answer and no byte comes for this long.
   std::chrono::milliseconds probe_timeout = std::chrono::seconds{30};
+  /// The same for the answers to logging in and subscribing, and for the first byte of the snapshot.
+  std::optional<std::chrono::milliseconds> setup_timeout = {};  ///< By default `probe_timeout`.
   /// The delay before a failed server is tried again doubles from the first to the second, give or take half.
   std::chrono::milliseconds retry_delay = std::chrono::milliseconds{500};
   std::chrono::milliseconds max_retry_delay = std::chrono::seconds{8};

@@ -1,21 +1,45 @@
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 
 #include "ifmap/db/changes.hpp"
+#include "ifmap/selector.hpp"
 #include "ifmap/snapshot.hpp"
 #include "ifmap/status.hpp"
 
 namespace ifmap {
 
-// Both are sorted, so equal graphs give equal text, and both write as they go.
-void write_json(std::ostream& out, const Snapshot& snapshot);
-/// The lossless format: a poll result, with the marker if there is one. read_files() reads it.
-void write_xml(std::ostream& out, const Snapshot& snapshot);
+/// docs/formats.md shows each of them.
+enum class Format : std::uint8_t {
+  json,
+  ndjson,  ///< One object a line.
+  xml,     ///< The lossless one: a poll result, with the marker if it is the whole of a marked graph.
+  text,    ///< One item a line, for grep.
+  tree,    ///< For people.
+  dot,     ///< For Graphviz.
+  count,
+};
+
+/// Writes as it goes, and in order, so equal graphs give equal text. Returns how much was selected. Throws
+/// std::invalid_argument, before it writes, if no node is `selector.around` or if XML is asked of a JSON
+/// dump.
+db::Counts write(std::ostream& out, const Snapshot& snapshot, Format format, const Selector& selector = {});
+
+enum class DiffFormat : std::uint8_t { text, json };
+
+/// Writes what it takes to turn `a` into `b`, down to the field, and returns how many nodes and links differ.
+/// If either came from JSON, what JSON leaves out is not compared.
+db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& b, DiffFormat format,
+                          const Selector& selector = {});
 
 /// One event of `ifmap watch`, on one line.
 std::string to_json(const db::Change& change);
 std::string to_json(const Status& status);
+
+/// The same for people. A change has a further line for each field.
+std::string to_text(const db::Change& change);
+std::string to_text(const Status& status);
 
 }  // namespace ifmap

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,11 @@ struct Snapshot {
   std::optional<Marker> marker = {};
   bool complete = false;    ///< Whether it was confirmed. If not, it may be any part of the real graph.
   std::string reason = {};  ///< Why it is not complete.
+  bool from_json = false;  ///< It was read from a JSON dump, so its namespaces and cardinalities are guesses.
 };
+
+/// Called on the reading thread, many times a second.
+using OnProgress = std::function<void(const Progress&)>;
 
 struct FetchOptions {
   /// Keep trying until a server is confirmed. Otherwise each server is tried once, and if none is confirmed
@@ -28,14 +34,22 @@ struct FetchOptions {
   bool require_complete = false;
   /// For the whole call.
   std::optional<std::chrono::milliseconds> timeout = {};
+  OnProgress on_progress = {};
+  /// A request to stop ends the sessions, and makes the call fail.
+  std::stop_token stop = {};
+};
+
+struct ReadOptions {
+  db::NodeId root = config_root();
+  OnProgress on_progress = {};
 };
 
 /// Takes the graph from a server, on the calling thread. Bad options throw std::invalid_argument.
 Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options = {});
 
 /// Applies XML dumps or saved poll results, in order, to an empty graph. It is complete if that leaves a
-/// marker on `root`. An error names the file and the line.
-Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files,
-                            const db::NodeId& root = config_root());
+/// marker on the root. A JSON or NDJSON dump must be the only file. "-" is standard input. An error names the
+/// file and the line.
+Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const ReadOptions& options = {});
 
 }  // namespace ifmap

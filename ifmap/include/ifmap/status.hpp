@@ -26,6 +26,13 @@ enum class State : std::uint8_t {
 
 std::string_view to_string(State state);
 
+/// How much of a snapshot or a file has been read.
+struct Progress {
+  std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> total_bytes = {};
+  std::uint64_t items = 0;
+};
+
 struct SessionStatus {
   std::string server;
   State state = State::connecting;
@@ -37,6 +44,7 @@ struct SessionStatus {
   bool releasable = false;
 
   std::optional<Marker> marker;
+  Progress snapshot;
   std::size_t items = 0;   ///< What the server has, as of its last whole reply.
   db::Difference pending;  ///< What committing that would do to the graph.
   /// `pending.deleted`, split up: links by their type, and properties by the type of their node.
@@ -64,6 +72,8 @@ struct Status {
 
   /// The graph is that of the cache file, and no server has confirmed it yet.
   bool cached = false;
+  /// When the graph was last known to be current. Nothing while it is synced, and before there is a graph.
+  std::optional<std::chrono::steady_clock::time_point> stale_since;
   std::optional<Marker> marker;  ///< What the graph was last committed under.
   std::vector<SessionStatus> sessions;
   Counters counters;

@@ -97,7 +97,8 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   if (!std::ifstream{file}) return Error{Cause::refused, std::generic_category().message(errno)};
   sync::Replica replica{graph, root_};
   if (const Result<> read = dump::read_xml_file(file, replica); !read) return read.error();
-  const Loaded loaded{replica.marker.marker(), replica.is_bare_root(), file != path_};
+  const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
+  const Loaded loaded{replica.marker.marker(), replica.is_bare_root(), file != path_, std::max(age, {})};
   if (const Seal seal = read_seal(file); seal.found.empty()) {
     if (!loaded.marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
   } else if (!seal.found.ends_with(seal.expected_end)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
@@ -25,6 +26,7 @@ class CacheFile {
     std::optional<Marker> marker;
     bool is_bare_root = false;
     bool is_previous_copy = false;
+    std::chrono::nanoseconds age{};
   };
 
   /// Commits the newest good copy to `graph`, if there is one. A damaged FILE is moved to FILE.damaged.

@@ -20,7 +20,8 @@ class Client::Impl {
       : graph_{[on_log = options.on_log](std::string_view what) {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
-        driver_{std::make_unique<client::Driver>(loop_, graph_, options, [this] { copy_status(); })} {
+        driver_{
+            std::make_unique<client::Driver>(loop_, graph_, chronicle_, options, [this] { copy_status(); })} {
     if (!options.cache.empty()) open_cache(options);
   }
 
@@ -46,27 +47,29 @@ class Client::Impl {
     saver_.reset();
     driver_.reset();
     update([](Shared& shared) {
-      shared.status = {.since = Clock::now(),
-                       .cached = shared.status.cached,
-                       .marker = shared.status.marker,
-                       .counters = shared.status.counters};
+      shared.status = {
+          .since = Clock::now(),
+          .cached = shared.status.cached,
+          .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
+          .marker = shared.status.marker,
+          .counters = shared.status.counters};
       shared.has_stopped = true;
     });
   }
 
-  Result<> release(const std::string& server, std::size_t deletes) {
+  /// Runs `question` on the client's own thread, and waits for its answer.
+  template <class Answer>
+  Result<Answer> ask(const std::function<Result<Answer>(client::Driver&)>& question) {
     const std::lock_guard lock{lifecycle_};
     if (!thread_.joinable()) return Error{Cause::refused, "the client is not running"};
-    const auto outcome = std::make_shared<std::promise<Result<>>>();
-    std::future<Result<>> answer = outcome->get_future();
-    loop_.post([&, outcome] {
-      Result<> result = driver_->synchronizer().release(server, deletes);
-      driver_->step();
-      outcome->set_value(std::move(result));
-    });
+    const auto task =
+        std::make_shared<std::packaged_task<Result<Answer>()>>([&] { return question(*driver_); });
+    std::future<Result<Answer>> answer = task->get_future();
+    loop_.post([task] { (*task)(); });
     return answer.get();
   }
 
+  [[nodiscard]] History history() const { return chronicle_.history(); }
   [[nodiscard]] db::Graph& graph() { return graph_; }
 
   Status status() const {
@@ -107,11 +110,12 @@ class Client::Impl {
   }
 
   void open_cache(const ClientOptions& options) {
-    const db::NodeId root = parse_node(to_string(options.root));
+    const db::NodeId root = driver_->root();
     const client::CacheFile file{options.cache, root};
     const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
     const auto loaded = file.load(graph_, warn);
-    if (loaded) driver_->synchronizer().resume(loaded->marker, loaded->is_bare_root);
+    if (loaded)
+      driver_->synchronizer().resume(loaded->marker, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
     copy_status();
 
@@ -134,6 +138,7 @@ class Client::Impl {
   std::thread thread_;
   http::Loop loop_;
   db::Graph graph_;
+  client::Chronicle chronicle_;
   std::unique_ptr<client::Driver> driver_;
   bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
   std::unique_ptr<client::PacedTask> saver_;
@@ -152,12 +157,23 @@ void Client::stop() { impl_->stop(); }
 const db::Graph& Client::graph() const { return impl_->graph(); }
 db::Local Client::local() { return db::Local{impl_->graph()}; }
 Status Client::status() const { return impl_->status(); }
+History Client::history() const { return impl_->history(); }
 bool Client::ever_synced() const { return impl_->wait_until_synced({}); }
 bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {
   return impl_->wait_until_synced(timeout);
 }
 Result<> Client::release(const std::string& server, std::size_t deletes) {
-  return impl_->release(server, deletes);
+  return impl_->ask<std::monostate>([&](client::Driver& driver) {
+    Result<> result = driver.synchronizer().release(server, deletes);
+    driver.step();
+    return result;
+  });
+}
+
+Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
+                                                      const db::DeletesPage& page) const {
+  return impl_->ask<std::vector<db::Item>>(
+      [&](client::Driver& driver) { return driver.synchronizer().pending_deletes(server, page); });
 }
 
 std::string_view to_string(State state) {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "ifmap/src/client/read_marker.hpp"
-#include "ifmap/src/printable.hpp"
+#include "ifmap/src/text/escape.hpp"
 
 namespace ifmap::client {
 namespace {
@@ -12,6 +12,9 @@ using sync::SessionId;
 
 /// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.
 constexpr std::chrono::milliseconds farewell_time{250};
+
+/// How often the status is refreshed while a snapshot arrives.
+constexpr std::chrono::milliseconds progress_interval{100};
 
 std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
   if (!options.discovery) return discovery::static_list(options.servers);
@@ -31,17 +34,19 @@ struct Driver::Connection {
   bool is_closing = false;
 };
 
-Driver::Driver(http::Loop& loop, db::Graph& graph, const ClientOptions& options,
+Driver::Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const ClientOptions& options,
                std::function<void()> after_step)
     : loop_{&loop},
+      chronicle_{&chronicle},
       policy_{options},
-      access_{{options.user, options.password}, options.tls, options.probe_timeout},
-      timing_{options.probe_interval, options.probe_timeout},
+      access_{{options.user, options.password}, options.tls, options.probe_timeout, options.setup_timeout},
+      timing_{options.probe_interval, access_.setup_limit},
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
       synchronizer_{graph, policy_, std::random_device{}()},
-      timer_{loop} {}
+      timer_{loop},
+      progress_timer_{loop} {}
 
 Driver::~Driver() {
   if (is_running_) source_->stop();
@@ -65,6 +70,7 @@ void Driver::on_listing(const discovery::Listing& listing) {
       reporter_.log(LogLevel::warning, "discovery: ignoring a server: " + printable(error.what()));
     }
   }
+  chronicle_->listed(usable);
   if (is_running_) synchronizer_.on_listing(std::move(usable));
   step();
 }
@@ -72,6 +78,15 @@ void Driver::on_listing(const discovery::Listing& listing) {
 void Driver::on_problem(const std::string& problem) {
   synchronizer_.on_discovery_problem(printable(problem));
   step();
+}
+
+void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
+  synchronizer_.on_snapshot_bytes(id, progress.bytes, progress.total_bytes);
+  if (std::exchange(is_progress_due_, true)) return;
+  progress_timer_.after(progress_interval, [this] {
+    is_progress_due_ = false;
+    step();
+  });
 }
 
 void Driver::stop() {
@@ -88,6 +103,7 @@ void Driver::step() {
   if (!is_running_) return;
   std::unique_lock lock{stepping_};
   const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
+  chronicle_->record(actions);
   // First, so that a callback that asks for the status never gets an older one than it was told of.
   after_step_();
   lock.unlock();
@@ -125,6 +141,7 @@ void Driver::perform(const sync::Subscribe& action) {
             step();
           },
       .on_entry = [this, id](const Entry& entry) { synchronizer_.on_entry(id, entry); },
+      .on_snapshot_bytes = [this, id](const Progress& progress) { on_snapshot_bytes(id, progress); },
       .on_reply_end =
           [this, id](bool had_snapshot) {
             synchronizer_.on_reply_end(id, had_snapshot, Clock::now());

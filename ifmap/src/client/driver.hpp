@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "ifmap/src/client/chronicle.hpp"
 #include "ifmap/src/client/reporter.hpp"
 #include "ifmap/src/client/subscription.hpp"
 #include "ifmap/src/sync/synchronizer.hpp"
@@ -16,7 +17,8 @@ namespace ifmap::client {
 class Driver {
  public:
   /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
-  Driver(http::Loop& loop, db::Graph& graph, const ClientOptions& options, std::function<void()> after_step);
+  Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const ClientOptions& options,
+         std::function<void()> after_step);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();
@@ -27,6 +29,7 @@ class Driver {
 
   /// Call step() after changing anything through this.
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
+  [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
   void step();
 
   // These two are for any thread.
@@ -39,12 +42,14 @@ class Driver {
 
   void on_listing(const discovery::Listing& listing);
   void on_problem(const std::string& problem);
+  void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
   void perform(const sync::Subscribe& action);
   void perform(const sync::ReadMarker& action);
   void perform(const sync::Close& action);
   void perform(const sync::Rediscover& action);
   void perform(const sync::Committed& action);
+  void perform(const sync::Lost& /*only_for_the_chronicle*/) {}
   void perform(const sync::Announce& action);
   void perform(const sync::Log& action);
 
@@ -53,6 +58,7 @@ class Driver {
   void forget(sync::SessionId id);
 
   http::Loop* loop_;
+  Chronicle* chronicle_;
   sync::Policy policy_;
   session::Access access_;
   Subscription::Timing timing_;
@@ -62,6 +68,8 @@ class Driver {
   Reporter reporter_;
   sync::Synchronizer synchronizer_;
   http::Timer timer_;
+  http::Timer progress_timer_;
+  bool is_progress_due_ = false;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
   std::mutex stepping_;
   bool is_running_ = false;

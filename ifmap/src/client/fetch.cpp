@@ -12,10 +12,11 @@ class Fetch {
   Fetch(const ClientOptions& client, const FetchOptions& options)
       : options_{options},
         snapshot_{.root = client.root},
-        driver_{loop_, snapshot_.graph, client, [this] { after_step(); }} {}
+        driver_{loop_, snapshot_.graph, chronicle_, client, [this] { after_step(); }} {}
 
   Result<Snapshot> run() && {
     if (options_.timeout) timer_.after(*options_.timeout, [this] { give_up(true); });
+    const std::stop_callback on_stop{options_.stop, [this] { loop_.post([this] { cancel(); }); }};
     driver_.start();
     loop_.run();
     snapshot_.graph.wait_for_callbacks();
@@ -27,6 +28,9 @@ class Fetch {
   void after_step() {
     const sync::Synchronizer& synchronizer = driver_.synchronizer();
     const Status& status = synchronizer.status();
+    for (const SessionStatus& session : status.sessions) {
+      if (session.state == State::loading && options_.on_progress) options_.on_progress(session.snapshot);
+    }
     if (status.state == State::synced) return take(status.server, status.marker, {});
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
@@ -38,6 +42,11 @@ class Fetch {
     const bool is_hopeless =
         !has_no_server && status.sessions.empty() && std::ranges::all_of(synchronizer.failures(), is_lasting);
     if (!options_.require_complete || is_hopeless) give_up(false);
+  }
+
+  void cancel() {
+    error_ = Error{Cause::not_confirmed, "interrupted"};
+    finish();
   }
 
   void give_up(bool timed_out) {
@@ -90,6 +99,7 @@ class Fetch {
   http::Loop loop_;
   http::Timer timer_{loop_};
   Snapshot snapshot_;
+  client::Chronicle chronicle_;
   client::Driver driver_;
   std::optional<Error> error_;
 };

@@ -36,7 +36,7 @@ session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
 void Subscription::subscribe() {
   session::Call request{protocol::subscribe("root", {.start = root_})};
   request.on_reply = or_fail([this](const Reply&) {
-    snapshot_due_ = Clock::now() + timing_.probe_interval + timing_.probe_timeout + poll_latency;
+    snapshot_due_ = Clock::now() + timing_.probe_interval + timing_.setup_timeout + poll_latency;
     poll();
     probe_later();
     call(listener_.on_subscribed);
@@ -54,6 +54,7 @@ void Subscription::poll() {
       return call(listener_.on_failure, {Cause::timed_out, "timed out: no snapshot"});
   }
   session::Call request{.request = protocol::poll(), .on_entry = listener_.on_entry};
+  if (snapshot_due_) request.on_bytes = listener_.on_snapshot_bytes;
   request.on_reply = or_fail([this](const Reply& reply) {
     if (reply.has_snapshot) snapshot_due_.reset();
     // Not at once: if this reply ends the session, a poll that is abandoned halfway would upset irond.

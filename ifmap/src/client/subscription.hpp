@@ -13,6 +13,7 @@ class Subscription {
   struct Listener {
     std::function<void()> on_subscribed;
     protocol::OnEntry on_entry;
+    std::function<void(const Progress&)> on_snapshot_bytes;
     std::function<void(bool had_snapshot)> on_reply_end;
     /// The last call. It may destroy the subscription, as may on_subscribed and on_reply_end.
     std::function<void(const Error&)> on_failure;
@@ -20,7 +21,7 @@ class Subscription {
 
   struct Timing {
     Duration probe_interval;
-    Duration probe_timeout;
+    Duration setup_timeout;
   };
 
   Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Timing timing,

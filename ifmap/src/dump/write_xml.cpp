@@ -1,32 +1,54 @@
 #include <ostream>
 
-#include "ifmap/output.hpp"
+#include "ifmap/src/dump/writers.hpp"
 #include "ifmap/src/dump/xml_file.hpp"
 #include "ifmap/src/protocol/marker_item.hpp"
 #include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/src/text/escape.hpp"
 
-namespace ifmap {
+namespace ifmap::dump {
+namespace {
 
-void write_xml(std::ostream& out, const Snapshot& snapshot) {
-  dump::write_xml(out, snapshot.graph.read(), snapshot.root, snapshot.marker);
-}
+using VisitItem = std::function<void(const db::Item&)>;
 
-void dump::write_xml(std::ostream& out, const db::View& view, const db::NodeId& root,
-                     const std::optional<Marker>& marker) {
+void write_poll_result(std::ostream& out, const std::function<void(const VisitItem&)>& for_each_item,
+                       const db::NodeId& root, const std::optional<Marker>& marker) {
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       << "<env:Envelope xmlns:env=\"" << protocol::soap_namespace << "\" xmlns:ifmap=\""
       << protocol::ifmap_namespace
       << "\">\n<env:Body><ifmap:response><pollResult><searchResult name=\"root\">\n";
-
+  std::string xml;
   std::string line;
-  const auto write = [&](const db::Item& item) {
-    protocol::append_item(line.assign("<resultItem>"), item);
-    out << line << "</resultItem>\n";
+  const auto write_item = [&](const db::Item& item) {
+    protocol::append_item(xml.erase(), item);
+    append_with_references(line = "<resultItem>", xml);
+    out << line.append("</resultItem>\n");
   };
-  view.for_each_item(write);
-  if (marker) write(protocol::marker_item(*marker, root));
-
+  for_each_item(write_item);
+  if (marker) write_item(protocol::marker_item(*marker, root));
   out << "</searchResult></pollResult></ifmap:response></env:Body></env:Envelope>\n";
 }
 
-}  // namespace ifmap
+}  // namespace
+
+void write_xml(std::ostream& out, const Subject& subject) {
+  const auto for_each_item = [&](const VisitItem& visit) {
+    for (const db::Node node : subject.excerpt.nodes) {
+      for (db::Metadata& property : node.properties()) visit({node.id(), std::nullopt, std::move(property)});
+    }
+    for (const db::Link link : subject.excerpt.links) {
+      const auto [one, other] = link.ends();
+      for (db::Metadata& data : link.data()) visit({one.id(), other.id(), std::move(data)});
+    }
+  };
+  // With the marker, a part of a graph would be loaded and believed as if it were the whole.
+  write_poll_result(out, for_each_item, subject.snapshot.root,
+                    subject.is_filtered ? std::nullopt : subject.snapshot.marker);
+}
+
+void write_xml(std::ostream& out, const db::View& view, const db::NodeId& root,
+               const std::optional<Marker>& marker) {
+  write_poll_result(out, [&](const VisitItem& visit) { view.for_each_item(visit); }, root, marker);
+}
+
+}  // namespace ifmap::dump

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 
 #include <boost/locale/utf.hpp>
 
+#include "common/number.hpp"
 #include "ifmap/src/protocol/xml.hpp"
 
 namespace ifmap::protocol {
@@ -24,10 +24,7 @@ bool is_reference(std::string_view rest) {
   if (!name.starts_with('#'))
     return name == "amp" || name == "lt" || name == "gt" || name == "quot" || name == "apos";
   const bool is_hex = name.starts_with("#x");
-  const std::string_view digits = name.substr(is_hex ? 2 : 1);
-  std::uint32_t code = 0;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), code, is_hex ? 16 : 10);
-  return error == std::errc{} && stop == digits.end() && is_allowed(code);
+  return is_allowed(number_in<std::uint32_t>(name.substr(is_hex ? 2 : 1), is_hex ? 16 : 10).value_or(0));
 }
 
 /// Whether a place lies in a comment, CDATA or a processing instruction, where an ampersand is plain text.
@@ -65,6 +62,27 @@ bool is_plain_block(std::string_view block) {
 }
 
 }  // namespace
+
+bool is_plain_name(std::string_view name) {
+  static constexpr std::array<bool, 256> ascii_name_bytes = [] {
+    std::array<bool, 256> table{};
+    for (const char byte :
+         std::string_view{"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"})
+      table.at(static_cast<unsigned char>(byte)) = true;
+    return table;
+  }();
+  if (name.empty() || (name.front() >= '-' && name.front() <= '9')) return false;
+  for (std::string_view::const_iterator next = name.begin(); next != name.end();) {
+    if (ascii_name_bytes.at(static_cast<unsigned char>(*next))) {
+      ++next;
+      continue;
+    }
+    // Beyond ASCII this is looser than XML, but keeps out what is no letter at all.
+    const std::uint32_t code = boost::locale::utf::utf_traits<char>::decode(next, name.end());
+    if (code < 0xb7 || (code >= 0x2010 && code < 0x2070) || !is_allowed(code)) return false;
+  }
+  return true;
+}
 
 void check_characters(std::string_view text) {
   Sections sections{text};

@@ -1,7 +1,6 @@
 #include "ifmap/src/protocol/marker_item.hpp"
 
-#include <charconv>
-
+#include "common/number.hpp"
 #include "ifmap/src/protocol/xml.hpp"
 
 namespace ifmap::protocol {
@@ -19,9 +18,8 @@ Result<Marker> read_marker(const db::Metadata& metadata) {
   const pugi::xml_node element = parse_xml(document, "<marker" + metadata.value.attributes + "/>");
   Marker marker{.database = element.attribute("database").value()};
   if (const pugi::xml_attribute generation = element.attribute("generation")) {
-    const std::string_view digits = generation.value();
-    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), marker.generation.emplace());
-    if (error != std::errc{} || stop != digits.end()) {
+    marker.generation = number_in<std::uint64_t>(generation.value());
+    if (!marker.generation) {
       return Error{Cause::bad_reply, "the end-of-RIB marker's generation is not an unsigned 64-bit number"};
     }
   }

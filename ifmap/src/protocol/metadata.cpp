@@ -23,10 +23,7 @@ struct Attribute {
 
 /// pugixml takes `a:`, `a:1` and `a:b:c` for names. Without their prefix they could not be read again.
 void check_name(QualifiedName name, pugi::xml_node where) {
-  if (name.local.empty() || (name.local.front() >= '-' && name.local.front() <= '9') ||
-      name.local.find(':') != std::string_view::npos) {
-    throw Malformed{"a name in a value is not valid XML", where};
-  }
+  if (!is_plain_name(name.local)) throw Malformed{"a name in a value is not valid XML", where};
 }
 
 class CanonicalWriter {

@@ -1,7 +1,7 @@
 #include "ifmap/src/protocol/reply_reader.hpp"
 
-#include "ifmap/src/printable.hpp"
 #include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/src/text/escape.hpp"
 
 namespace ifmap::protocol {
 namespace {

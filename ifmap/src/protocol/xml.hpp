@@ -44,6 +44,9 @@ inline QualifiedName split_name(std::string_view name) {
   return {name.substr(0, colon), name.substr(colon + 1)};
 }
 
+/// Whether `name` can stand, without a prefix, as the name of an element or an attribute.
+bool is_plain_name(std::string_view name);
+
 inline std::string_view local_name(pugi::xml_node element) { return split_name(element.name()).local; }
 
 inline bool is_declaration(QualifiedName attribute) {

@@ -6,8 +6,12 @@
 
 namespace ifmap::session {
 
-Access::Access(http::Credentials login, const Tls& tls, Duration timeout)
-    : credentials{std::move(login)}, trust{tls}, stall_limit{timeout} {
+Access::Access(http::Credentials login, const Tls& tls, Duration timeout,
+               std::optional<Duration> setup_timeout)
+    : credentials{std::move(login)},
+      trust{tls},
+      stall_limit{timeout},
+      setup_limit{setup_timeout.value_or(timeout)} {
   if (credentials.user.find(':') != std::string::npos)
     throw std::invalid_argument{"a user name cannot hold a colon"};
   if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};

@@ -11,7 +11,8 @@ namespace ifmap::session {
 /// What it takes to talk to any of a client's servers.
 struct Access {
   /// Throws std::invalid_argument if these could never work.
-  Access(http::Credentials login, const Tls& tls, Duration timeout);
+  Access(http::Credentials login, const Tls& tls, Duration timeout,
+         std::optional<Duration> setup_timeout = {});
 
   /// A server may quote our request in its error, so its words pass through here before anyone sees them.
   [[nodiscard]] std::string without_secrets(std::string text) const;
@@ -19,6 +20,7 @@ struct Access {
   http::Credentials credentials;
   http::Trust trust;
   Duration stall_limit;
+  Duration setup_limit;
 };
 
 }  // namespace ifmap::session

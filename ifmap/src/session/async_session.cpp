@@ -27,11 +27,17 @@ void AsyncSession::log_in(Extension extension, OnReply on_open) {
            }});
 }
 
-void AsyncSession::command(Call call) { commands_.send(id_, std::move(call), access_->stall_limit); }
+void AsyncSession::command(Call call) {
+  commands_.send(id_, std::move(call), is_set_up_ ? access_->stall_limit : access_->setup_limit);
+}
 
 void AsyncSession::poll(Call call, std::optional<Duration> reply_within) {
   // irond answers nothing else while it sends a reply, so those bytes count as progress for a command too.
-  call.on_bytes = [this] { commands_.connection().extend_deadline(); };
+  call.on_bytes = [this, then = std::move(call.on_bytes)](const Progress& progress) {
+    is_set_up_ = true;
+    commands_.connection().extend_deadline();
+    then(progress);
+  };
   polls_.send(id_, std::move(call), reply_within);
 }
 

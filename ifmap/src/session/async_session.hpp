@@ -32,6 +32,7 @@ class AsyncSession {
   Channel polls_;
   std::string id_;
   std::string publisher_id_;
+  bool is_set_up_ = false;  ///< A poll has begun to be answered.
 };
 
 }  // namespace ifmap::session

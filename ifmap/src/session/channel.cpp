@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ifmap/src/printable.hpp"
+#include "ifmap/src/text/escape.hpp"
 
 namespace ifmap::session {
 namespace {
@@ -36,13 +36,15 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
   }
   connection_.send({.request = std::move(request),
                     .reply_within = reply_within,
-                    .on_status = [this](unsigned status) { on_status(status); },
+                    .on_head = [this](const http::ReplyHead& head) { on_head(head); },
                     .on_body = [this](std::string_view bytes) { on_body(bytes); },
                     .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); }});
 }
 
-void Channel::on_status(unsigned status) {
+void Channel::on_head(const http::ReplyHead& head) {
+  const unsigned status = head.status;
   if (status == 200) {
+    progress_ = {.total_bytes = head.body_size};
     reader_ = std::make_unique<protocol::ReplyReader>(protocol::ReplyReader::Origin::server, call_.on_entry);
     return;
   }
@@ -57,7 +59,8 @@ void Channel::on_status(unsigned status) {
 
 void Channel::on_body(std::string_view bytes) {
   const bool is_sound = reader_->feed(bytes);
-  call_.on_bytes();
+  progress_.bytes += bytes.size();
+  call_.on_bytes(progress_);
   if (!is_sound) abandon(reader_->finish().error());
 }
 

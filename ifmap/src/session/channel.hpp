@@ -8,6 +8,7 @@
 #include "ifmap/src/protocol/reply_reader.hpp"
 #include "ifmap/src/protocol/requests.hpp"
 #include "ifmap/src/session/access.hpp"
+#include "ifmap/status.hpp"
 
 namespace ifmap::session {
 
@@ -18,7 +19,7 @@ struct Call {
   /// Any reply but the answer to the request is a failure. It may destroy the channel; the two below may not.
   OnReply on_reply;
   protocol::OnEntry on_entry = [](const Entry&) {};
-  std::function<void()> on_bytes = [] {};
+  std::function<void(const Progress&)> on_bytes = [](const Progress&) {};
 };
 
 /// IF-MAP requests and replies over one connection, one at a time.
@@ -34,7 +35,7 @@ class Channel {
   [[nodiscard]] http::Connection& connection() { return connection_; }
 
  private:
-  void on_status(unsigned status);
+  void on_head(const http::ReplyHead& head);
   void on_body(std::string_view bytes);
   void on_done(const std::optional<http::Failure>& failure);
   void abandon(Error error);
@@ -44,6 +45,7 @@ class Channel {
   std::string path_;
   http::Connection connection_;
   Call call_;
+  Progress progress_;
   std::unique_ptr<protocol::ReplyReader> reader_;
 };
 

@@ -37,6 +37,11 @@ struct Committed {
   db::Difference difference;
 };
 
+/// A subscription has failed, or has been given up.
+struct Lost {
+  std::string server;
+  std::string cause;
+};
 /// The state, the server or the reason has changed.
 struct Announce {
   Status status;
@@ -47,6 +52,6 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Close, Rediscover, Committed, Announce, Log>;
+using Action = std::variant<Subscribe, ReadMarker, Close, Rediscover, Committed, Lost, Announce, Log>;
 
 }  // namespace ifmap::sync

@@ -1,6 +1,6 @@
 #include "ifmap/src/sync/floors.hpp"
 
-#include "ifmap/src/printable.hpp"
+#include "ifmap/src/text/escape.hpp"
 
 namespace ifmap::sync {
 

@@ -25,6 +25,7 @@ Policy::Policy(const ClientOptions& options)
   checked(options.cache_interval, "cache interval");
   checked(options.probe_interval, "probe interval");
   checked(options.probe_timeout, "probe timeout");
+  checked(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};
 }

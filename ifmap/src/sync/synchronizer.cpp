@@ -46,8 +46,9 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, discovery::Random::r
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
       gate_{policy_} {}
 
-void Synchronizer::resume(const std::optional<Marker>& marker, bool is_bare_root) {
+void Synchronizer::resume(const std::optional<Marker>& marker, bool is_bare_root, TimePoint saved_at) {
   gate_.resume(marker, is_bare_root);
+  status_.stale_since = saved_at;
   status_.marker = marker;
   status_.cached = true;
 }
@@ -77,7 +78,16 @@ void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
 
 void Synchronizer::on_entry(SessionId id, const Entry& entry) {
   const auto session = find(id);
-  if (session != sessions_.end()) session->candidate.on_entry(entry);
+  if (session == sessions_.end()) return;
+  session->candidate.on_entry(entry);
+  if (!session->candidate.has_snapshot()) ++session->status.snapshot.items;
+}
+
+void Synchronizer::on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total) {
+  const auto session = find(id);
+  if (session == sessions_.end()) return;
+  session->status.snapshot.bytes = bytes;
+  session->status.snapshot.total_bytes = total;
 }
 
 void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) {
@@ -102,6 +112,15 @@ void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, Ti
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
   const auto session = find(id);
   session != sessions_.end() ? lose(session, error, now) : survey_.end(id, std::nullopt, now);
+}
+
+Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& server,
+                                                            const db::DeletesPage& page) const {
+  for (const Session& session : sessions_) {
+    if (session.status.server == server && session.candidate.has_snapshot())
+      return session.candidate.stage().missing_items(page);
+  }
+  return Error{Cause::refused, "there is no snapshot from " + server};
 }
 
 Result<> Synchronizer::release(const std::string& server, std::size_t deletes) {
@@ -155,12 +174,14 @@ void Synchronizer::lose(Sessions::iterator session, const Error& error, TimePoin
   last_loss_ = lost.server + ": " + error.message;
   ++status_.counters.sessions_lost;
   actions_.emplace_back(Log{LogLevel::warning, last_loss_});
+  actions_.emplace_back(Lost{lost.server, error.message});
   actions_.emplace_back(Rediscover{});
 }
 
 void Synchronizer::leave(Sessions::iterator session, const std::string& why) {
   last_loss_ = "left " + session->status.server + ": " + why;
   actions_.emplace_back(Log{LogLevel::warning, last_loss_});
+  actions_.emplace_back(Lost{session->status.server, "left: " + why});
   actions_.emplace_back(Close{session->id});
   sessions_.erase(session);
 }
@@ -318,6 +339,8 @@ void Synchronizer::summarise(TimePoint now) {
   const bool has_moved = leading.state != status_.state || leading.server != status_.server;
   if (!has_moved && leading.reason == status_.reason) return;
   if (has_moved) status_.since = now;
+  if (status_.state == State::synced) status_.stale_since = now;
+  if (leading.state == State::synced) status_.stale_since.reset();
   status_.state = leading.state;
   status_.server = std::move(leading.server);
   status_.reason = std::move(leading.reason);

@@ -25,13 +25,14 @@ class Synchronizer {
   ~Synchronizer() = default;
 
   /// Before all else: the graph has been filled from a cache, which was saved under this marker.
-  void resume(const std::optional<Marker>& marker, bool is_bare_root);
+  void resume(const std::optional<Marker>& marker, bool is_bare_root, TimePoint saved_at);
 
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);
 
   void on_subscribed(SessionId id, TimePoint now);
   void on_entry(SessionId id, const Entry& entry);
+  void on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total);
   /// The reply that the entries came in was whole and sound.
   void on_reply_end(SessionId id, bool had_snapshot, TimePoint now);
   /// The answer to ReadMarker.
@@ -39,6 +40,8 @@ class Synchronizer {
   /// The session, of either kind, is over.
   void on_failure(SessionId id, const Error& error, TimePoint now);
 
+  [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
+                                                              const db::DeletesPage& page) const;
   /// As Client::release(). The commit follows in advance().
   Result<> release(const std::string& server, std::size_t deletes);
 

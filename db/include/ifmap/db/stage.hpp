@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ifmap/db/graph.hpp"
 
@@ -23,6 +24,13 @@ struct Difference {
     return *this = {added + other.added, changed + other.changed, deleted + other.deleted};
   }
   bool operator==(const Difference&) const = default;
+};
+
+/// A part of what a commit would delete.
+struct DeletesPage {
+  std::string type = {};  ///< As in Stage::missing_by_type(). Empty for all.
+  std::size_t offset = 0;
+  std::size_t limit = 100;
 };
 
 /// What one source says the graph should be, kept as a difference against the visible graph and hidden from
@@ -52,6 +60,8 @@ class Stage {
   [[nodiscard]] bool is_missing(const Item& item) const;
   /// What it would delete: links by their type, and properties by the type of their node.
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
+  /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
+  [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
   [[nodiscard]] bool misses_the_same(const Stage& other) const;
 
   /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes

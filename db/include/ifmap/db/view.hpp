@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -96,6 +98,11 @@ struct Counts {
   bool operator==(const Counts&) const = default;
 };
 
+struct TypeCounts {
+  std::map<std::string, std::size_t> nodes;
+  std::map<std::string, std::size_t> links;
+};
+
 /// One consistent state of the graph. Commits wait while a view lives, so keep it short.
 /// A thread may hold several at once. Handles cannot be taken from a temporary view: they would dangle.
 class View {
@@ -105,6 +112,8 @@ class View {
   ~View();
 
   [[nodiscard]] Counts counts() const;
+  /// These are kept up to date, so they cost nothing to ask for.
+  [[nodiscard]] TypeCounts counts_by_type() const;
 
   [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
   /// The first call builds an index.
@@ -116,6 +125,8 @@ class View {
   /// Every link, sorted by type and ends.
   [[nodiscard]] std::vector<Link> links() const&;
 
+  /// Visits every node in no order, which needs neither a sort nor an index.
+  void for_each_node(const std::function<void(Node)>& visit) const;
   /// Visits every value but the local ones: the properties in the order of nodes(), then links().
   void for_each_item(const std::function<void(const Item&)>& visit) const;
 

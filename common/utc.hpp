@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <ctime>
+#include <string>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap {
+
+/// Such as `2026-03-11T02:43:43.120Z`.
+inline std::string in_utc(std::chrono::system_clock::time_point time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(whole);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  const std::size_t length = std::strftime(text.data(), text.size(), "%FT%T.", gmtime_r(&seconds, &parts));
+  const std::string padded = std::to_string(1000 + ((time - whole) / std::chrono::milliseconds{1}));
+  return std::string{text.data(), length} + padded.substr(1) + "Z";
+}
+
+}  // namespace ifmap

@@ -1,0 +1,71 @@
+#include "ifmap/cli/destination.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ifmap::cli {
+
+namespace fs = std::filesystem;
+
+Destination::Destination(const fs::path& path, const std::stop_token& interruption)
+    : path_{path == "-" ? "" : path} {
+  if (path_.empty()) return;
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && S_ISDIR(old.st_mode))
+    throw std::invalid_argument{"cannot write " + path_.string() + ": it is a directory"};
+  if (exists && !S_ISREG(old.st_mode)) return;        // A device or a pipe must not be replaced.
+  replaced_ = exists ? fs::canonical(path_) : path_;  // Nor a symbolic link.
+
+  std::string name = replaced_.parent_path() / ("." + replaced_.filename().string() + ".XXXXXX");
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  require(descriptor_ >= 0);
+  unfinished_ = name;
+  const mode_t mask = umask(0);
+  umask(mask);
+  mode_ = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
+  on_interruption_.emplace(interruption, [this] { discard(); });
+}
+
+Destination::~Destination() {
+  if (descriptor_ < 0) return;
+  close(descriptor_);
+  discard();
+}
+
+void Destination::write(const std::function<void(std::ostream&)>& produce) {
+  std::ofstream file;
+  // Opening for update does not make the file again if an interruption has removed it.
+  if (!path_.empty())
+    unfinished_.empty() ? file.open(path_) : file.open(unfinished_, std::ios::in | std::ios::out);
+  require(path_.empty() || file.is_open());
+  std::ostream out{path_.empty() ? std::cout.rdbuf() : file.rdbuf()};
+  out.exceptions(std::ios::badbit);
+  try {
+    produce(out);
+    out.flush();
+  } catch (const std::ios::failure&) {
+    return require(errno == EPIPE && unfinished_.empty());
+  }
+  if (unfinished_.empty()) return;
+  require(fchmod(descriptor_, mode_) == 0 && fsync(descriptor_) == 0 &&
+          rename(unfinished_.c_str(), replaced_.c_str()) == 0);
+}
+
+void Destination::require(bool succeeded) const {
+  const int cause = errno;
+  if (!succeeded)
+    throw std::system_error{cause, std::generic_category(),
+                            "cannot write " + (path_.empty() ? "the output" : path_.string())};
+}
+
+void Destination::discard() const { unlink(unfinished_.c_str()); }
+
+}  // namespace ifmap::cli

@@ -1,0 +1,16 @@
+#include "ifmap/cli/commands.hpp"
+
+namespace ifmap::cli {
+
+Exit run(const Release& release) {
+  // Looking these up here would release whatever is held by now, which the operator may not have seen.
+  if (release.server.empty() || !release.deletes)
+    throw std::invalid_argument{
+        "a release names what you were shown, with --server and --deletes; `ifmap status` prints the whole "
+        "command"};
+  release.remote.release(release.server, *release.deletes, read_secret(release.token_file)).check();
+  log(LogLevel::info, release.server + ": released, with " + std::to_string(*release.deletes) + " deletes");
+  return Exit::done;
+}
+
+}  // namespace ifmap::cli

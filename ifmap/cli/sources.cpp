@@ -1,0 +1,35 @@
+#include "ifmap/cli/sources.hpp"
+
+#include "ifmap/cli/console.hpp"
+#include "ifmap/cli/progress_bar.hpp"
+
+namespace ifmap::cli {
+
+Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) const {
+  ProgressBar bar;
+  Snapshot snapshot = read_files(files, {parse_node(connection.root), bar.listener()}).value();
+  if (connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
+  if (fetch.require_complete && !snapshot.complete)
+    throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
+  return snapshot;
+}
+
+Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& interruption) const {
+  // The outcome is one line at the end. The steps towards it are only for those who ask.
+  if (least_logged() != LogLevel::debug) client.on_log = {};
+  Snapshot snapshot = [&] {
+    ProgressBar bar;
+    FetchOptions options{fetch.require_complete, fetch.timeout, bar.listener(), interruption};
+    if (options.require_complete && !options.timeout) options.timeout = std::chrono::minutes{10};
+    return ifmap::fetch(client, options).value();
+  }();
+  warn_if_incomplete(snapshot.server, snapshot);
+  return snapshot;
+}
+
+void warn_if_incomplete(const std::string& source, const Snapshot& snapshot) {
+  if (!snapshot.complete)
+    log(LogLevel::warning, "the graph of " + source + " may be incomplete: " + snapshot.reason);
+}
+
+}  // namespace ifmap::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "ifmap/cli/connection.hpp"
+#include "ifmap/selector.hpp"
+#include "ifmap/snapshot.hpp"
+
+namespace ifmap::cli {
+
+/// What `dump` and `diff` share: how to take a graph once, which part to show, and where.
+struct Sources {
+  Connection connection;
+  FetchOptions fetch;
+  Selector selector;
+  std::filesystem::path output;
+
+  [[nodiscard]] Snapshot from_files(const std::vector<std::filesystem::path>& files) const;
+  /// Warns if the graph is not confirmed.
+  [[nodiscard]] Snapshot from_servers(ClientOptions client, const std::stop_token& interruption) const;
+};
+
+inline bool is_url(const std::string& text) { return text.find("://") != std::string::npos; }
+
+void warn_if_incomplete(const std::string& source, const Snapshot& snapshot);
+
+}  // namespace ifmap::cli

@@ -1,0 +1,16 @@
+#include <ostream>
+
+#include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/destination.hpp"
+
+namespace ifmap::cli {
+
+Exit run(const ShowStatus& status) {
+  Destination{}.write([&](std::ostream& out) {
+    if (status.lists_deletes) return status.remote.write_deletes(out, status.server).check();
+    out << (status.as_json ? status.remote.status_json() : status.remote.status_text()).value();
+  });
+  return Exit::done;
+}
+
+}  // namespace ifmap::cli

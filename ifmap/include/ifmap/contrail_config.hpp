@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ifmap/discovery/contrail.hpp"
+#include "ifmap/options.hpp"
+#include "ifmap/result.hpp"
+
+namespace ifmap {
+
+/// What a contrail-control.conf says, with Contrail's defaults for what it leaves out.
+struct ContrailConfig {
+  /// In quiet mode, and with the daemon's own login. It has `servers` only if the file has a `server_url`.
+  ClientOptions client;
+  discovery::ContrailOptions discovery;
+  /// What was read and is not followed, for the log.
+  std::vector<std::string> notes;
+
+  /// `client`, with the discovery service unless it has servers. Throws std::invalid_argument for bad
+  /// options.
+  [[nodiscard]] ClientOptions client_options() const;
+};
+
+/// An error names the line or the key, and never repeats a password.
+Result<ContrailConfig> read_contrail_config(const std::filesystem::path& file);
+
+}  // namespace ifmap

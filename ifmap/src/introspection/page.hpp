@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "ifmap/namespace.hpp"
+
+namespace ifmap::introspection {
+
+/// A file of the directory page/, as it was at build time. Empty if there is none of that name.
+std::string_view page_file(std::string_view name);
+
+}  // namespace ifmap::introspection

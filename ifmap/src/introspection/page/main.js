@@ -1,0 +1,30 @@
+// Keeps the page current.
+
+import {ask} from './api.js';
+import {byId} from './dom.js';
+import {refreshNode} from './node.js';
+import {showTypes} from './search.js';
+import {showSync} from './sync.js';
+import {showWaits} from './waits.js';
+
+let commitsShown = -1;
+
+async function refresh() {
+  let problem = '';
+  try {
+    const status = await ask('status');
+    showSync(status);
+    showWaits(status.sessions);
+    if (status.commits !== commitsShown) await Promise.all([showTypes(), refreshNode()]);
+    commitsShown = status.commits;
+  } catch (error) {
+    problem = `The client does not answer, so this page is out of date: ${/** @type {Error} */ (error).message}`;
+    document.title = 'no answer · ifmap';
+    commitsShown = -1;
+  }
+  Object.assign(byId('lost'), {textContent: problem, hidden: !problem});
+  document.body.classList.toggle('out-of-touch', Boolean(problem));
+  setTimeout(refresh, 1000);
+}
+
+refresh();

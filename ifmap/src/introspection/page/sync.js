@@ -1,0 +1,63 @@
+// The state, how it came about, and the servers.
+
+/** @import {Status} from './api.js' */
+import {badge, byId, faint, grouped, html, show, table} from './dom.js';
+
+/** @param {number} seconds */
+export function spanOfTime(seconds) {
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+}
+
+/** @param {string} time */
+const clock = time => html('time', {class: 'tight faint', title: time}, `${time.slice(5, 10)} ${time.slice(11, 19)}Z`);
+/** @param {?string} url */
+const host = url => html('span', {class: 'tight'}, url?.replace('https://', '') ?? '');
+
+/** @param {Status} status */
+function describeGraph({graph, generation, database, data_age_seconds: age, state, cached}) {
+  if (age === null) return 'No graph yet';
+  return [
+    `${grouped(graph.nodes)} nodes, ${grouped(graph.properties)} properties, ${grouped(graph.links)} links`,
+    generation !== null && `generation ${generation}${database ? ` of ${database}` : ''}`,
+    state !== 'synced' && `last known to be current ${spanOfTime(age)} ago`,
+    cached && 'from the cache',
+  ].filter(Boolean).join(' · ');
+}
+
+/** @param {Status} status */
+function timeline({transitions, time}) {
+  return html('div', {class: 'strip'}, ...transitions.map(({at, state, server}, index) => {
+    const seconds = Math.max(0, Date.parse(transitions[index + 1]?.at ?? time) - Date.parse(at)) / 1000;
+    const part = html('div', {class: state, title: `${state} for ${spanOfTime(seconds)}: ${server ?? ''}`},
+      state === 'synced' ? host(server) : state);
+    // By the logarithm, or a failover of a second would vanish beside a month of calm.
+    part.style.flexGrow = Math.log1p(seconds * 10).toFixed(1);
+    return part;
+  }));
+}
+
+/** @param {Status} status */
+function serverTable({servers, sessions}) {
+  return table(servers.map(({server, listed, losses, recent_losses: recent}) => {
+    const session = sessions.find(each => each.server === server);
+    const loss = recent.at(-1);
+    return [host(server), session ? badge(session.state) : html('span', {class: 'tight faint'}, listed ? 'no session' : 'not listed'), losses,
+      loss ? html('span', {}, clock(loss.at), ` ${loss.cause}`) : ''];
+  }), ['Server', 'Now', 'Lost', 'Last loss']);
+}
+
+/** @param {Status} status */
+export function showSync(status) {
+  const {state, server, reason, discovery_problem: problem} = status;
+  document.title = `${state} · ifmap`;
+  show(byId('headline'),
+    html('div', {}, badge(state), ` for ${spanOfTime(status.seconds_in_state)}`, server ? ` on ${server}` : '',
+      state === 'synced' || state === 'connecting' ? faint(` (${reason})`) : ''),  // The others have a card.
+    html('div', {class: 'faint'}, describeGraph(status)));
+  show(byId('timeline'), timeline(status));
+  show(byId('transitions'), table([...status.transitions].reverse().map(each =>
+    [clock(each.at), badge(each.state), host(each.server), each.reason])));
+  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '', serverTable(status));
+}

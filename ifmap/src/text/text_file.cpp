@@ -1,0 +1,59 @@
+#include "ifmap/src/text/text_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <system_error>
+
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
+
+namespace ifmap {
+namespace {
+
+Error last_system_error() { return {Cause::bad_input, std::generic_category().message(errno)}; }
+
+/// Windows shells save redirected output as UTF-16. `bytes` starts with its byte-order mark.
+Result<std::string> from_utf16(std::string_view bytes) {
+  std::u16string units(bytes.size() / 2, u'\0');
+  std::memcpy(units.data(), bytes.data(), units.size() * 2);
+  if (units.front() != u'\uFEFF') {
+    for (char16_t& unit : units) boost::endian::endian_reverse_inplace(unit);
+  }
+  try {
+    return boost::locale::conv::utf_to_utf<char>(units.substr(1), boost::locale::conv::stop);
+  } catch (const boost::locale::conv::conversion_error&) {
+    return Error{Cause::bad_input, "it starts like UTF-16, but is not"};
+  }
+}
+
+}  // namespace
+
+Result<> read_text(const std::filesystem::path& path, const std::function<bool(std::string_view)>& on_block) {
+  std::ifstream file;
+  if (path != "-") file.open(path, std::ios::binary);
+  std::istream& in = path == "-" ? std::cin : file;
+  if (!in) return last_system_error();
+
+  std::string buffer(std::size_t{64} * 1024, '\0');
+  const auto next_block = [&] {
+    const std::streamsize size = in.read(buffer.data(), std::ssize(buffer)).gcount();
+    return std::string_view{buffer}.substr(0, static_cast<std::size_t>(size));
+  };
+  std::string_view block = next_block();
+  if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) {
+    std::string whole;
+    for (; !block.empty(); block = next_block()) whole += block;
+    const Result<std::string> text = from_utf16(whole);
+    if (!text) return text.error();
+    if (!text->empty()) on_block(text.value());
+  } else {
+    if (block.starts_with("\xEF\xBB\xBF")) block.remove_prefix(3);
+    while (!block.empty() && on_block(block)) block = next_block();
+  }
+  return in.bad() ? last_system_error() : Result<>{};
+}
+
+}  // namespace ifmap

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string_view>
+
+#include "ifmap/result.hpp"
+
+namespace ifmap {
+
+/// Hands over the text of a file, or of standard input for "-", as UTF-8 without a byte-order mark. It stops
+/// when `on_block` returns false. The first block is not empty.
+Result<> read_text(const std::filesystem::path& path, const std::function<bool(std::string_view)>& on_block);
+
+}  // namespace ifmap

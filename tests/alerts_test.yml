@@ -1,0 +1,28 @@
+# For `promtool test rules`: a short failover stays quiet, and each kind of trouble fires its alert.
+rule_files: [../docs/examples/alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="ifmap", instance="calm"}', values: 1x20}
+      - {series: 'ifmap_ready{instance="calm"}', values: 0 1x19}
+      - {series: 'ifmap_state{instance="calm", state="held"}', values: 0x17 1 1 0}
+      - {series: 'ifmap_data_age_seconds{instance="calm"}', values: 0x17 60 120 0}
+      - {series: 'ifmap_sessions_lost_total{instance="calm", server="a"}', values: 0x17 1 2 2}
+      - {series: 'ifmap_discovery_up{instance="calm"}', values: 1x17 0 0 0}
+      - {series: 'up{job="ifmap", instance="gone"}', values: 0x20}
+      - {series: 'ifmap_state{instance="holding", state="held"}', values: 1x20}
+      - {series: 'ifmap_data_age_seconds{instance="holding"}', values: 0+60x20}
+      - {series: 'ifmap_ready{instance="new"}', values: 0x20}
+      - {series: 'ifmap_discovery_up{instance="new"}', values: 0x20}
+      - {series: 'ifmap_sessions_lost_total{instance="flapping", server="a"}', values: 0+1x20}
+      - {series: 'ifmap_data_age_seconds{instance="flapping"}', values: 0x20}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="IfmapClientDown", instance="gone"}', value: 1}
+          - {labels: '{alertname="IfmapMassDeleteHeld", instance="holding"}', value: 1}
+          - {labels: '{alertname="IfmapDataStale", instance="holding"}', value: 1}
+          - {labels: '{alertname="IfmapNeverSynced", instance="new"}', value: 1}
+          - {labels: '{alertname="IfmapDiscoveryFailing", instance="new"}', value: 1}
+          - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

@@ -1,0 +1,175 @@
+#include "ifmap/introspection.hpp"
+
+#include <set>
+#include <sstream>
+
+#include <boost/json/parse.hpp>
+
+#include "discovery/http/call.hpp"
+#include "tests/support/watched_client.hpp"
+
+namespace ifmap::test {
+namespace {
+
+class Introspection : public testing::Test {
+ protected:
+  void sync_with(const Items& items) {
+    fill(server, items, {"prod", 7});
+    ASSERT_TRUE(client.reaches(State::synced, server));
+  }
+
+  void hold_with(std::size_t items_left) {
+    server.withdraw_marker();
+    server.restart(mock::generate(items_left));
+    server.mark({"prod", 7});
+    ASSERT_TRUE(client.reaches(State::held, server));
+  }
+
+  http::Reply send(http::Request request) const {
+    return std::get<http::Reply>(http::call(http::parse_url(inspector.url()), std::move(request), patience));
+  }
+  http::Reply get(const std::string& target) const { return send({"GET", target}); }
+  boost::json::value json_at(const http::Target& target) const {
+    return boost::json::parse(get(target.to_string()).body);
+  }
+
+  /// Every element of every page.
+  std::vector<boost::json::value> all_at(http::Target target, std::string_view list) const {
+    std::vector<boost::json::value> all;
+    for (target.query["limit"] = "7";;) {
+      const boost::json::value page = json_at(target);
+      all.insert(all.end(), page.at(list).as_array().begin(), page.at(list).as_array().end());
+      if (page.at("next").is_null()) return all;
+      target.query["after"] = page.at("next").as_string().c_str();
+    }
+  }
+
+  mock::Server server;
+  WatchedClient client{options_for({&server})};
+  introspection::Server inspector{*client.operator->(), {.release_token = "open-sesame"}};
+  introspection::Remote remote{inspector.url()};
+};
+
+TEST_F(Introspection, IsReadyOnceConfirmedAndStaysSoThroughAnOutage) {
+  ASSERT_TRUE(client.reaches(State::waiting, server));
+  EXPECT_EQ(get("/healthz").status, 200U);
+  EXPECT_EQ(get("/readyz").status, 503U);
+  EXPECT_TRUE(json_at({"/status"}).at("data_age_seconds").is_null());
+
+  sync_with(mock::generate(300));
+  EXPECT_EQ(json_at({"/status"}).at("data_age_seconds"), 0.0);
+  server.stop();
+  ASSERT_TRUE(client.logs("Connection refused"));
+  EXPECT_EQ(get("/readyz").status, 200U);
+
+  const boost::json::value status = json_at({"/status"});
+  EXPECT_EQ(status.at("state"), "connecting");
+  EXPECT_EQ(status.at("generation"), 7);
+  EXPECT_GT(status.at("data_age_seconds").as_double(), 0);
+  EXPECT_TRUE(
+      mentions(status.at_pointer("/servers/0/recent_losses/1/cause").as_string(), "Connection refused"));
+  std::string states;
+  for (const boost::json::value& each : status.at("transitions").as_array())
+    states.append(each.at("state").as_string()).append(" ");
+  EXPECT_EQ(states, "connecting loading waiting synced connecting ");
+}
+
+TEST_F(Introspection, PagesCoverEachNodeAndLinkOnceWhateverTheirNames) {
+  Items items;
+  std::set<std::string> names;
+  for (int number = 0; number < 40; ++number) {
+    const std::string& name = *names.insert("a:b+c &=%20#é/" + std::to_string(number)).first;
+    items.push_back(link("config-root:root", "thing:" + name, number % 2 == 0 ? "even" : "odd"));
+  }
+  sync_with(items);
+
+  std::vector<std::string> found;
+  for (const auto& node : all_at({"/graph/nodes", {{"search", "B+C &="}}}, "nodes"))
+    found.emplace_back(node.at("name").as_string());
+  EXPECT_TRUE(std::ranges::equal(found, names));
+  EXPECT_EQ(all_at({"/graph/links", {{"type", "config-root"}, {"name", "root"}}}, "links").size(), 40U);
+  EXPECT_EQ(
+      all_at({"/graph/links", {{"type", "config-root"}, {"name", "root"}, {"link_type", "odd"}}}, "links")
+          .size(),
+      20U);
+  EXPECT_EQ(json_at({"/graph/node", {{"type", "thing"}, {"name", *names.begin()}}}).at_pointer("/links/even"),
+            1);
+
+  server.remove(std::span{items}.first(1));
+  ASSERT_TRUE(client.comes_to_hold({items.begin() + 1, items.end()}));
+  EXPECT_EQ(get("/graph/types").body, R"({"nodes":{"config-root":1,"thing":39},"links":{"even":19,"odd":20}})"
+                                      "\n");
+}
+
+TEST_F(Introspection, RefusesBadRequests) {
+  EXPECT_EQ(get("/graph/nodes?limit=0").status, 400U);
+  EXPECT_EQ(get("/graph/nodes?search=%zz").status, 400U);
+  EXPECT_EQ(get("/graph/node?type=a&name=b").status, 404U);
+  EXPECT_EQ(get("/../etc/passwd").status, 404U);
+  EXPECT_EQ(send({"DELETE", "/status"}).status, 405U);
+  EXPECT_EQ(send({"GET", "/status", {{"Host", "rebound.example:80"}}}).status, 403U);
+  EXPECT_EQ(send({"GET", "/status", {{"Host", "localhost:80"}}}).status, 200U);
+  EXPECT_TRUE(std::holds_alternative<http::Failure>(
+      http::call(http::parse_url(inspector.url()), {.body = std::string(5000, 'x')}, patience)));
+}
+
+TEST_F(Introspection, ListsExactlyWhatAHoldWouldDelete) {
+  sync_with(mock::generate(12'000));
+  hold_with(1000);
+  std::stringstream lines;
+  remote.write_deletes(lines).check();
+  std::multiset<std::string> listed;
+  for (std::string line; std::getline(lines, line);) listed.insert(line);
+
+  const Items all = mock::generate(12'000);
+  EXPECT_EQ(listed.size(), 11'000U);
+  for (const db::Item& item : std::span{all}.subspan(1000)) {
+    const auto line = [&](const db::NodeId& from, const std::optional<db::NodeId>& to) {
+      return (to ? "link\t" : "node\t") + to_string(from) + "\t" + item.metadata.name +
+             (to ? "\t" + to_string(*to) : "");
+    };
+    ASSERT_TRUE(listed.contains(line(item.node, item.peer)) ||
+                (item.peer && listed.contains(line(*item.peer, item.node))))
+        << item;
+  }
+}
+
+TEST_F(Introspection, AReleaseNeedsTheTokenTheShownHoldAndNoBrowser) {
+  sync_with(mock::generate(1000));
+  hold_with(400);
+  const std::string body = R"({"server":")" + server.url() + R"(","deletes":600})";
+  const http::Headers token{{"Authorization", "Bearer open-sesame"}};
+  EXPECT_EQ(send({"POST", "/release", {}, body}).status, 401U);
+  EXPECT_EQ(send({"GET", "/release", token, body}).status, 405U);
+  EXPECT_EQ(send({"POST", "/release", {token.front(), {"Origin", inspector.url()}}, body}).status, 403U);
+  EXPECT_EQ(send({"POST", "/release", token, "{}"}).status, 400U);
+  EXPECT_EQ(remote.release(server.url(), 600, "open-sesamE").error().cause, Cause::unauthorized);
+  EXPECT_TRUE(
+      mentions(remote.release(server.url(), 599, "open-sesame").error().message, "would now delete 600"));
+
+  const introspection::Server without_token{*client.operator->(), {}};
+  EXPECT_TRUE(
+      mentions(introspection::Remote{without_token.url()}.release(server.url(), 600, "").error().message,
+               "releases are off"));
+  EXPECT_EQ(client.committed().deleted, 0U);
+
+  remote.release(server.url(), 600, "open-sesame").check();
+  EXPECT_TRUE(client.comes_to_hold(mock::generate(400)));
+  EXPECT_FALSE(remote.release(server.url(), 600, "open-sesame"));
+  EXPECT_FALSE(mentions(client.log() + get("/status").body + get("/metrics").body, "sesame"));
+}
+
+TEST(SetUp, HasATimeLimitOfItsOwn) {
+  mock::Server server;
+  fill(server, mock::generate(10));
+  server.inject({.kind = mock::Fault::Kind::hang, .operation = "subscribe", .times = 1});
+  ClientOptions options = options_for({&server});
+  options.probe_timeout = 1h;
+  options.setup_timeout = 1s;
+  WatchedClient client{options};
+  EXPECT_TRUE(client.logs("no reply for 1 s (subscribe)"));
+  EXPECT_TRUE(client.reaches(State::synced, server));
+}
+
+}  // namespace
+}  // namespace ifmap::test

@@ -1,0 +1,137 @@
+// Drives the introspection page in headless Chromium, against a real client and the mock.
+// SCREENSHOT=FILE also saves the picture that the README shows.
+
+import assert from 'node:assert/strict';
+import {execFileSync, spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {createServer} from 'node:http';
+import {tmpdir} from 'node:os';
+import {createInterface} from 'node:readline';
+import {after, before, test} from 'node:test';
+import {chromium} from 'playwright-core';
+
+const scratch = mkdtempSync(`${tmpdir()}/ifmap-page-`);
+let browser;
+
+before(async () => {
+  const executablePath = process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], {encoding: 'utf8'}).trim();
+  browser = await chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
+});
+after(async () => {
+  await browser?.close();
+  rmSync(scratch, {recursive: true});
+});
+
+function run(t, args, stdio) {
+  const child = spawn(process.env.IFMAP_COMMAND, args, {stdio, env: {...process.env, IFMAP_PASSWORD: 'secret'}});
+  t.after(() => child.kill());
+  return child;
+}
+
+async function serve(t, ...args) {
+  const child = run(t, ['mock', ...args], ['pipe', 'pipe', 'inherit']);
+  const [line] = await once(createInterface(child.stdout), 'line');
+  return {options: line.split(' '), tell: command => child.stdin.write(`${command}\n`)};
+}
+
+/** Fails the test if the page throws, opens a dialog or asks anyone but the client. */
+async function openPage(t, ...servers) {
+  writeFileSync(`${scratch}/token`, 'open-sesame');
+  const client = run(t, ['watch', '--user', 'cn1', '--introspect', '127.0.0.1:0', '--release-token-file', `${scratch}/token`,
+    ...servers.flatMap(server => server.options)], ['ignore', 'ignore', 'pipe']);
+  const [line] = await once(createInterface(client.stderr), 'line');
+  const url = line.split(' ').at(-1);
+  const page = await browser.newPage({viewport: {width: 1360, height: 900}});
+  page.setDefaultTimeout(60_000);
+  const faults = [];
+  page.on('pageerror', error => faults.push(error.message));
+  page.on('dialog', dialog => faults.push(dialog.message()));
+  page.on('request', request => request.url().startsWith(url) || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  await page.locator('#headline .badge.synced').waitFor();
+  return {page, url, client};
+}
+
+function dumpOf(name, items) {
+  const escape = text => text.replace(/[&<"]/g, character => `&#${character.charCodeAt(0)};`);
+  const identity = node => `<identity name="${escape(node)}" type="other" other-type-definition="extended"/>`;
+  const xml = items.map(([ends, type, text = '']) =>
+    `<resultItem>${ends.map(identity).join('')}<metadata><contrail:${type}>${escape(text)}</contrail:${type}></metadata></resultItem>`);
+  writeFileSync(`${scratch}/${name}`, `<searchResult>${xml.join('\n')}</searchResult>`);
+  return `${scratch}/${name}`;
+}
+
+test('a failover, a search, a walk, and what a hold would delete', async t => {
+  const marked = ['--generate', '20000', '--database', 'prod', '--generation', '4711'];
+  const [a, b] = await Promise.all([serve(t, ...marked), serve(t, ...marked)]);
+  const {page, url, client} = await openPage(t, a, b);
+  assert.match(await page.locator('#headline').innerText(), /generation 4711 of prod/);
+
+  a.tell('stop');
+  await page.locator('#headline', {hasText: `on ${b.options[1]}`}).locator('.badge.synced').waitFor();
+  assert.equal(await page.locator('.strip .synced').count(), 2);
+  assert.match(await page.locator('#servers').innerText(), /closed the connection|connection lost/);
+
+  await page.getByRole('searchbox').fill('TENANT-1:NET-2');
+  await page.locator('#results').getByRole('link', {name: /^virtual-network:/}).first().click();
+  await page.locator('#node .properties', {hasText: 'virtual-network-network-id'}).waitFor();
+  const network = page.url();
+  await page.locator('svg a', {hasText: 'instance-ip:'}).first().click();
+  await page.locator('#node .properties', {hasText: /instance-ip-address 100\.64\./}).waitFor();
+  await page.goBack();
+  assert.equal(page.url(), network);
+
+  b.tell('restart 60');
+  b.tell('mark');
+  const card = page.locator('#waits section.held');
+  await card.getByRole('button', {name: 'virtual-network', exact: true}).click();
+  await card.locator('li:first-child', {hasText: /^virtual-network:\S+ [\w-]+$/}).waitFor();
+  assert.ok((await card.locator('.deletes li').allInnerTexts()).every(text => text.startsWith('virtual-network:')));
+  if (process.env.SCREENSHOT) await page.screenshot({path: process.env.SCREENSHOT, fullPage: true});
+
+  // Another site cannot release the hold, even one that knows the token.
+  const site = createServer((_, reply) => reply.end('<p>')).listen(0, '127.0.0.1');
+  t.after(() => site.close());
+  await once(site, 'listening');
+  const stranger = await browser.newPage();
+  await stranger.goto(`http://127.0.0.1:${site.address().port}`);
+  await stranger.evaluate(([target, body]) => Promise.allSettled(['cors', 'no-cors'].map(mode =>
+    fetch(target, {method: 'POST', mode, body, headers: {Authorization: 'Bearer open-sesame'}}))),
+  [`${url}/release`, JSON.stringify({server: b.options[1], deletes: 8000})]);
+  await stranger.close();
+  assert.equal((await (await fetch(`${url}/status`)).json()).state, 'held');
+
+  const command = (await card.locator('code').innerText()).replace('FILE', `${scratch}/token`).split(' ');
+  execFileSync(process.env.IFMAP_COMMAND, command.slice(1), {stdio: 'ignore'});
+  await card.waitFor({state: 'detached'});
+
+  client.kill();
+  await page.getByRole('alert').waitFor();
+});
+
+test('names and values stay text', async t => {
+  const hostile = '<img src=x onerror=alert(1)>"\'&amp; + #%41';
+  const {page} = await openPage(t, await serve(t, '--database', hostile, dumpOf('hostile.xml', [
+    [['config-root:root', `thing:${hostile}`], 'tie', hostile], [[`thing:${hostile}`], 'note', `<script>alert(2)</script>`]])));
+  await page.getByRole('searchbox').fill('"\'&amp; +');
+  await page.locator('#results a').click();
+  await page.locator('svg a').waitFor();
+  assert.equal(await page.locator('#node h2').textContent(), `thing:${hostile}`);
+  assert.equal(await page.locator('.properties li').textContent(), 'note <script>alert(2)</script>');
+  assert.equal(await page.locator('img, body script').count(), 0);
+});
+
+test('a node with 100,000 links is shown a page at a time', async t => {
+  const spokes = Array.from({length: 100_000}, (_, number) => [['config-root:root', `spoke:${100_000 + number}`], 'hub']);
+  const {page, url} = await openPage(t, await serve(t, dumpOf('hub.xml', spokes)));
+  await page.goto(`${url}/#type=config-root&name=root`);
+  await page.locator('#node').getByRole('button', {name: 'Next'}).click();
+  await page.locator('#node .pager', {hasText: '21–40 of 100,000'}).waitFor();
+  assert.match(await page.locator('svg a').first().textContent(), /^spoke:100020/);
+  assert.ok(await page.locator('*').count() < 500);
+});
