@@ -22,7 +22,7 @@ ifmap_library(client
   ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   src/protocol/characters.cpp src/protocol/identifier.cpp src/protocol/marker_item.cpp src/protocol/metadata.cpp
   src/protocol/reply_reader.cpp src/protocol/requests.cpp src/protocol/timestamp.cpp src/protocol/windows.cpp
-  src/protocol/xml.cpp
+  src/protocol/parser_thread.cpp src/protocol/window_reader.cpp src/protocol/xml.cpp
   src/session/access.cpp src/session/async_session.cpp src/session/channel.cpp src/session/session.cpp
   src/sync/candidate.cpp src/sync/floors.cpp src/sync/gate.cpp src/sync/marker_watch.cpp src/sync/policy.cpp
   src/sync/synchronizer.cpp

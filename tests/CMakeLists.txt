@@ -21,16 +21,20 @@ target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
-  integration/introspection_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
+  integration/introspection_test.cpp integration/limits_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
 add_dependencies(integration_tests ifmap_command)
 
-foreach(name failover_benchmark subgraph_benchmark)
-  add_executable(${name} bench/${name}.cpp)
-  ifmap_configure(${name})
-  target_link_libraries(${name} PRIVATE ifmap::mock Threads::Threads)
-endforeach()
+add_executable(failover_benchmark bench/failover_benchmark.cpp)
+ifmap_configure(failover_benchmark)
+target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
+
+add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/replay_server.cpp bench/replies.cpp bench/trials.cpp)
+ifmap_configure(benchmark)
+target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
+target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
+add_dependencies(benchmark ifmap_command)
 
 # The example is built for real by Package.Install. Here it is only put before the warnings and clang-tidy.
 add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)

@@ -51,7 +51,12 @@ void Edit::finish() {
 void Edit::put(const ItemKey& key, Packed values, Origin origin) {
   journal_.before_writing(key);
   note_uuid(key, values);
-  graph_->store.put(key, values, origin);
+  Store& store = graph_->store;
+  if (!journal_.wants_link(key)) return void(store.put(key, values, origin));
+  const Slot old = store.find(key);
+  std::vector<Metadata> before = old == no_slot ? std::vector<Metadata>{} : store.metadata(old);
+  const Slot link = store.put(key, values, origin);
+  journal_.note_link(link, std::move(before), store.metadata(link));
 }
 
 void Edit::put_local(const ItemKey& key, const Value& value) {
@@ -63,6 +68,7 @@ void Edit::erase(Slot item) {
   const ItemKey key = graph_->store.item_key(item);
   journal_.before_writing(key);
   note_uuid(key, {});
+  if (journal_.wants_link(key)) journal_.note_link(item, graph_->store.metadata(item), {});
   graph_->store.erase(item);
 }
 

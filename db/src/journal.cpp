@@ -20,48 +20,38 @@ void Journal::before_writing(const ItemKey& key) {
     if (!selection_->has_node(end.type)) continue;
     // A link matters to its end only if the end has nothing else to exist for.
     const Slot node = store_->find(end);
-    if (!key.peer || node == no_slot || !store_->has_properties(node)) remember(nodes_, id_of(end));
+    if (key.peer && node != no_slot && store_->has_properties(node)) continue;
+    const auto [entry, is_first] = nodes_.try_emplace(id_of(end));
+    if (is_first) entry->second = state_of(entry->first);
   }
-  if (key.peer && selection_->has_link(key.name)) remember(links_, link_id(key));
+}
+
+void Journal::note_link(Slot link, std::vector<Metadata> before, std::vector<Metadata> after) {
+  if (before == after) return;
+  std::array<Slot, 2> ends = store_->ends(link);
+  if (store_->node_key(ends[1]) < store_->node_key(ends[0])) std::swap(ends[0], ends[1]);
+  const ChangeKind kind = kind_of(!before.empty(), !after.empty());
+  records_.push_back(
+      {LinkChange{kind, link_id(store_->item_key(link)), std::move(before), std::move(after)}, link, ends});
 }
 
 std::vector<Journal::Record> Journal::finish() {
-  std::vector<Record> records;
-  compare<NodeChange>(nodes_, records);
-  compare<LinkChange>(links_, records);
-  return records;
+  for (auto& [id, old] : std::exchange(nodes_, {})) {
+    State now = state_of(id);
+    const bool existed = old.slot != no_slot;
+    const bool exists = now.slot != no_slot;
+    if (existed == exists && old.properties == now.properties) continue;
+    const bool replaced = has_new_uuid(old.properties, now.properties);
+    records_.push_back({NodeChange{kind_of(existed, exists), id, std::move(old.properties),
+                                   std::move(now.properties), replaced},
+                        exists ? now.slot : old.slot});
+  }
+  return std::exchange(records_, {});
 }
 
 Journal::State Journal::state_of(const NodeId& id) const {
   const Slot node = store_->find(key_of(id));
-  return node == no_slot ? State{} : State{.slot = node, .metadata = store_->properties(node)};
-}
-
-Journal::State Journal::state_of(const LinkId& id) const {
-  const Slot link = store_->find({key_of(id.ends[0]), key_of(id.ends[1]), id.type, id.xml_namespace});
-  if (link == no_slot) return {};
-  std::array<Slot, 2> ends = store_->ends(link);
-  if (store_->node_key(ends[0]) != key_of(id.ends[0])) std::swap(ends[0], ends[1]);
-  return {link, ends, store_->metadata(link)};
-}
-
-template <class Id>
-void Journal::remember(std::map<Id, State>& before, Id id) const {
-  const auto [entry, is_first] = before.try_emplace(std::move(id));
-  if (is_first) entry->second = state_of(entry->first);
-}
-
-template <class OneChange, class Id>
-void Journal::compare(std::map<Id, State>& before, std::vector<Record>& records) const {
-  for (auto& [id, old] : std::exchange(before, {})) {
-    State now = state_of(id);
-    const bool existed = old.slot != no_slot;
-    const bool exists = now.slot != no_slot;
-    if (existed == exists && old.metadata == now.metadata) continue;
-    OneChange change{kind_of(existed, exists), id, std::move(old.metadata), std::move(now.metadata)};
-    change.replaced = has_new_uuid(change.before, change.after);
-    records.push_back({std::move(change), exists ? now.slot : old.slot, exists ? now.ends : old.ends});
-  }
+  return node == no_slot ? State{} : State{node, store_->properties(node)};
 }
 
 NodeChange node_added(const Store& store, Slot node) {

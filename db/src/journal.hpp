@@ -22,27 +22,27 @@ class Journal {
 
   /// Call it before an item is put or erased.
   void before_writing(const ItemKey& key);
+  /// And for a link that is wanted, this while it exists: after a put, or before an erase. No link is given
+  /// two values in one edit.
+  [[nodiscard]] bool wants_link(const ItemKey& key) const {
+    return key.peer && selection_->has_link(key.name);
+  }
+  void note_link(Slot link, std::vector<Metadata> before, std::vector<Metadata> after);
   /// Call it after the last write. The journal is then empty again.
   std::vector<Record> finish();
 
  private:
   struct State {
     Slot slot = no_slot;  ///< no_slot if it does not exist.
-    std::array<Slot, 2> ends{no_slot, no_slot};
-    std::vector<Metadata> metadata = {};
+    std::vector<Metadata> properties = {};
   };
 
   [[nodiscard]] State state_of(const NodeId& id) const;
-  [[nodiscard]] State state_of(const LinkId& id) const;
-  template <class Id>
-  void remember(std::map<Id, State>& before, Id id) const;
-  template <class OneChange, class Id>
-  void compare(std::map<Id, State>& before, std::vector<Record>& records) const;
 
   const Store* store_;
   const Selection* selection_;
   std::map<NodeId, State> nodes_;
-  std::map<LinkId, State> links_;
+  std::vector<Record> records_;
 };
 
 // A node or a link of the store, as an addition.

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "db/src/slab.hpp"
+#include "db/src/slot_index.hpp"
 
 namespace ifmap::db {
 
@@ -14,6 +14,8 @@ class MissingItems {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t awaited() const { return awaited_; }
+  /// Equal for equal sets, in whatever order they came about.
+  [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   /// Indexed by the `type` given to add().
   [[nodiscard]] const std::vector<std::size_t>& by_type() const { return by_type_; }
   [[nodiscard]] bool contains(Slot item) const { return item < marks_.size() && marks_[item].missing; }
@@ -26,6 +28,7 @@ class MissingItems {
     marks_[item] = {.missing = true, .listed = true};
     ++by_type_[type];
     ++size_;
+    fingerprint_ += scrambled(item);
   }
 
   void remove(Slot item, Slot type) {
@@ -34,6 +37,7 @@ class MissingItems {
     marks_[item] = {.listed = true};
     --by_type_[type];
     --size_;
+    fingerprint_ -= scrambled(item);
   }
 
   void await_all() {
@@ -57,10 +61,16 @@ class MissingItems {
     for (const Slot item : listed_) marks_[item] = {};
     listed_ = std::vector<Slot>{};
     by_type_.clear();
-    size_ = awaited_ = 0;
+    fingerprint_ = size_ = awaited_ = 0;
   }
 
  private:
+  static std::uint64_t scrambled(Slot item) {
+    const std::uint64_t once = (item + std::uint64_t{1}) * golden_ratio;
+    const std::uint64_t twice = (once ^ (once >> 31U)) * golden_ratio;
+    return twice ^ (twice >> 29U);
+  }
+
   struct Mark {
     bool missing : 1 = false;
     bool listed : 1 = false;
@@ -72,6 +82,7 @@ class MissingItems {
   std::vector<std::size_t> by_type_;
   std::size_t size_ = 0;
   std::size_t awaited_ = 0;
+  std::uint64_t fingerprint_ = 0;
 };
 
 }  // namespace ifmap::db

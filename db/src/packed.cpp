@@ -1,5 +1,7 @@
 #include "db/src/packed.hpp"
 
+#include <algorithm>
+
 namespace ifmap::db {
 namespace {
 
@@ -44,6 +46,10 @@ std::vector<Value> unpack(Packed packed) {
 }
 
 Value unpack_first(Packed packed) { return unpack_one(value_at(packed.bytes, 0)); }
+
+std::size_t values_in(std::string_view bag) {
+  return static_cast<std::size_t>(std::ranges::count(bag, end_of_value));
+}
 
 std::string bag_with(std::string_view bag, std::string_view value) {
   const std::size_t offset = lower_bound(bag, value);

@@ -22,6 +22,7 @@ std::string_view pack(const Value& value, std::string& buffer);
 std::vector<Value> unpack(Packed packed);
 Value unpack_first(Packed packed);
 
+std::size_t values_in(std::string_view bag);
 /// `value` is the result of pack().
 std::string bag_with(std::string_view bag, std::string_view value);
 std::string bag_without(std::string_view bag, std::string_view value);

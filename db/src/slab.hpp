@@ -2,11 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <limits>
 #include <vector>
 
-#include "ifmap/namespace.hpp"
+#include "db/src/large_pages.hpp"
 
 namespace ifmap::db {
 
@@ -20,31 +19,40 @@ class Slab {
  public:
   Slot add(Record record) {
     if (free_.empty()) {
-      records_.push_back(std::move(record));
-      return end() - 1;
+      // A large slab doubles, to get large pages. What it has not touched yet takes no memory.
+      if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity())
+        blocks_.emplace_back().reserve(end_ < 1024 * row_size ? row_size : end_);
+      Record& added = blocks_.back().emplace_back(std::move(record));
+      if (end_ % row_size == 0) rows_.push_back(&added);
+      return end_++;
     }
     const Slot slot = free_.back();
     free_.pop_back();
-    records_[slot] = std::move(record);
+    (*this)[slot] = std::move(record);
     return slot;
   }
 
   /// Leaves a default Record in the slot.
   void erase(Slot slot) {
-    records_[slot] = Record{};
+    (*this)[slot] = Record{};
     free_.push_back(slot);
   }
 
-  Record& operator[](Slot slot) { return records_[slot]; }
-  const Record& operator[](Slot slot) const { return records_[slot]; }
+  Record& operator[](Slot slot) { return rows_[slot / row_size][slot % row_size]; }
+  const Record& operator[](Slot slot) const { return rows_[slot / row_size][slot % row_size]; }
 
-  [[nodiscard]] std::size_t size() const { return records_.size() - free_.size(); }
+  [[nodiscard]] std::size_t size() const { return end_ - free_.size(); }
+  [[nodiscard]] std::size_t memory() const { return end_ * sizeof(Record); }
   /// One past the highest slot ever used.
-  [[nodiscard]] Slot end() const { return static_cast<Slot>(records_.size()); }
+  [[nodiscard]] Slot end() const { return end_; }
 
  private:
-  std::deque<Record> records_;
+  static constexpr Slot row_size = 64;
+
+  std::vector<Record*> rows_;
+  std::vector<std::vector<Record, LargePages<Record>>> blocks_;
   std::vector<Slot> free_;
+  Slot end_ = 0;
 };
 
 }  // namespace ifmap::db

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -26,6 +28,14 @@ class SlotIndex {
     return no_slot;
   }
 
+  void prefetch(Hash hash) const {
+    if (size_ > 0) fetch_soon(&entries_[home(hash)]);
+  }
+  /// The first slot with this hash, which reads no record.
+  [[nodiscard]] Slot guess(Hash hash) const {
+    return find(hash, [](Slot) { return true; });
+  }
+
   void insert(Hash hash, Slot slot) {
     if (++size_ * 4 > entries_.size() * 3) grow();
     place({hash, slot});
@@ -44,6 +54,8 @@ class SlotIndex {
     entries_[hole] = {};
     --size_;
   }
+
+  [[nodiscard]] std::size_t memory() const { return entries_.size() * sizeof(Entry); }
 
  private:
   struct Entry {
@@ -64,13 +76,24 @@ class SlotIndex {
 
   void grow() {
     const std::size_t capacity = std::max<std::size_t>(16, entries_.size() * 2);
-    for (const Entry entry : std::exchange(entries_, std::vector<Entry>(capacity))) {
+    for (const Entry entry : std::exchange(entries_, Entries(capacity))) {
       if (entry.slot != no_slot) place(entry);
     }
   }
 
-  std::vector<Entry> entries_;
+  using Entries = std::vector<Entry, LargePages<Entry>>;
+  Entries entries_;
   std::size_t size_ = 0;
 };
+
+inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
+/// Types and namespaces are few and long, and their last bytes tell them apart well enough.
+inline SlotIndex::Hash hash_of(std::string_view name, std::string_view kind) {
+  std::uint64_t ending = 0;
+  if (kind.size() >= sizeof ending) std::memcpy(&ending, &kind[kind.size() - sizeof ending], sizeof ending);
+  return static_cast<SlotIndex::Hash>(std::hash<std::string_view>{}(name) +
+                                      (((ending + kind.size()) * golden_ratio) >> 32U));
+}
 
 }  // namespace ifmap::db

@@ -20,17 +20,28 @@ class Stage::Impl {
     });
   }
 
+  void expect(std::span<const Item* const> items) const {
+    const auto lock = exclude_local_writers();
+    visible().prefetch(items, Store::Purpose::comparing);
+    different_.prefetch(items, Store::Purpose::adding);
+  }
+
   void update(const Item& item) {
     const auto lock = exclude_local_writers();
-    const Place place = locate(item);
     const std::string_view value = pack(item.metadata.value, buffer_);
+    // The first sync has nothing to compare with, and need not look each item up twice.
+    if (item.metadata.cardinality == Cardinality::single && visible().remote_items() == 0)
+      return void(different_.put(key_of(item), {Cardinality::single, value}));
+    const Place place = locate(item);
     if (item.metadata.cardinality == Cardinality::single) {
       set(place, {Cardinality::single, value});
       return;
     }
     const std::optional<Packed> held = current(place);
     const bool is_bag = held && held->cardinality == Cardinality::multi;
-    set(place, {Cardinality::multi, bag_with(is_bag ? held->bytes : std::string_view{}, value)});
+    const std::string bag = bag_with(is_bag ? held->bytes : std::string_view{}, value);
+    fullest_bag_ = std::max(fullest_bag_, values_in(bag));
+    set(place, {Cardinality::multi, bag});
   }
 
   void remove(const Item& item) {
@@ -99,6 +110,8 @@ class Stage::Impl {
     return items;
   }
 
+  [[nodiscard]] Usage usage() const { return {different_.memory(), fullest_bag_}; }
+
   MissingItems& missing() { return missing_; }
 
   std::optional<Difference> commit(std::chrono::milliseconds patience) {
@@ -112,9 +125,9 @@ class Stage::Impl {
       store.counts().items() == 0 ? edit.move_in(different_) : write(edit);
       edit.finish();
       revision_ = ++graph_->revision;
-      different_ = Store{};
-      changed_ = 0;
     }
+    different_ = Store{};
+    changed_ = fullest_bag_ = 0;
     missing_.clear();
     return difference;
   }
@@ -167,9 +180,10 @@ class Stage::Impl {
   }
 
   void write(Edit& edit) {
+    const bool is_large = different_.memory() > (std::size_t{4} << 20U);
     different_.for_each_item([&](Slot item) {
       edit.put_remote(different_.item_key(item), different_.values(item));
-      different_.erase(item);  // At once, so that a large commit never holds its items twice.
+      if (is_large) different_.erase(item);  // At once, so that it never holds its items twice.
     });
     missing_.for_each([&](Slot item) { edit.erase_remote(item); });
   }
@@ -178,6 +192,7 @@ class Stage::Impl {
   std::uint64_t revision_;
   Store different_;
   std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
+  std::size_t fullest_bag_ = 0;
   MissingItems missing_;
   std::string buffer_;
 };
@@ -194,14 +209,19 @@ Stage::Impl& Stage::impl() const {
   return *impl_;
 }
 
+void Stage::expect(std::span<const Item* const> items) const { impl().expect(items); }
 void Stage::update(const Item& item) { impl().update(item); }
 void Stage::remove(const Item& item) { impl().remove(item); }
 Difference Stage::pending() const { return impl().pending(); }
 std::size_t Stage::size() const { return impl().size(); }
+Stage::Usage Stage::usage() const { return impl().usage(); }
 bool Stage::has_links(const NodeId& node) const { return impl().has_links(key_of(node)); }
 bool Stage::is_missing(const Item& item) const { return impl().is_missing(item); }
 std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl().missing_by_type(); }
 std::vector<Item> Stage::missing_items(const DeletesPage& page) const { return impl().missing_items(page); }
+std::uint64_t Stage::missing_fingerprint() const {
+  return impl().missing().fingerprint() + (graph_->revision * golden_ratio);
+}
 bool Stage::misses_the_same(const Stage& other) const { return impl().missing() == other.impl().missing(); }
 void Stage::await_missing() { impl().missing().await_all(); }
 std::size_t Stage::awaited() const { return impl().missing().awaited(); }

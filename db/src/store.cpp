@@ -8,24 +8,6 @@
 #include "db/src/id_perms.hpp"
 
 namespace ifmap::db {
-namespace {
-
-constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
-SlotIndex::Hash hash_of(NodeKey key) {
-  const std::hash<std::string_view> hash;
-  return static_cast<SlotIndex::Hash>(hash(key.name) + (hash(key.type) * golden_ratio));
-}
-
-SlotIndex::Hash hash_of(Slot name, std::array<Slot, 2> ends) {
-  std::uint64_t mixed = ((std::uint64_t{ends[0]} << 32U) | ends[1]) * golden_ratio;
-  mixed = (mixed ^ (mixed >> 29U) ^ name) * golden_ratio;
-  return static_cast<SlotIndex::Hash>(mixed >> 32U);
-}
-
-std::array<Slot, 2> ascending(Slot a, Slot b) { return {std::min(a, b), std::max(a, b)}; }
-
-}  // namespace
 
 ItemKey key_of(const Item& item) {
   ItemKey key{key_of(item.node), std::nullopt, item.metadata.name, item.metadata.xml_namespace};
@@ -75,12 +57,13 @@ Slot Store::find_or_add(NodeKey key) {
   if (node != no_slot) return node;
   node = nodes_.add({.name = Text{key.name}, .type = symbols_.intern(key.type)});
   ++symbols_[nodes_[node].type].nodes;
+  text_memory_ += Text::memory_for(key.name);
   node_index_.insert(hash, node);
   name_index_.insert(node_key(node), node);
   return node;
 }
 
-void Store::put(const ItemKey& key, Packed values, Origin origin) {
+Slot Store::put(const ItemKey& key, Packed values, Origin origin) {
   const Slot name = symbols_.intern(key.name, key.xml_namespace);
   const Slot node = find_or_add(key.node);
   const Ends ends = ascending(node, key.peer ? find_or_add(*key.peer) : no_slot);
@@ -97,15 +80,18 @@ void Store::put(const ItemKey& key, Packed values, Origin origin) {
   }
   clear_values(item);
   items_[item].values = Text{values.bytes};
+  text_memory_ += Text::memory_for(values.bytes);
   items_[item].cardinality = values.cardinality;
   items_[item].origin = origin;
   if (origin == Origin::local) ++local_items_;
   if (const auto uuid = uuid_index_.is_built() ? uuid_of(item) : std::nullopt)
     uuid_index_.insert(*uuid, node);
+  return item;
 }
 
 /// Takes the item's present values out of the counts and the indexes.
 void Store::clear_values(Slot item) {
+  text_memory_ -= Text::memory_for(values(item).bytes);
   if (!is_remote(item)) --local_items_;
   if (const auto uuid = uuid_index_.is_built() ? uuid_of(item) : std::nullopt)
     uuid_index_.erase(*uuid, ends(item)[0]);
@@ -180,6 +166,7 @@ void Store::erase_what_is_empty(Slot node) {
   node_index_.erase(hash_of(node_key(node)), node);
   name_index_.erase(node_key(node), node);
   --symbols_[record.type].nodes;
+  text_memory_ -= Text::memory_for(record.name.view());
   nodes_.erase(node);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -36,6 +37,16 @@ inline NodeId id_of(NodeKey key) { return {std::string{key.type}, std::string{ke
 ItemKey key_of(const Item& item);
 LinkId link_id(const ItemKey& key);
 
+inline SlotIndex::Hash hash_of(NodeKey key) { return hash_of(key.name, key.type); }
+
+inline SlotIndex::Hash hash_of(Slot name, std::array<Slot, 2> ends) {
+  std::uint64_t mixed = ((std::uint64_t{ends[0]} << 32U) | ends[1]) * golden_ratio;
+  mixed = (mixed ^ (mixed >> 29U) ^ name) * golden_ratio;
+  return static_cast<SlotIndex::Hash>(mixed >> 32U);
+}
+
+inline std::array<Slot, 2> ascending(Slot a, Slot b) { return {std::min(a, b), std::max(a, b)}; }
+
 /// Where an item's value comes from. A server's hides a local one.
 enum class Origin : std::uint8_t { remote, local };
 
@@ -46,6 +57,11 @@ class Store {
   [[nodiscard]] Counts counts() const { return {nodes_.size(), items_.size() - links_, links_}; }
 
   [[nodiscard]] TypeCounts counts_by_type() const;
+  /// Without the lazy indexes.
+  [[nodiscard]] std::size_t memory() const {
+    return text_memory_ + symbols_.memory() + nodes_.memory() + groups_.memory() + items_.memory() +
+           node_index_.memory() + item_index_.memory();
+  }
   [[nodiscard]] std::size_t remote_items() const { return items_.size() - local_items_; }
 
   [[nodiscard]] Slot find(NodeKey key) const;
@@ -53,8 +69,12 @@ class Store {
   [[nodiscard]] const LazyIndex<NodeKey>::Entries& nodes_by_name() const;
   [[nodiscard]] Slot find(const ItemKey& key) const;
 
+  enum class Purpose : std::uint8_t { adding, comparing };
+  /// Brings into the cache what will be needed for these items. It changes nothing.
+  void prefetch(std::span<const Item* const> items, Purpose purpose) const;
+
   /// Adds the item or replaces its values.
-  void put(const ItemKey& key, Packed values, Origin origin = Origin::remote);
+  Slot put(const ItemKey& key, Packed values, Origin origin = Origin::remote);
   void erase(Slot item);
 
   [[nodiscard]] NodeKey node_key(Slot node) const {
@@ -120,6 +140,8 @@ class Store {
   }
 
  private:
+  class Prefetch;
+
   struct NodeRecord {
     Text name;
     Slot type = no_slot;
@@ -174,6 +196,7 @@ class Store {
   SlotIndex item_index_;
   LazyIndex<NodeKey> name_index_;
   LazyIndex<Uuid> uuid_index_;
+  std::size_t text_memory_ = 0;
   std::size_t links_ = 0;
   std::size_t local_items_ = 0;
 };

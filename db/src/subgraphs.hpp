@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "db/src/feeds.hpp"
-#include "db/src/journal.hpp"
+#include "db/src/membership.hpp"
 
 namespace ifmap::db {
 
 /// The live subgraphs of one graph. An index from each node to the subgraphs that hold it finds those that an
-/// edit touches, and one is walked again only if the edit has added or deleted something in it.
+/// edit touches.
 ///
 /// add() needs a read lock on the graph, and the rest its write lock.
 class Subgraphs {
@@ -26,24 +26,15 @@ class Subgraphs {
   void walk_all(const Store& store);
 
  private:
-  struct Members {
-    std::vector<Slot> nodes;  ///< Sorted.
-    std::vector<Slot> links;  ///< Sorted.
-  };
-
   struct Subgraph {
-    Walk walk;
+    Membership members;
     std::shared_ptr<Subscriber> subscriber;
-    Members members = {};
   };
-
-  using Records = std::vector<const Journal::Record*>;
 
   [[nodiscard]] std::map<Subgraph*, Records> touched_by(std::span<const Journal::Record> records) const;
-  static Members walk(const Store& store, const Walk& plan);
   void update(const Store& store, Subgraph& subgraph, const Records& records);
   void forget_ended();
-  void set_members(Subgraph& subgraph, Members members);
+  void unlist(Slot node, Subgraph& subgraph);
 
   std::mutex adding_;
   std::list<Subgraph> all_;

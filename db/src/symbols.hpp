@@ -1,11 +1,11 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <string>
 #include <string_view>
 
 #include "db/src/slot_index.hpp"
+#include "db/src/text.hpp"
 
 namespace ifmap::db {
 
@@ -20,8 +20,9 @@ class Symbols {
   };
 
   [[nodiscard]] Slot find(std::string_view name, std::string_view space = {}) const {
-    return index_.find(
-        hash(name), [&](Slot slot) { return symbols_[slot].name == name && symbols_[slot].space == space; });
+    return index_.find(hash_of(name, space), [&](Slot slot) {
+      return symbols_[slot].name == name && symbols_[slot].space == space;
+    });
   }
 
   Slot intern(std::string_view name, std::string_view space = {}) {
@@ -29,21 +30,20 @@ class Symbols {
     if (slot != no_slot) return slot;
     slot = static_cast<Slot>(symbols_.size());
     symbols_.push_back({std::string{name}, std::string{space}});
-    index_.insert(hash(name), slot);
+    index_.insert(hash_of(name, space), slot);
+    memory_ += sizeof(Symbol) + Text::memory_for(name) + Text::memory_for(space);
     return slot;
   }
 
   const Symbol& operator[](Slot slot) const { return symbols_[slot]; }
   Symbol& operator[](Slot slot) { return symbols_[slot]; }
+  [[nodiscard]] std::size_t memory() const { return memory_ + index_.memory(); }
   [[nodiscard]] const std::deque<Symbol>& all() const { return symbols_; }
 
  private:
-  static SlotIndex::Hash hash(std::string_view name) {
-    return static_cast<SlotIndex::Hash>(std::hash<std::string_view>{}(name));
-  }
-
   std::deque<Symbol> symbols_;
   SlotIndex index_;
+  std::size_t memory_ = 0;
 };
 
 }  // namespace ifmap::db

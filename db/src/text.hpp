@@ -1,11 +1,12 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string_view>
 
-#include "ifmap/namespace.hpp"
+#include "db/src/large_pages.hpp"
 
 namespace ifmap::db {
 
@@ -28,6 +29,17 @@ class Text {
     std::memcpy(&length, bytes_.get(), sizeof length);
     return {&bytes_[sizeof length], length};
   }
+
+  /// Asks for its first cache lines, without waiting to learn its length.
+  void prefetch(std::size_t lines) const {
+    // A prefetch beyond the end is harmless, but a pointer to there is not allowed.
+    const auto start = std::bit_cast<std::uintptr_t>(bytes_.get());
+    for (std::size_t line = 0; start != 0 && line < lines; ++line)
+      fetch_soon(std::bit_cast<const void*>(start + (line * 64)));
+  }
+
+  /// With the allocator's own header and rounding.
+  static std::size_t memory_for(std::string_view text) { return text.empty() ? 0 : text.size() + 24; }
 
  private:
   using Length = std::uint32_t;

@@ -2,47 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
-#include <tuple>
 
 #include "db/src/graph_state.hpp"
 #include "db/src/id_perms.hpp"
+#include "db/src/sorting.hpp"
 
 namespace ifmap::db {
-namespace {
-
-std::vector<Slot> sorted_nodes(const Store& store) {
-  std::vector<std::pair<NodeKey, Slot>> keyed;
-  store.for_each_node([&](Slot node) { keyed.emplace_back(store.node_key(node), node); });
-  std::ranges::sort(keyed);
-  std::vector<Slot> nodes;
-  nodes.reserve(keyed.size());
-  for (const auto& [key, node] : keyed) nodes.push_back(node);
-  return nodes;
-}
-
-std::vector<Slot> sorted_links(const Store& store) {
-  // Comparing the ends' ranks is far cheaper than comparing their names again for every link.
-  const std::vector<Slot> nodes = sorted_nodes(store);
-  std::vector<Slot> rank(nodes.empty() ? 0 : std::ranges::max(nodes) + 1);
-  for (Slot position = 0; position < nodes.size(); ++position) rank[nodes[position]] = position;
-
-  std::vector<Slot> links;
-  store.for_each_item([&](Slot item) {
-    if (store.is_link(item)) links.push_back(item);
-  });
-  const auto order = [&](Slot link) {
-    const auto [a, b] = store.ends(link);
-    return std::tuple{store.item_name(link), std::min(rank[a], rank[b]), std::max(rank[a], rank[b])};
-  };
-  std::ranges::sort(links, [&](Slot a, Slot b) {
-    const auto comparison = order(a) <=> order(b);
-    if (std::is_neq(comparison)) return std::is_lt(comparison);
-    return store.item_key(a).xml_namespace < store.item_key(b).xml_namespace;
-  });
-  return links;
-}
-
-}  // namespace
 
 std::string_view Node::type() const { return store_->node_key(slot_).type; }
 std::string_view Node::name() const { return store_->node_key(slot_).name; }

@@ -3,7 +3,6 @@
 #include <sstream>
 #include <utility>
 
-#include <boost/asio/ssl/stream.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/write.hpp>
@@ -11,6 +10,7 @@
 #include "discovery/http/descriptor.hpp"
 #include "discovery/http/dial.hpp"
 #include "discovery/http/reply_parser.hpp"
+#include "discovery/http/stream.hpp"
 
 namespace ifmap::http {
 namespace {
@@ -32,9 +32,7 @@ std::string serialise(const Request& request, const Url& url) {
   return std::move(text).str();
 }
 
-bool is_end_of_stream(error_code error) {
-  return error == asio::error::eof || error == asio::ssl::error::stream_truncated;
-}
+bool is_end_of_stream(error_code error) { return error == asio::error::eof; }
 
 }  // namespace
 
@@ -46,7 +44,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
         url_{owner.url_},
         trust_{owner.trust_},
         stall_limit_{owner.stall_limit_},
-        stream_{asio::ip::tcp::socket{*loop_->context()}, trust_.new_connection(url_.host)},
+        stream_{*loop_->context()},
         watchdog_{*loop_} {}
 
   [[nodiscard]] bool is_closed() const { return step_ == Step::closed; }
@@ -87,7 +85,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   /// A completion handler that keeps us alive, and does nothing once we are closed.
   template <class Then>
-  std::function<void(error_code, std::size_t)> on_transfer(Then then) {
+  Stream::Handler on_transfer(Then then) {
     return [self = shared_from_this(), then](error_code error, std::size_t bytes) {
       if (!self->is_closed()) then(error, bytes);
     };
@@ -105,30 +103,30 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void connect() {
     enter(Step::connecting);
     close_socket();
-    stream_.next_layer().async_connect(endpoints_[attempt_],
-                                       [self = shared_from_this(), attempt = attempt_](error_code error) {
-                                         if (!self->is_closed() && attempt == self->attempt_)
-                                           self->on_connected(error);
-                                       });
+    stream_.socket().async_connect(endpoints_[attempt_],
+                                   [self = shared_from_this(), attempt = attempt_](error_code error) {
+                                     if (!self->is_closed() && attempt == self->attempt_)
+                                       self->on_connected(error);
+                                   });
   }
 
   void on_connected(error_code error) {
     if (error && ++attempt_ < endpoints_.size()) return connect();
     if (error) return fail(Kind::unreachable, "cannot connect: " + error.message());
-    keep_from_children(stream_.next_layer().native_handle());
-    keep_alive(stream_.next_layer(), stall_limit_);
+    keep_from_children(stream_.socket().native_handle());
+    keep_alive(stream_.socket(), stall_limit_);
     if (!url_.tls) return write(0);
     enter(Step::handshaking);
-    stream_.async_handshake(asio::ssl::stream_base::client, [self = shared_from_this()](error_code result) {
-      if (!self->is_closed()) self->on_handshake(result);
-    });
+    stream_.handshake(
+        trust_.new_connection(url_.host),
+        on_transfer([this](error_code result, std::size_t /*bytes*/) { on_handshake(result); }));
   }
 
   void on_handshake(error_code error) {
     if (is_end_of_stream(error))
       return fail(Kind::closed, "the server closed the connection in the TLS handshake");
     if (error) return fail(Kind::unreachable, "TLS handshake failed: " + error.message());
-    if (auto objection = trust_.objection(*stream_.native_handle())) return fail(Kind::untrusted, *objection);
+    if (auto objection = trust_.objection(stream_.tls())) return fail(Kind::untrusted, *objection);
     write(0);
   }
 
@@ -137,9 +135,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     enter(Step::writing);
     auto next = on_transfer(
         [this, offset](error_code error, std::size_t bytes) { error ? lost(error) : write(offset + bytes); });
-    const auto rest = asio::buffer(std::as_const(unsent_)) + offset;
-    url_.tls ? stream_.async_write_some(rest, std::move(next))
-             : stream_.next_layer().async_write_some(rest, std::move(next));
+    stream_.write_some(std::string_view{unsent_}.substr(offset), std::move(next));
   }
 
   void await_reply() {
@@ -151,15 +147,14 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
         [this](std::string_view body) {
           if (!is_closed()) exchange_.on_body(body);
         });
+    parser_->header_limit(exchange_.header_limit);
     enter(Step::awaiting);
     read();
   }
 
   void read() {
     auto next = on_transfer([this](error_code error, std::size_t bytes) { on_read(error, bytes); });
-    const auto space = received_.prepare(std::size_t{64} * 1024);
-    url_.tls ? stream_.async_read_some(space, std::move(next))
-             : stream_.next_layer().async_read_some(space, std::move(next));
+    stream_.read_some(received_.prepare(std::size_t{128} * 1024), std::move(next));
   }
 
   void on_read(error_code error, std::size_t bytes) {
@@ -172,6 +167,12 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     while (!error && received_.size() > 0 && !parser.is_done())
       received_.consume(parser.put(received_.data(), error));
     if (is_closed()) return;
+    // Beast itself would collect the header or the trailer of a chunk for ever.
+    if (error == beast::http::error::header_limit ||
+        (error == beast::http::error::need_more && received_.size() > exchange_.header_limit)) {
+      return fail(Kind::malformed, "the HTTP headers are over the limit max-header-size (" +
+                                       std::to_string(exchange_.header_limit) + ")");
+    }
     if (error && error != beast::http::error::need_more) {
       return fail(Kind::malformed, "the reply is not valid HTTP: " + error.message());
     }
@@ -197,7 +198,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void close_socket() {
     error_code ignored;
-    std::ignore = stream_.next_layer().close(ignored);
+    std::ignore = stream_.socket().close(ignored);
   }
 
   void enter(Step step) {
@@ -243,7 +244,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   Trust trust_;
   Duration stall_limit_;
 
-  asio::ssl::stream<asio::ip::tcp::socket> stream_;
+  Stream stream_;
   Endpoints endpoints_;
   std::size_t attempt_ = 0;
   Step step_ = Step::resolving;

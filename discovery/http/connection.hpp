@@ -30,6 +30,7 @@ struct Exchange {
   /// The body, piece by piece as it arrives.
   std::function<void(std::string_view)> on_body;
   std::function<void(std::optional<Failure>)> on_done;
+  std::uint32_t header_limit = 64U << 10U;
 };
 
 /// A persistent HTTP or HTTPS connection with TCP keepalive, for one exchange at a time. It connects when it

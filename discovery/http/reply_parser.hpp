@@ -16,7 +16,6 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
   ReplyParser(std::function<void(const ReplyHead&)> on_head, std::function<void(std::string_view)> on_body)
       : on_head_{std::move(on_head)}, on_body_{std::move(on_body)} {
     body_limit(boost::none);
-    header_limit(64 * 1024);
     eager(true);
   }
 

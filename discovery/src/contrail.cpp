@@ -5,7 +5,7 @@
 #include "discovery/src/guarded_listener.hpp"
 #include "discovery/src/host_name.hpp"
 #include "discovery/src/instance.hpp"
-#include "discovery/src/json_fields.hpp"
+#include "discovery/src/registry_replies.hpp"
 
 namespace ifmap::discovery {
 namespace {
@@ -52,13 +52,7 @@ class ContrailSource final : public Source {
   }
 
   void on_reply(const json::value& reply, const std::string& problem) {
-    Listing listing;
-    if (const json::array* entries = field(reply, service_).if_array()) {
-      for (const json::value& entry : *entries) {
-        if (auto url = https_url(field(entry, "ip-address"), field(entry, "port")))
-          listing.servers.push_back({std::move(*url)});
-      }
-    }
+    Listing listing = contrail_listing(reply, service_);
     is_failing_ = !problem.empty() || listing.servers.empty();
     if (is_failing_) {
       listener_.problem(problem.empty() ? "it lists no " + service_ : problem);
@@ -66,9 +60,7 @@ class ContrailSource final : public Source {
     }
     backoff_.reset();
     listener_.listing(std::move(listing));
-    const std::chrono::seconds ttl{
-        std::clamp<std::int64_t>(whole_number(field(reply, "ttl")).value_or(300), 1, 1800)};
-    ask_at(Clock::now() + ttl);
+    ask_at(Clock::now() + contrail_ttl(reply));
   }
 
   std::string service_;

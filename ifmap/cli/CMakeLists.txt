@@ -12,7 +12,3 @@ ifmap_configure(ifmap_command)
 set_target_properties(ifmap_command PROPERTIES OUTPUT_NAME ifmap)
 target_compile_definitions(ifmap_command PRIVATE IFMAP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ifmap_command PRIVATE ifmap_command_line ifmap::mock)
-
-# The work is done in the libraries, and optimising CLI11 takes a minute.
-target_compile_options(ifmap_command_line PRIVATE -O0)
-target_compile_options(ifmap_command PRIVATE -O0)

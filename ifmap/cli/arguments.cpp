@@ -26,10 +26,8 @@ void add_selector(App& app, Selector& selector) {
       ->type_name("TYPE")
       ->allow_extra_args(false)
       ->delimiter(',');
-  app.add_option("--name", selector.name, "Only nodes whose whole name fits, such as '*:demo:*'")
-      ->type_name("PATTERN");
-  app.add_option("--around", selector.around, "Only what is near this TYPE:NAME, name or UUID")
-      ->type_name("NODE");
+  add_text(app, "--name", "PATTERN", selector.name, "Only nodes whose whole name fits, such as '*:demo:*'");
+  add_text(app, "--around", "NODE", selector.around, "Only what is near this TYPE:NAME, name or UUID");
   add_count<std::uint32_t>(app, "--depth", selector.depth, "How many links away that may be (1)")
       ->needs("--around");
 }
@@ -122,6 +120,7 @@ void define(App& app, Release& release) {
       "--release-token-file token");
   app.add_option("--server", release.server, "The server that is right")->type_name("URL");
   add_count<std::size_t>(app, "--deletes", release.deletes, "How many items the status said it would delete");
+  add_text(app, "--hold", "ID", release.hold, "Its name for exactly those items");
   add_file(app, "--release-token-file", release.token_file, "Holds the client's release token")->required();
   add_remote(app, release.remote);
 }
@@ -144,6 +143,7 @@ void define(App& app, Load& load) {
                "Load beside other publishers' data, and mark a file that has no marker");
   add_marker(app, load.marker);
   add_connection(app, load.connection);
+  add_limits(app, load.connection.client.limits);
 }
 
 void define(App& app, Register& command) {

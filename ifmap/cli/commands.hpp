@@ -49,6 +49,7 @@ struct Release {
   introspection::Remote remote;
   std::string server;
   std::optional<std::size_t> deletes;
+  std::string hold;
   std::filesystem::path token_file;
 };
 

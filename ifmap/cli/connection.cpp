@@ -35,7 +35,7 @@ void complete_from(const ContrailConfig& config, ClientOptions& options) {
   }
   for (const std::string& note : config.notes) log(LogLevel::info, note);
   if (options.user != daemon.user) return;
-  log(LogLevel::warning, "logging in as the daemon's user, which on irond ends the daemon's session");
+  log(LogLevel::warning, "using the daemon's login from the file, which on irond ends the daemon's session");
   if (options.tls.cert.empty())
     std::tie(options.tls.cert, options.tls.key) = std::tie(daemon.tls.cert, daemon.tls.key);
 }

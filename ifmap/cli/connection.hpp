@@ -40,7 +40,7 @@ struct Connection {
 };
 
 inline SessionOptions session_options(const ClientOptions& client, const std::string& server) {
-  return {server, client.user, client.password, client.tls, client.probe_timeout};
+  return {server, client.user, client.password, client.tls, client.probe_timeout, client.limits};
 }
 
 }  // namespace ifmap::cli

@@ -29,6 +29,18 @@ void add_log_level(App& app) {
              "What to say on standard error (info)");
 }
 
+void add_limits(App& app, Limits& limits) {
+  app.option_defaults()->group("Limits");
+  add_size(app, "--max-item-size", limits.max_item_size, "Of one resultItem (64M)");
+  add_count<std::uint32_t>(app, "--max-nesting-depth", limits.max_nesting_depth,
+                           "Of the elements in a value (200)");
+  add_count<std::uint32_t>(app, "--max-bag-values", limits.max_bag_values, "Of one multiValue item (10000)");
+  add_size(app, "--max-header-size", limits.max_header_size, "Of a reply's HTTP headers (64K)");
+  add_size(app, "--max-reply-size", limits.max_reply_size, "Of one reply (8G)");
+  add_size(app, "--max-stage-memory", limits.max_stage_memory,
+           "Of what a session has sent that is not committed (2G)");
+}
+
 void add_login(App& app, Connection& connection) {
   ClientOptions& client = connection.client;
   app.option_defaults()->group("Connection");
@@ -93,6 +105,7 @@ void add_sync(App& app, Connection& connection) {
                client.max_delete_percent = parse_number("--max-delete-percent", text, 0.0, 100.0, "0 to 100");
              });
   add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
+  add_limits(app, client.limits);
 }
 
 bool parse(App& app, std::span<const char* const> arguments) {

@@ -9,6 +9,7 @@ namespace ifmap::cli {
 
 void add_root(App& app, std::string& root);
 void add_log_level(App& app);
+void add_limits(App& app, Limits& limits);
 Option* add_zookeeper(App& app, Connection& connection);
 
 // Each includes the one before it.

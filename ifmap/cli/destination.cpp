@@ -21,6 +21,11 @@ Destination::Destination(const fs::path& path, const std::stop_token& interrupti
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (exists && S_ISDIR(old.st_mode))
     throw std::invalid_argument{"cannot write " + path_.string() + ": it is a directory"};
+  if (struct stat output{}; exists && fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == old.st_dev &&
+                            output.st_ino == old.st_ino) {
+    path_.clear();  // Such as /dev/stdout, which the shell may have opened for appending.
+    return;
+  }
   if (exists && !S_ISREG(old.st_mode)) return;        // A device or a pipe must not be replaced.
   replaced_ = exists ? fs::canonical(path_) : path_;  // Nor a symbolic link.
 

@@ -27,15 +27,15 @@ Exit run(const Diff& diff) {
   const std::stop_token interruption = watch_for_interruption();
   ClientOptions client = access_for(diff);
   Destination destination{diff.sources.output, interruption};
-  const auto take = [&](const std::string& side) {
+  const auto take = [&](const std::string& side, const std::string& name) {
     client.servers = {side};
     if (is_url(side)) return diff.sources.from_servers(client, interruption);
     Snapshot snapshot = diff.sources.from_files({side});
-    warn_if_incomplete(side == "-" ? "standard input" : side, snapshot);
+    warn_if_incomplete(name, snapshot);
     return snapshot;
   };
-  const Snapshot a = take(diff.a);
-  const Snapshot b = take(diff.b);
+  const Snapshot a = take(diff.a, "A");
+  const Snapshot b = take(diff.b, "B");
 
   std::optional<db::Difference> found;
   destination.write(

@@ -14,9 +14,11 @@ Exit run(const Dump& dump) {
 
   const std::stop_token interruption = watch_for_interruption();
   Destination destination{sources.output, interruption};
-  const Snapshot snapshot = dump.files.empty()
-                                ? sources.from_servers(sources.connection.client_options(), interruption)
-                                : sources.from_files(dump.files);
+  // Never freed: taking a million items apart would only delay the exit.
+  static const Snapshot& snapshot = *new Snapshot{
+      dump.files.empty() ? sources.from_servers(sources.connection.client_options(), interruption)
+                         : sources.from_files(dump.files)};
+  if (snapshot.from_json) warn_if_incomplete("the file", snapshot);
   destination.write([&](std::ostream& out) {
     if (write(out, snapshot, dump.format, sources.selector) != db::Counts{} ||
         sources.selector.is_everything())

@@ -55,7 +55,9 @@ void publish_all(Session& session, const db::Graph& graph) {
 }  // namespace
 
 Exit run(const Load& load) {
-  const Snapshot file = read_files({load.file}, {parse_node(load.connection.root)}).value();
+  const Snapshot file = read_files({load.file}, {.root = parse_node(load.connection.root),
+                                                 .limits = load.connection.client.limits})
+                            .value();
   if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
   const std::string items = counted(file.graph.read().counts().items(), "item");
 

@@ -31,6 +31,7 @@ mock::Options server_options(const Mock& mock) {
 MockContents contents_of(const Mock& mock, const db::NodeId& root) {
   MockContents contents{mock::generate(mock.generate, mock.seed), {}};
   const Snapshot files = read_files(mock.files, {root}).value();
+  if (files.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; serve an XML dump"};
   files.graph.read().for_each_item([&](const db::Item& item) { contents.items.push_back(item); });
   // An empty mock is a server that has just been started, and awaits its publisher.
   if (!mock.no_marker && !contents.items.empty()) contents.marker = overridden(files.marker, mock.marker);

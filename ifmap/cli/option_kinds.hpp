@@ -48,6 +48,19 @@ Option* add_seconds(App& app, const std::string& name, Target& target, const std
   });
 }
 
+/// Bytes, or with K, M or G after the number, powers of 1024.
+template <class Size>
+Option* add_size(App& app, const std::string& name, Size& target, const std::string& help) {
+  return add_parsed(app, name, "SIZE", help, [&target, name](std::string_view text) {
+    const std::size_t unit =
+        text.empty() ? std::string_view::npos : std::string_view{"KMG"}.find(text.back());
+    const std::size_t shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
+    if (shift > 0) text.remove_suffix(1);
+    const Size most = std::numeric_limits<Size>::max() >> shift;
+    target = parse_number<Size>(name, text, 1, most, "a size such as 4096, 64K, 500M or 2G") << shift;
+  });
+}
+
 template <class Enum>
 Option* add_choice(App& app, const std::string& name, Enum& target,
                    std::vector<std::pair<std::string, Enum>> choices, const std::string& help) {
@@ -63,9 +76,19 @@ Option* add_choice(App& app, const std::string& name, Enum& target,
                     });
 }
 
+/// An empty value is most likely a variable that was not set, and must not pass for the option's absence.
+template <class Target>
+Option* add_text(App& app, const std::string& name, const std::string& kind, Target& target,
+                 const std::string& help) {
+  return add_parsed(app, name, kind, help, [&target, name](const std::string& text) {
+    if (text.empty()) throw std::invalid_argument{name + ": the value is empty"};
+    target = text;
+  });
+}
+
 inline Option* add_file(App& app, const std::string& name, std::filesystem::path& target,
                         const std::string& help) {
-  return add_parsed(app, name, "FILE", help, [&target](const std::string& text) { target = text; });
+  return add_text(app, name, "FILE", target, help);
 }
 
 }  // namespace ifmap::cli

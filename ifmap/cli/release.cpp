@@ -8,7 +8,8 @@ Exit run(const Release& release) {
     throw std::invalid_argument{
         "a release names what you were shown, with --server and --deletes; `ifmap status` prints the whole "
         "command"};
-  release.remote.release(release.server, *release.deletes, read_secret(release.token_file)).check();
+  release.remote.release(read_secret(release.token_file), release.server, *release.deletes, release.hold)
+      .check();
   log(LogLevel::info, release.server + ": released, with " + std::to_string(*release.deletes) + " deletes");
   return Exit::done;
 }

@@ -7,7 +7,8 @@ namespace ifmap::cli {
 
 Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) const {
   ProgressBar bar;
-  Snapshot snapshot = read_files(files, {parse_node(connection.root), bar.listener()}).value();
+  Snapshot snapshot =
+      read_files(files, {parse_node(connection.root), bar.listener(), connection.client.limits}).value();
   if (connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
   if (fetch.require_complete && !snapshot.complete)
     throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
@@ -24,6 +25,9 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
     return ifmap::fetch(client, options).value();
   }();
   warn_if_incomplete(snapshot.server, snapshot);
+  if (snapshot.complete && !snapshot.marker && client.end_of_rib == EndOfRib::quiet)
+    log(LogLevel::warning, "the graph of " + snapshot.server +
+                               " is confirmed only by its silence; compare it with another source");
   return snapshot;
 }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <netdb.h>
@@ -25,7 +26,8 @@ class Settings {
   explicit Settings(const std::string& text) {
     // Editors and guides also write comments with a semicolon.
     std::stringstream lines;
-    std::istringstream original{text};
+    std::istringstream original{
+        boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n")};
     for (std::string line; std::getline(original, line);) {
       line.insert(0, " ");
       lines << line.substr(0, std::min(line.find(" ;"), line.find("\t;"))) << '\n';
@@ -33,7 +35,7 @@ class Settings {
     try {
       const boost::program_options::options_description any;
       for (const auto& option : boost::program_options::parse_config_file(lines, any, true).options)
-        values_.emplace(option.string_key, option.value.empty() ? "" : option.value.front());
+        values_.emplace(in_usual_case(option.string_key), option.value.empty() ? "" : option.value.front());
     } catch (const boost::program_options::error&) {
       const std::string_view read = lines.view().substr(0, static_cast<std::size_t>(lines.tellg()));
       throw std::invalid_argument{"line " + std::to_string(std::ranges::count(read, '\n')) +
@@ -81,6 +83,11 @@ class Settings {
   }
 
  private:
+  static std::string in_usual_case(const std::string& key) {
+    const std::size_t dot = std::min(key.find('.'), key.size());
+    return boost::to_upper_copy(key.substr(0, dot)) + boost::to_lower_copy(key.substr(dot));
+  }
+
   std::multimap<std::string, std::string> values_;
 };
 
@@ -150,7 +157,13 @@ Result<ContrailConfig> read_contrail_config(const std::filesystem::path& file) {
         text.find("[IFMAP]") == std::string::npos)
       throw std::invalid_argument{"it has no [IFMAP] or [DISCOVERY] section"};
 
-    ContrailConfig config{client_from(settings), discovery_from(settings), {}};
+    ContrailConfig config{client_from(settings), {}, {}};
+    try {
+      config.discovery = discovery_from(settings);
+    } catch (const std::invalid_argument& error) {
+      if (config.client.servers.empty()) throw;
+      config.notes.push_back(printable(error.what()) + "; it is not needed beside a server_url");
+    }
     if (!settings.text("IFMAP.end_of_rib_timeout").empty())
       config.notes.emplace_back(
           "[IFMAP] end_of_rib_timeout is ignored: a short silence does not confirm a graph");

@@ -143,20 +143,52 @@ TEST_F(Introspection, AReleaseNeedsTheTokenTheShownHoldAndNoBrowser) {
   EXPECT_EQ(send({"GET", "/release", token, body}).status, 405U);
   EXPECT_EQ(send({"POST", "/release", {token.front(), {"Origin", inspector.url()}}, body}).status, 403U);
   EXPECT_EQ(send({"POST", "/release", token, "{}"}).status, 400U);
-  EXPECT_EQ(remote.release(server.url(), 600, "open-sesamE").error().cause, Cause::unauthorized);
+  EXPECT_EQ(remote.release("open-sesamE", server.url(), 600).error().cause, Cause::unauthorized);
   EXPECT_TRUE(
-      mentions(remote.release(server.url(), 599, "open-sesame").error().message, "would now delete 600"));
+      mentions(remote.release("open-sesame", server.url(), 599).error().message, "would now delete 600"));
 
   const introspection::Server without_token{*client.operator->(), {}};
   EXPECT_TRUE(
-      mentions(introspection::Remote{without_token.url()}.release(server.url(), 600, "").error().message,
+      mentions(introspection::Remote{without_token.url()}.release("", server.url(), 600).error().message,
                "releases are off"));
   EXPECT_EQ(client.committed().deleted, 0U);
 
-  remote.release(server.url(), 600, "open-sesame").check();
+  remote.release("open-sesame", server.url(), 600).check();
   EXPECT_TRUE(client.comes_to_hold(mock::generate(400)));
-  EXPECT_FALSE(remote.release(server.url(), 600, "open-sesame"));
+  EXPECT_FALSE(remote.release("open-sesame", server.url(), 600));
   EXPECT_FALSE(mentions(client.log() + get("/status").body + get("/metrics").body, "sesame"));
+}
+
+TEST_F(Introspection, AReleaseIsRefusedWhenAsManyButOtherItemsWouldGo) {
+  const Items all = mock::generate(1000);
+  sync_with(all);
+  hold_with(400);
+  const std::string shown = client->status().sessions.front().hold;
+  server.withdraw_marker();
+  ASSERT_TRUE(client.reaches(State::waiting, server));
+  server.remove(Items{property("domain:default-domain", "display-name")});
+  server.publish(std::span{all}.subspan(400, 1));
+  server.mark({"prod", 7});
+  ASSERT_TRUE(client.reaches(State::held, server, "600 of"));
+
+  EXPECT_TRUE(
+      mentions(remote.release("open-sesame", server.url(), 600, shown).error().message, "other items"));
+  EXPECT_TRUE(remote.release("open-sesame", server.url(), 600, client->status().sessions.front().hold));
+}
+
+TEST(DataAge, IncludesTheTimeThatAServerHung) {
+  mock::Server server;
+  fill(server, mock::generate(10));
+  ClientOptions options = options_for({&server});
+  options.probe_interval = 10ms;
+  options.probe_timeout = 1s;
+  options.setup_timeout = patience;
+  WatchedClient client{options};
+  ASSERT_TRUE(client.reaches(State::synced, server));
+  server.inject({.kind = mock::Fault::Kind::hang});
+  ASSERT_TRUE(client.reaches(State::connecting, server));
+  const Status status = client->status();
+  EXPECT_GE(status.since - status.stale_since.value(), 1s);
 }
 
 TEST(SetUp, HasATimeLimitOfItsOwn) {

@@ -86,7 +86,7 @@ TEST(Generator, IsSeededExactAndConnectedAtEverySize) {
 class NaiveClient {
  public:
   explicit NaiveClient(const mock::Server& server)
-      : access_{{"naive", "password"}, {.insecure = true}, patience},
+      : access_{{"naive", "password"}, {.insecure = true}, {}, patience},
         commands_{loop_, http::parse_url(server.url()), access_},
         polls_{loop_, http::parse_url(server.url()), access_} {}
 
@@ -113,8 +113,11 @@ class NaiveClient {
       result = std::move(reply);
       loop_.quit();
     };
-    channel.send(id_, {std::move(request), on_reply, [&](const Entry& entry) { entries_.push_back(entry); }},
-                 patience);
+    channel.send(
+        id_,
+        {std::move(request), on_reply,
+         [&](std::span<const Entry> some) { entries_.insert(entries_.end(), some.begin(), some.end()); }},
+        patience);
     loop_.run();
     return result;
   }

@@ -146,7 +146,7 @@ TEST(Transport, NoPasswordReachesTheLogEvenIfTheServerQuotesIt) {
   const std::string base64 = "Y29udHJvbC1ub2RlOnMzY3JldC13b3Jk";
   EXPECT_TRUE(mentions(client.log(), "wrong user or password") && mentions(client.log(), "committed"));
   EXPECT_FALSE(mentions(client.log(), options.password) || mentions(client.log(), base64));
-  const session::Access access{{options.user, options.password}, options.tls, 1s};
+  const session::Access access{{options.user, options.password}, options.tls, {}, 1s};
   EXPECT_EQ(access.without_secrets("Basic " + base64 + " is s3cret-word"), "Basic *** is ***");
 }
 

@@ -18,7 +18,7 @@ class Subject {
   virtual ~Subject() = default;
 
   virtual void on_listing(const discovery::Listing& listing) { core_.on_listing(listing); }
-  virtual void on_entry(sync::SessionId id, const Entry& entry) { core_.on_entry(id, entry); }
+  virtual void on_entry(sync::SessionId id, const Entry& entry) { core_.on_entries(id, {&entry, 1}); }
   virtual void on_reply_end(sync::SessionId id, bool had_snapshot, TimePoint now) {
     core_.on_reply_end(id, had_snapshot, now);
   }

@@ -15,11 +15,20 @@ struct Read {
   std::vector<Entry> entries;
 };
 
+struct Sizes {
+  std::size_t window = protocol::Windows::usual_size;
+  std::size_t largest_item = Limits{}.max_item_size;
+};
+
 inline Read read_reply(std::string_view text, std::size_t piece_size = std::string_view::npos,
-                       protocol::Windows::Sizes sizes = {},
-                       protocol::ReplyReader::Origin origin = protocol::ReplyReader::Origin::server) {
+                       Sizes sizes = {}, protocol::Origin origin = protocol::Origin::server) {
   Read read;
-  protocol::ReplyReader reader{origin, [&](const Entry& entry) { read.entries.push_back(entry); }, sizes};
+  protocol::ReplyReader reader{origin,
+                               [&](std::span<const Entry> entries) {
+                                 read.entries.insert(read.entries.end(), entries.begin(), entries.end());
+                               },
+                               {.max_item_size = sizes.largest_item},
+                               sizes.window};
   for (; !text.empty(); text.remove_prefix(std::min(piece_size, text.size())))
     reader.feed(text.substr(0, piece_size));
   read.reply = reader.finish();

@@ -92,6 +92,7 @@ TEST(Selectors, APartOfAGraphNeverPassesForTheWhole) {
     EXPECT_FALSE(part.complete || part.marker);
   }
   const std::string lines = as_text(Format::ndjson, small_cloud());
+  EXPECT_FALSE(read_back(lines.substr(lines.find('\n')))->complete);
   EXPECT_FALSE(read_back(lines.substr(0, lines.rfind("{\"link\"")))->complete);
 }
 
@@ -143,6 +144,7 @@ TEST(JsonDumps, ErrorsNameTheCauseAndThePlace) {
   EXPECT_EQ(problem(R"({"nodes":[{"type":"t"}],"links":[]})"), R"(nodes[0]: a node or a link has no "name")");
   EXPECT_EQ(problem(R"({"node":{"type":"t","name":"n","properties":{"p":{"a><b":1}}}})"),
             "object 1: 'a><b' is not a name that XML allows");
+  EXPECT_EQ(problem("[1]"), "object 1: it is not a dump, which has \"nodes\" and \"links\"");
   EXPECT_EQ(problem(R"({"name":"other"})"), R"(object 1: it is not a dump, which has "nodes" and "links")");
   EXPECT_EQ(problem(R"({"event":"deleted","node":{}})"), "object 1: it is an event, not a dump");
 }

@@ -88,7 +88,7 @@ TEST(ReplyReader, NamesWhatIsWrongWithABadReply) {
       {value("a&#0;b"), "'&'"},
       {value("&nbsp;"), "'&'"},
       {value("<b k='1' k='2'/>"), "twice"},
-      {value(deep), "nested"},
+      {value(deep), "max-nesting-depth (200)"},
       {update_of(item_with("<x:a/>")), "prefix 'x'"},
       {update_of(item_with("<contrail:a ifmap-cardinality='many'/>")), "cardinality"},
       {update_of("<resultItem><metadata/></resultItem>"), "one identifier or two"},
@@ -113,7 +113,7 @@ TEST(ReplyReader, RefusesAnItemOverTheLimitButNotManySmallOnes) {
   EXPECT_TRUE(read_reply(update_of(many), 100, {.largest_item = 1000}).reply);
   const Read large =
       read_reply(update_of(item_with("<contrail:a>" + std::string(1000, 'x'))), 100, {.largest_item = 1000});
-  EXPECT_EQ(large.reply.error().message, "bad reply: an item is larger than 1000 bytes");
+  EXPECT_EQ(large.reply.error().message, "bad reply: an item is over the limit max-item-size (1000)");
 }
 
 TEST(Metadata, PrefixesIndentationAndStampsAreNoPartOfAValue) {
@@ -159,7 +159,8 @@ TEST(Identifier, EachIsATypeAndANameAndCanBeWrittenBack) {
   for (const auto& [xml, expected] : cases) {
     pugi::xml_document document;
     db::NodeId node;
-    protocol::read_identifier(protocol::parse_xml(document, xml), node);
+    const pugi::xml_node element = protocol::parse_xml(document, xml);
+    protocol::read_identifier(element, element.name(), node);
     EXPECT_EQ(to_string(node), to_string(expected));
     EXPECT_TRUE(parse_node(to_string(node)) == expected);
     std::string written;

@@ -2,7 +2,7 @@
 
 #include "discovery/src/guarded_listener.hpp"
 #include "discovery/src/instance.hpp"
-#include "discovery/src/json_fields.hpp"
+#include "discovery/src/registry_replies.hpp"
 #include "discovery/zookeeper/src/keeper.hpp"
 
 namespace ifmap::zookeeper {
@@ -43,8 +43,7 @@ void read_service(zhandle_t* handle, const std::string& path, const discovery::G
     const std::size_t size = code == ZOK && length > 0 ? static_cast<std::size_t>(length) : 0;
     const boost::json::value entry = boost::json::parse({data.data(), size}, ignored);
     if (field(entry, "enabled") == boost::json::value(false)) continue;
-    const boost::json::value& port = field(entry, field(entry, "sslPort").is_null() ? "port" : "sslPort");
-    if (auto url = discovery::https_url(field(entry, "address"), port)) {
+    if (auto url = discovery::curator_url(entry)) {
       listing.servers.push_back({std::move(*url), static_cast<std::uint64_t>(stat.czxid)});
     } else {
       unusable = child;

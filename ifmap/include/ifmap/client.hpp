@@ -44,9 +44,9 @@ class Client {
   [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
                                                               const db::DeletesPage& page) const;
 
-  /// The operator's word that a server which is held or behind is right. `server` and `deletes` are what
-  /// status() showed for its session. It is refused if either has changed, and it applies to one commit.
-  Result<> release(const std::string& server, std::size_t deletes);
+  /// The operator's word that a server which is held or behind is right. The arguments are what
+  /// status() showed for its session. It is refused if any has changed, and it applies to one commit.
+  Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
 
  private:
   class Impl;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "ifmap/discovery/source.hpp"
+#include "ifmap/limits.hpp"
 #include "ifmap/names.hpp"
 #include "ifmap/status.hpp"
 #include "ifmap/tls.hpp"
@@ -59,6 +60,8 @@ struct ClientOptions {
   /// The delay before a failed server is tried again doubles from the first to the second, give or take half.
   std::chrono::milliseconds retry_delay = std::chrono::milliseconds{500};
   std::chrono::milliseconds max_retry_delay = std::chrono::seconds{8};
+
+  Limits limits = {};
 
   /// A Client starts from the graph in this file, and saves each confirmed graph there. fetch() ignores it.
   std::filesystem::path cache = {};

@@ -30,7 +30,8 @@ db::Counts write(std::ostream& out, const Snapshot& snapshot, Format format, con
 enum class DiffFormat : std::uint8_t { text, json };
 
 /// Writes what it takes to turn `a` into `b`, down to the field, and returns how many nodes and links differ.
-/// If either came from JSON, what JSON leaves out is not compared.
+/// If either came from JSON, what JSON leaves out is not compared. Throws std::invalid_argument if a selector
+/// chooses nothing.
 db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& b, DiffFormat format,
                           const Selector& selector = {});
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ifmap/entry.hpp"
+#include "ifmap/limits.hpp"
 #include "ifmap/marker.hpp"
 #include "ifmap/query.hpp"
 #include "ifmap/result.hpp"
@@ -22,6 +23,7 @@ struct SessionOptions {
   Tls tls = {};
   /// A request fails when no byte moves for this long.
   std::chrono::milliseconds timeout = std::chrono::seconds{30};
+  Limits limits = {};
 };
 
 /// One IF-MAP session, for publishers and tools. Every call blocks until the server has answered.

@@ -42,6 +42,8 @@ struct FetchOptions {
 struct ReadOptions {
   db::NodeId root = config_root();
   OnProgress on_progress = {};
+  /// For XML. A file has an end, so only the size of an item and the nesting depth are limited.
+  Limits limits = {};
 };
 
 /// Takes the graph from a server, on the calling thread. Bad options throw std::invalid_argument.

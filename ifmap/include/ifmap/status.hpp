@@ -42,6 +42,8 @@ struct SessionStatus {
   std::optional<std::chrono::steady_clock::time_point> until;
   /// Whether Client::release() would end the wait.
   bool releasable = false;
+  /// Names the items that it would delete, so that a release can be for exactly those.
+  std::string hold;
 
   std::optional<Marker> marker;
   Progress snapshot;

@@ -219,7 +219,7 @@ void Service::publish(Sessions::iterator session, pugi::xml_node request, Namesp
     }
     const bool is_forever = element.attribute("lifetime").value() == std::string_view{"forever"};
     if (!is_forever) sessions_with_metadata_.insert(session->first);
-    protocol::read_item(element, namespaces, entry, [&] {
+    protocol::read_item(element, namespaces, {}, entry, [&] {
       map_.check_cardinality(entry.item.metadata);
       const PlaceId place = map_.place_of(entry.item);
       const Record record{entry.item.metadata, is_forever ? lasting : fleeting};

@@ -162,9 +162,9 @@ bool Client::ever_synced() const { return impl_->wait_until_synced({}); }
 bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {
   return impl_->wait_until_synced(timeout);
 }
-Result<> Client::release(const std::string& server, std::size_t deletes) {
+Result<> Client::release(const std::string& server, std::size_t deletes, const std::string& hold) {
   return impl_->ask<std::monostate>([&](client::Driver& driver) {
-    Result<> result = driver.synchronizer().release(server, deletes);
+    Result<> result = driver.synchronizer().release(server, deletes, hold);
     driver.step();
     return result;
   });

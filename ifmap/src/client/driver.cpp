@@ -39,14 +39,17 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const C
     : loop_{&loop},
       chronicle_{&chronicle},
       policy_{options},
-      access_{{options.user, options.password}, options.tls, options.probe_timeout, options.setup_timeout},
+      access_{{options.user, options.password},
+              options.tls,
+              options.limits,
+              options.probe_timeout,
+              options.setup_timeout},
       timing_{options.probe_interval, access_.setup_limit},
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
       synchronizer_{graph, policy_, std::random_device{}()},
-      timer_{loop},
-      progress_timer_{loop} {}
+      timer_{loop} {}
 
 Driver::~Driver() {
   if (is_running_) source_->stop();
@@ -82,11 +85,14 @@ void Driver::on_problem(const std::string& problem) {
 
 void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
   synchronizer_.on_snapshot_bytes(id, progress.bytes, progress.total_bytes);
-  if (std::exchange(is_progress_due_, true)) return;
-  progress_timer_.after(progress_interval, [this] {
-    is_progress_due_ = false;
-    step();
-  });
+  step_within(progress_interval);
+}
+
+/// For the middle of a reply, where a step must not close the session that is calling.
+void Driver::step_within(Duration delay) {
+  if (next_step_ && *next_step_ <= Clock::now() + delay) return;
+  next_step_ = Clock::now() + delay;
+  timer_.at(*next_step_, [this] { step(); });
 }
 
 void Driver::stop() {
@@ -110,8 +116,8 @@ void Driver::step() {
   for (const sync::Action& action : actions) {
     if (is_running_) std::visit([this](const auto& each) { perform(each); }, action);
   }
-  const Deadline deadline = is_running_ ? synchronizer_.deadline() : std::nullopt;
-  deadline ? timer_.at(*deadline, [this] { step(); }) : timer_.cancel();
+  next_step_ = is_running_ ? synchronizer_.deadline() : std::nullopt;
+  next_step_ ? timer_.at(*next_step_, [this] { step(); }) : timer_.cancel();
 }
 
 Driver::Connection& Driver::connect(SessionId id, const std::string& server) {
@@ -140,13 +146,17 @@ void Driver::perform(const sync::Subscribe& action) {
             synchronizer_.on_subscribed(id, Clock::now());
             step();
           },
-      .on_entry = [this, id](const Entry& entry) { synchronizer_.on_entry(id, entry); },
+      .on_entries =
+          [this, id](std::span<const Entry> entries) {
+            if (!synchronizer_.on_entries(id, entries)) step_within({});
+          },
       .on_snapshot_bytes = [this, id](const Progress& progress) { on_snapshot_bytes(id, progress); },
       .on_reply_end =
           [this, id](bool had_snapshot) {
             synchronizer_.on_reply_end(id, had_snapshot, Clock::now());
             step();
           },
+      .on_alive = [this, id] { synchronizer_.on_alive(id, Clock::now()); },
       .on_failure = [this, id](const Error& error) { fail(id, error); }};
   connection.subscription.emplace(*loop_, connection.session, policy_.root, timing_, std::move(listener));
 }

@@ -44,6 +44,8 @@ class Driver {
   void on_problem(const std::string& problem);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
+  void step_within(Duration delay);
+
   void perform(const sync::Subscribe& action);
   void perform(const sync::ReadMarker& action);
   void perform(const sync::Close& action);
@@ -68,8 +70,7 @@ class Driver {
   Reporter reporter_;
   sync::Synchronizer synchronizer_;
   http::Timer timer_;
-  http::Timer progress_timer_;
-  bool is_progress_due_ = false;
+  Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
   std::mutex stepping_;
   bool is_running_ = false;

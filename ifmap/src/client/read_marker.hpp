@@ -20,7 +20,9 @@ inline void read_marker(session::AsyncSession& session, const db::NodeId& root, 
                      [watch, done](const Result<protocol::Reply>& reply) {
                        reply ? done(watch->marker()) : done(reply.error());
                      },
-                     [watch](const Entry& entry) { watch->observe(entry); }});
+                     [watch](std::span<const Entry> entries) {
+                       for (const Entry& entry : entries) watch->observe(entry);
+                     }});
   });
 }
 

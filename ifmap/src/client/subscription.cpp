@@ -53,7 +53,7 @@ void Subscription::poll() {
     if (reply_within <= Duration::zero())
       return call(listener_.on_failure, {Cause::timed_out, "timed out: no snapshot"});
   }
-  session::Call request{.request = protocol::poll(), .on_entry = listener_.on_entry};
+  session::Call request{.request = protocol::poll(), .on_entries = listener_.on_entries};
   if (snapshot_due_) request.on_bytes = listener_.on_snapshot_bytes;
   request.on_reply = or_fail([this](const Reply& reply) {
     if (reply.has_snapshot) snapshot_due_.reset();
@@ -69,8 +69,10 @@ void Subscription::probe_later() {
   probe_timer_.after(timing_.probe_interval, [this] {
     session_->command({protocol::renew_session(), [this](const Result<Reply>& reply) {
                          // A server that does not know renewSession is alive all the same.
-                         if (reply || reply.error().code == "InvalidMethod") return probe_later();
-                         call(listener_.on_failure, reply.error());
+                         if (!reply && reply.error().code != "InvalidMethod")
+                           return call(listener_.on_failure, reply.error());
+                         listener_.on_alive();
+                         probe_later();
                        }});
   });
 }

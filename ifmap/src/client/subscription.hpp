@@ -12,9 +12,10 @@ class Subscription {
  public:
   struct Listener {
     std::function<void()> on_subscribed;
-    protocol::OnEntry on_entry;
+    protocol::OnEntries on_entries;
     std::function<void(const Progress&)> on_snapshot_bytes;
     std::function<void(bool had_snapshot)> on_reply_end;
+    std::function<void()> on_alive;
     /// The last call. It may destroy the subscription, as may on_subscribed and on_reply_end.
     std::function<void(const Error&)> on_failure;
   };

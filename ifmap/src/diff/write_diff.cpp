@@ -108,6 +108,11 @@ db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& 
   if (!selector.around.empty() && before.centres.empty() && after.centres.empty())
     dump::refuse_unknown_centre(selector);
 
+  // A mistyped filter must not look like agreement.
+  if (!selector.is_everything() &&
+      before.nodes.size() + before.links.size() + after.nodes.size() + after.links.size() == 0)
+    throw std::invalid_argument{"nothing on either side passes the filters"};
+
   DiffWriter writer{out, format, a.from_json || b.from_json ? diff::Form::json : diff::Form::xml};
   writer.compare<db::NodeChange, db::Node>(before.nodes, after.nodes);
   writer.compare<db::LinkChange, db::Link>(before.links, after.links);

@@ -63,7 +63,7 @@ void append_element_json(std::string& out, pugi::xml_node element) {
     const bool is_first = member.group == member.position;
     const bool is_last = at + 1 == members.size() || members[at + 1].group != member.group;
     if (is_first) {
-      member.child.empty() ? append_json_string(out, "@" + std::string{member.name})
+      member.child.empty() ? append_json_string(out, std::string{"@"}.append(member.name))
                            : append_json_string(out, member.name);
       out += is_last ? ":" : ":[";
     }

@@ -130,7 +130,10 @@ class JsonReader::Impl {
   }
 
   void read_origin(const json::value& document) {
-    const bool is_filtered = field(document, "filtered") == json::value(true);
+    const auto before_this = static_cast<std::int64_t>(documents_ - 1);
+    const bool is_filtered =
+        field(document, "filtered") == json::value(true) ||
+        discovery::whole_number(field(document, "lines")).value_or(before_this) != before_this;
     snapshot_->complete = field(document, "complete") == json::value(true) && !is_filtered;
     snapshot_->reason = is_filtered ? "it was filtered" : "it was not confirmed when it was taken";
     if (snapshot_->complete) snapshot_->reason.clear();
@@ -138,6 +141,8 @@ class JsonReader::Impl {
     if (!marker.is_object() || is_filtered) return;
     snapshot_->marker = {scalar_text(field(marker, "database")),
                          number_in<std::uint64_t>(scalar_text(field(marker, "generation")))};
+    if (!snapshot_->marker->generation && !field(marker, "generation").is_null())
+      throw std::invalid_argument{"the marker's generation is not a whole number"};
   }
 
   void read_node(const json::value& node) {

@@ -10,7 +10,8 @@ namespace {
 void write_origin(std::ostream& out, const Subject& subject) {
   const Snapshot& snapshot = subject.snapshot;
   out << R"({"server":)" << text_json(snapshot.server) << R"(,"complete":)"
-      << (snapshot.complete ? "true" : "false") << R"(,"marker":)" << marker_json(snapshot.marker)
+      << (snapshot.complete && !subject.is_filtered ? "true" : "false") << R"(,"marker":)"
+      << marker_json(subject.is_filtered ? std::nullopt : snapshot.marker)
       << (subject.is_filtered ? R"(,"filtered":true)" : "");
 }
 
@@ -50,7 +51,7 @@ void write_ndjson(std::ostream& out, const Subject& subject) {
   write_lines(out, R"({"node":)", subject.excerpt.nodes);
   write_lines(out, R"({"link":)", subject.excerpt.links);
   write_origin(out, subject);  // Last, so that a dump which has been cut short does not claim to be complete.
-  out << "}\n";
+  out << R"(,"lines":)" << subject.excerpt.nodes.size() + subject.excerpt.links.size() << "}\n";
 }
 
 }  // namespace ifmap::dump

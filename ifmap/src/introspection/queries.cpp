@@ -154,14 +154,18 @@ json::object query_deletes(const Client& client, const http::Target& target) {
                      {"name", item.metadata.name}});
   }
   std::size_t total = 0;
+  std::string hold;
   for (const SessionStatus& session : client.status().sessions) {
+    if (session.server != server) continue;
+    hold = session.hold;
     for (const auto& [type, count] : session.deletes_by_type) {
-      if (session.server == server && (page.type.empty() || type == page.type)) total += count;
+      if (page.type.empty() || type == page.type) total += count;
     }
   }
   const json::value next =
       items->size() == page.limit ? json::value(std::to_string(*offset + deletes.size())) : json::value{};
-  return {{"server", server}, {"total", total}, {"next", next}, {"deletes", std::move(deletes)}};
+  return {
+      {"server", server}, {"hold", hold}, {"total", total}, {"next", next}, {"deletes", std::move(deletes)}};
 }
 
 }  // namespace ifmap::introspection

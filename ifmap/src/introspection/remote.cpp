@@ -70,11 +70,11 @@ Result<std::string> Remote::status_text() const {
 Result<> Remote::write_deletes(std::ostream& out, const std::string& server) const {
   http::Target target{"/deletes", {{"limit", "10000"}}};
   if (!server.empty()) target.query["server"] = http::parse_https_url(server).to_string();
-  for (std::optional<std::int64_t> total;;) {
+  for (std::optional<std::string> hold;;) {
     const Result<boost::json::value> page = ask(*this, {"GET", target.to_string()}, "deletes");
     if (!page) return page.error();
-    const std::int64_t total_now = discovery::whole_number(field(page.value(), "total")).value_or(0);
-    if (std::exchange(total, total_now).value_or(total_now) != total_now)
+    const std::string hold_now = dump::summary(field(page.value(), "hold"));
+    if (std::exchange(hold, hold_now).value_or(hold_now) != hold_now)
       return Error{Cause::not_confirmed,
                    "the list changed while it was being read, so it is not whole; ask again"};
     for (const boost::json::value& item : dump::one_or_many(field(page.value(), "deletes"))) {
@@ -88,9 +88,11 @@ Result<> Remote::write_deletes(std::ostream& out, const std::string& server) con
   }
 }
 
-Result<> Remote::release(const std::string& server, std::size_t deletes, const std::string& token) const {
+Result<> Remote::release(const std::string& token, const std::string& server, std::size_t deletes,
+                         const std::string& hold) const {
   check_token(token);
-  const boost::json::object body{{"server", http::parse_https_url(server).to_string()}, {"deletes", deletes}};
+  const boost::json::object body{
+      {"server", http::parse_https_url(server).to_string()}, {"deletes", deletes}, {"hold", hold}};
   const Result<boost::json::value> reply =
       ask(*this,
           {"POST",

@@ -29,6 +29,7 @@ json::object session_json(const SessionStatus& session, TimePoint now) {
           {"seconds_in_state", as_seconds(now - session.since)},
           {"seconds_left", session.until ? or_null(std::max(*session.until - now, {})) : json::value{}},
           {"releasable", session.releasable},
+          {"hold", or_null(session.hold)},
           {"marker", dump::parse_json(dump::marker_json(session.marker))},
           {"snapshot", json::object{{"bytes", snapshot.bytes},
                                     {"total_bytes", or_null(snapshot.total_bytes)},

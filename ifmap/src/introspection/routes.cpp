@@ -110,7 +110,8 @@ http::Reply Routes::release(const http::Request& request) const {
   if (!server.is_string() || deletes < 0)
     throw Refusal{400, R"(a release needs "server" and "deletes", as the status showed them)"};
   const Result<> released =
-      client_->release(std::string{server.get_string()}, static_cast<std::size_t>(deletes));
+      client_->release(std::string{server.get_string()}, static_cast<std::size_t>(deletes),
+                       dump::summary(discovery::field(body, "hold")));
   if (!released) throw Refusal{409, released.error().message};
   return json_reply({{"released", true}});
 }

@@ -104,7 +104,7 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
   if (number_at(pending, "deleted") > 0) out << "  List them:  ifmap status " << target << " --deletes\n";
   if (is_true(session, "releasable"))
     out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
-        << " --release-token-file FILE\n";
+        << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
 }
 
 void write_history(std::ostream& out, const Json& status) {

@@ -64,16 +64,10 @@ bool is_plain_block(std::string_view block) {
 }  // namespace
 
 bool is_plain_name(std::string_view name) {
-  static constexpr std::array<bool, 256> ascii_name_bytes = [] {
-    std::array<bool, 256> table{};
-    for (const char byte :
-         std::string_view{"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"})
-      table.at(static_cast<unsigned char>(byte)) = true;
-    return table;
-  }();
   if (name.empty() || (name.front() >= '-' && name.front() <= '9')) return false;
+  if (ascii_name_bytes.has_all_of(name)) return true;
   for (std::string_view::const_iterator next = name.begin(); next != name.end();) {
-    if (ascii_name_bytes.at(static_cast<unsigned char>(*next))) {
+    if (ascii_name_bytes.has(*next)) {
       ++next;
       continue;
     }

@@ -10,6 +10,7 @@
 
 #include "ifmap/names.hpp"
 #include "ifmap/src/protocol/xml.hpp"
+#include "ifmap/src/text/byte_set.hpp"
 
 namespace ifmap::protocol {
 namespace {
@@ -30,10 +31,8 @@ bool is_one_of(std::string_view name, const auto& names) {
 }
 
 bool is_contrail_type(std::string_view type) {
-  const auto is_word = [](char c) {
-    return (c >= 'a' && c <= 'z') || c == '-' || c == '_' || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z');
-  };
-  return !type.empty() && std::ranges::all_of(type, is_word) && !is_one_of(type, standard_types);
+  static constexpr ByteSet word{"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"};
+  return !type.empty() && word.has_all_of(type) && !is_one_of(type, standard_types);
 }
 
 /// Frees a rarely used part of a name of the separators around it, so that the main part needs no escaping.
@@ -99,12 +98,17 @@ std::string_view required(pugi::xml_node element, const char* name) {
 }
 
 bool read_contrail_identity(pugi::xml_node element, db::NodeId& node) {
-  if (required(element, "type") != "other" ||
-      element.attribute("other-type-definition").value() != "extended"sv ||
-      *element.attribute("administrative-domain").value() != '\0') {
-    return false;
-  }
-  std::string_view name = required(element, "name");
+  std::string_view name;
+  bool is_other = false;
+  bool is_extended = false;
+  bool has_domain = false;
+  for_each_attribute(element, [&](std::string_view key, std::string_view value) {
+    if (key == "name") name = value;
+    if (key == "type") is_other = value == "other";
+    if (key == "other-type-definition") is_extended = value == "extended";
+    if (key == "administrative-domain") has_domain = !value.empty();
+  });
+  if (!is_other || !is_extended || has_domain) return false;
   if (name.starts_with(contrail_prefix)) name.remove_prefix(contrail_prefix.size());
   const std::size_t colon = name.find(':');
   if (colon == std::string_view::npos || !is_contrail_type(name.substr(0, colon))) return false;
@@ -118,8 +122,10 @@ Scoped read_device(pugi::xml_node element) {
       element.find_child([](pugi::xml_node c) { return c.type() == pugi::node_element; });
   const std::string_view kind = local_name(child);
   if (kind != "name" && kind != aik_name) throw Malformed{"<device> has no name", element};
-  Scoped device{.domain = kind == aik_name ? std::string{aik_name} : ""};
-  for (const pugi::xml_node text : child.children()) device.name += text.value();
+  Scoped device{.name = child.value(), .domain = kind == aik_name ? std::string{aik_name} : ""};
+  for (const pugi::xml_node text : child.children()) {
+    if (text.type() != pugi::node_element) device.name += text.value();
+  }
   return device;
 }
 
@@ -172,8 +178,7 @@ void append_identity_attributes(std::string& out, std::string_view rest) {
 
 }  // namespace
 
-void read_identifier(pugi::xml_node element, db::NodeId& node) {
-  const std::string_view type = local_name(element);
+void read_identifier(pugi::xml_node element, std::string_view type, db::NodeId& node) {
   if (type == "identity" && read_contrail_identity(element, node)) return;
   if (!is_one_of(type, standard_types)) {
     throw Malformed{"<" + std::string{element.name()} + "> is not an identifier", element};

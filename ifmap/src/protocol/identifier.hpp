@@ -10,8 +10,9 @@ namespace ifmap::protocol {
 
 // IF-MAP's five identifiers as a type and a name, and back without loss. docs/graph.md has the table.
 
-/// Fills `node`, reusing its memory. Throws Malformed if the element is not an identifier.
-void read_identifier(pugi::xml_node element, db::NodeId& node);
+/// Fills `node`, reusing its memory. `type` is the local name of `element`. Throws Malformed if the element
+/// is not an identifier.
+void read_identifier(pugi::xml_node element, std::string_view type, db::NodeId& node);
 
 /// Throws std::invalid_argument if no identifier has this type and name.
 void append_identifier(std::string& out, const db::NodeId& node);

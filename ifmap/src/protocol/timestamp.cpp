@@ -1,7 +1,5 @@
 #include "ifmap/src/protocol/timestamp.hpp"
 
-#include <algorithm>
-
 namespace ifmap::protocol {
 namespace {
 
@@ -9,15 +7,18 @@ using namespace std::chrono;
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
-bool starts_like(std::string_view text, std::string_view pattern) {
-  return std::ranges::equal(text.substr(0, pattern.size()), pattern, [](char given, char wanted) {
-    return wanted == '0' ? is_digit(given) : given == wanted;
-  });
+inline bool starts_like(std::string_view text, std::string_view pattern) {
+  if (text.size() < pattern.size()) return false;
+#pragma GCC unroll 20
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '0' ? !is_digit(text[at]) : text[at] != pattern[at]) return false;
+  }
+  return true;
 }
 
 int number(std::string_view text, std::size_t offset, std::size_t length = 2) {
   int value = 0;
-  for (const char digit : text.substr(offset, length)) value = (value * 10) + (digit - '0');
+  for (std::size_t at = offset; at < offset + length; ++at) value = (value * 10) + (text[at] - '0');
   return value;
 }
 

@@ -2,16 +2,37 @@
 
 #include <algorithm>
 
+#include "ifmap/src/protocol/over_limit.hpp"
 #include "ifmap/src/protocol/xml.hpp"
+#include "ifmap/src/text/byte_set.hpp"
 
 namespace ifmap::protocol {
 namespace {
 
+// The envelope is parsed again in every window. A real one has five tags of a few hundred bytes.
 constexpr std::size_t deepest_envelope = 32;
+constexpr std::size_t longest_envelope_tag = 8192;
+
+constexpr std::size_t stride = 64;
+
+/// Whether one of the first `count` bytes opens a section, or a tag whose name starts with `initial`. It
+/// reads two bytes further. With no branch in it, the compiler vectorises it.
+inline bool may_matter(std::string_view text, std::size_t count, char initial) {
+  const auto mask = [](bool condition) { return static_cast<unsigned char>(condition); };
+  unsigned char found = 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    const char next = text[at + 1];
+    found |= static_cast<unsigned char>(
+        mask(text[at] == '<') &
+        (mask(next == '!') | mask(next == '?') | mask(next == initial) | mask(text[at + 2] == initial)));
+  }
+  return found != 0;
+}
 
 std::string_view name_of(std::string_view tag) {
   tag.remove_prefix(tag.starts_with("</") ? 2 : 1);
-  return tag.substr(0, tag.find_first_of(" \t\r\n/>"));
+  static constexpr ByteSet ends{" \t\r\n/>"};
+  return {tag.begin(), std::ranges::find_if(tag, [](char byte) { return ends.has(byte); })};
 }
 
 std::size_t count_lines(std::string_view text) {
@@ -22,7 +43,11 @@ std::size_t count_lines(std::string_view text) {
 
 }  // namespace
 
-Windows::Windows(std::function<void(std::string_view)> on_window, Sizes sizes)
+std::size_t Window::line_at(std::size_t offset) const {
+  return 1 + lines_before + count_lines(std::string_view{text}.substr(0, offset));
+}
+
+Windows::Windows(std::function<void(Window&)> on_window, Sizes sizes)
     : on_window_{std::move(on_window)}, sizes_{sizes} {}
 
 void Windows::feed(std::string_view bytes) {
@@ -41,7 +66,7 @@ void Windows::finish() {
   if (!open_tags_.empty() || item_depth_ > 0 || !unscanned().empty()) {
     throw Malformed{"it is cut off before the end of the XML", buffer_.size()};
   }
-  on_window_(buffer_);
+  hand_over();
 }
 
 std::size_t Windows::line_at(std::size_t offset) const {
@@ -72,15 +97,17 @@ bool Windows::skip_to_markup() {
 /// The hot loop. A '<' always starts markup, so other tags can be passed without finding their ends.
 bool Windows::skip_within_item() {
   const std::string_view text = buffer_;
-  for (std::size_t at = text.find('<', scanned_); at != std::string_view::npos; at = text.find('<', at + 1)) {
-    const bool may_matter = at + 2 >= text.size() || text[at + 1] == '!' || text[at + 1] == '?' ||
-                            text[at + (text[at + 1] == '/' ? 2 : 1)] == item_name_.front();
-    if (may_matter) {
+  const char initial = item_name_.front();
+  for (; scanned_ < text.size(); scanned_ = std::min(scanned_ + stride, text.size())) {
+    if (scanned_ + stride + 2 <= text.size() && !may_matter(text.substr(scanned_), stride, initial)) continue;
+    const std::string_view so_far = text.substr(0, scanned_ + stride);
+    for (std::size_t at = so_far.find('<', scanned_); at != std::string_view::npos;
+         at = so_far.find('<', at + 1)) {
+      if (at + 2 < text.size() && !may_matter(text.substr(at), 1, initial)) continue;
       scanned_ = at;
       return true;
     }
   }
-  scanned_ = text.size();
   return false;
 }
 
@@ -136,6 +163,7 @@ void Windows::on_tag(std::string_view tag) {
     item_name_ = name;
     item_depth_ = 1;
   } else {
+    if (tag.size() > longest_envelope_tag) throw Malformed{"it is not an IF-MAP reply", scanned_};
     open_tags_.emplace_back(tag);
   }
 }
@@ -152,19 +180,23 @@ void Windows::cut() {
   for (auto tag = open_tags_.crbegin(); tag != open_tags_.crend(); tag = std::next(tag)) {
     buffer_.append("</").append(name_of(*tag)).append(">");
   }
-  on_window_(buffer_);
-
-  lines_before_ += count_lines(buffer_);
-  buffer_.clear();
+  hand_over();
   for (const std::string& tag : open_tags_) buffer_ += tag;
   lines_before_ -= count_lines(buffer_);
   scanned_ = searched_ = buffer_.size();
   buffer_ += beyond;
 }
 
+void Windows::hand_over() {
+  Window window{std::move(buffer_), lines_before_};
+  lines_before_ += count_lines(window.text);
+  on_window_(window);
+  buffer_ = std::move(window.text.erase());
+}
+
 void Windows::check_size(std::size_t end) const {
   if (end - last_item_end_ <= sizes_.largest_item) return;
-  throw Malformed{"an item is larger than " + std::to_string(sizes_.largest_item) + " bytes", last_item_end_};
+  throw Malformed{over_limit("an item is", "max-item-size", sizes_.largest_item), last_item_end_};
 }
 
 }  // namespace ifmap::protocol

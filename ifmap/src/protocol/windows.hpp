@@ -10,6 +10,14 @@
 
 namespace ifmap::protocol {
 
+struct Window {
+  std::string text;
+  std::size_t lines_before = 0;
+
+  /// The line of the reply that an offset in the text lies on.
+  [[nodiscard]] std::size_t line_at(std::size_t offset) const;
+};
+
 /// Cuts a reply of any size into small, complete XML documents, as its bytes arrive.
 ///
 /// A window ends after a whole `resultItem`. The elements that are open there are closed, and opened again at
@@ -17,18 +25,22 @@ namespace ifmap::protocol {
 /// only on the text, not on how it was delivered. Checking the XML is left to the parser that gets them.
 class Windows {
  public:
+  /// Small enough for the text and its DOM to stay in cache.
+  static constexpr std::size_t usual_size = std::size_t{64} * 1024;
+
   struct Sizes {
-    std::size_t window = std::size_t{64} * 1024;  ///< Small enough for the text and its DOM to stay in cache.
-    std::size_t largest_item = std::size_t{64} * 1024 * 1024;
+    std::size_t window;
+    std::size_t largest_item;
   };
 
-  Windows(std::function<void(std::string_view)> on_window, Sizes sizes);
+  /// `on_window` may keep the text, and leave another string in its place.
+  Windows(std::function<void(Window&)> on_window, Sizes sizes);
 
-  /// Both throw Malformed, and pass on what `on_window` throws.
+  /// Both throw Malformed.
   void feed(std::string_view bytes);
   void finish();
 
-  /// The line of the reply that an offset in the current window, or that of a Malformed, lies on.
+  /// The line of the reply that the offset of such a Malformed lies on.
   [[nodiscard]] std::size_t line_at(std::size_t offset) const;
 
  private:
@@ -44,9 +56,10 @@ class Windows {
   void on_tag(std::string_view tag);
   void on_item_end();
   void cut();
+  void hand_over();
   void check_size(std::size_t end) const;
 
-  std::function<void(std::string_view)> on_window_;
+  std::function<void(Window&)> on_window_;
   Sizes sizes_;
 
   std::string buffer_;        ///< The current window, and what has arrived beyond it.

@@ -8,6 +8,9 @@
 namespace ifmap::protocol {
 namespace {
 
+/// Every name is looked up among them.
+constexpr std::size_t most_declarations = 256;
+
 using EscapeTable = std::array<std::string_view, 256>;
 
 constexpr EscapeTable escapes(bool in_attribute) {
@@ -28,7 +31,7 @@ constexpr EscapeTable escapes(bool in_attribute) {
 void append_escaped(std::string& out, std::string_view text, const EscapeTable& table) {
   std::size_t copied = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view escape = table.at(static_cast<unsigned char>(text[at]));
+    const std::string_view& escape = table.at(static_cast<unsigned char>(text[at]));
     if (escape.empty()) continue;
     out.append(text.substr(copied, at - copied)).append(escape);
     copied = at + 1;
@@ -36,15 +39,11 @@ void append_escaped(std::string& out, std::string_view text, const EscapeTable& 
   out.append(text.substr(copied));
 }
 
-}  // namespace
+// White space in attributes is not normalised: irond writes a tab in a name as it is.
+constexpr unsigned parse_options = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_eol |
+                                   pugi::parse_ws_pcdata | pugi::parse_fragment | pugi::parse_embed_pcdata;
 
-pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text) {
-  check_characters(text);
-  // White space in attributes is not normalised: irond writes a tab in a name as it is.
-  constexpr unsigned options = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_eol |
-                               pugi::parse_ws_pcdata | pugi::parse_fragment;
-  const pugi::xml_parse_result result =
-      document.load_buffer(text.data(), text.size(), options, pugi::encoding_utf8);
+pugi::xml_node root_of(const pugi::xml_document& document, const pugi::xml_parse_result& result) {
   if (!result) {
     throw Malformed{"broken XML: " + std::string{result.description()},
                     static_cast<std::size_t>(result.offset)};
@@ -61,6 +60,21 @@ pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text) {
   }
   if (root.empty()) throw Malformed{"there is no XML element", 0};
   return root;
+}
+
+}  // namespace
+
+pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text) {
+  check_characters(text);
+  return root_of(document,
+                 document.load_buffer(text.data(), text.size(), parse_options, pugi::encoding_utf8));
+}
+
+pugi::xml_node parse_xml_in_place(pugi::xml_document& document, std::string& text) {
+  check_characters(text);
+  // With its terminator, because pugixml overwrites the last byte.
+  return root_of(document, document.load_buffer_inplace(text.data(), text.size() + 1, parse_options,
+                                                        pugi::encoding_utf8));
 }
 
 void append_text(std::string& out, std::string_view text) {
@@ -83,15 +97,18 @@ const Section* section_at(std::string_view text) {
   return nullptr;
 }
 
-Namespaces::Scope::Scope(Namespaces& namespaces, pugi::xml_node element)
-    : namespaces_{&namespaces}, outer_size_{namespaces.declared_.size()} {
-  for (pugi::xml_attribute attribute = element.first_attribute(); !attribute.empty();
-       attribute = attribute.next_attribute()) {
-    if (*attribute.name() != 'x') continue;
-    const QualifiedName name = split_name(attribute.name());
-    if (!is_declaration(name)) continue;
-    namespaces.declared_.push_back({name.prefix.empty() ? name.prefix : name.local, attribute.value()});
-  }
+Namespaces::Scope::Scope(Namespaces& namespaces, pugi::xml_node element) : Scope{namespaces} {
+  for_each_attribute(element, [&](std::string_view name, std::string_view value) {
+    namespaces.declare(name, value, element);
+  });
+}
+
+bool Namespaces::declare(std::string_view attribute, std::string_view value, pugi::xml_node where) {
+  constexpr std::string_view with_prefix = "xmlns:";
+  if (attribute != "xmlns" && !attribute.starts_with(with_prefix)) return false;
+  if (declared_.size() == most_declarations) throw Malformed{"too many namespaces are declared", where};
+  declared_.push_back({attribute.substr(std::min(with_prefix.size(), attribute.size())), value});
+  return true;
 }
 
 std::string_view Namespaces::uri(std::string_view prefix, pugi::xml_node where) const {

@@ -7,6 +7,7 @@
 #include <pugixml.hpp>
 
 #include "ifmap/src/protocol/malformed.hpp"
+#include "ifmap/src/text/byte_set.hpp"
 
 namespace ifmap::protocol {
 
@@ -15,7 +16,11 @@ inline constexpr const char* ifmap_namespace = "http://www.trustedcomputinggroup
 
 /// Parses `text` into `document` and returns its only element. Throws Malformed, also for what pugixml alone
 /// would let through: invalid UTF-8, control characters, unknown entities, a second root.
+/// Text that comes first in an element is the element's own value(), which saves a node.
 pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text);
+
+/// The same without a copy. It spoils `text`, which must outlive the use of `document`.
+pugi::xml_node parse_xml_in_place(pugi::xml_document& document, std::string& text);
 
 /// Throws Malformed unless every character and reference in `text` is allowed in XML.
 void check_characters(std::string_view text);
@@ -44,6 +49,9 @@ inline QualifiedName split_name(std::string_view name) {
   return {name.substr(0, colon), name.substr(colon + 1)};
 }
 
+inline constexpr ByteSet ascii_name_bytes{
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"};
+
 /// Whether `name` can stand, without a prefix, as the name of an element or an attribute.
 bool is_plain_name(std::string_view name);
 
@@ -55,9 +63,21 @@ inline bool is_declaration(QualifiedName attribute) {
 
 template <class Visit>
 void for_each_element(pugi::xml_node parent, Visit visit) {
-  for (pugi::xml_node child = parent.first_child(); !child.empty(); child = child.next_sibling()) {
-    if (child.type() == pugi::node_element) visit(child);
+  pugi::xml_node child = parent.first_child();
+  for (pugi::xml_node_type type = child.type(); type != pugi::node_null;
+       type = (child = child.next_sibling()).type()) {
+    if (type == pugi::node_element) visit(child);
   }
+}
+
+/// `visit` gets the name and the value. Every call into pugixml shows in a profile, and an attribute that is
+/// not there has an empty name, so that is what ends the loop.
+template <class Visit>
+void for_each_attribute(pugi::xml_node element, Visit visit) {
+  pugi::xml_attribute attribute = element.first_attribute();
+  for (const char* name = attribute.name(); *name != '\0';
+       name = (attribute = attribute.next_attribute()).name())
+    visit(std::string_view{name}, std::string_view{attribute.value()});
 }
 
 /// The namespace declarations in force at a place in a document. pugixml knows only prefixes.
@@ -67,6 +87,9 @@ class Namespaces {
   class Scope {
    public:
     Scope(Namespaces& namespaces, pugi::xml_node element);
+    /// For a caller that goes through the attributes anyway, and calls declare().
+    explicit Scope(Namespaces& namespaces)
+        : namespaces_{&namespaces}, outer_size_{namespaces.declared_.size()} {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() { namespaces_->declared_.resize(outer_size_); }
@@ -75,6 +98,9 @@ class Namespaces {
     Namespaces* namespaces_;
     std::size_t outer_size_;
   };
+
+  /// Returns false if the attribute is no declaration.
+  bool declare(std::string_view attribute, std::string_view value, pugi::xml_node where);
 
   /// The empty prefix gives the default namespace. Throws Malformed for an undeclared one.
   [[nodiscard]] std::string_view uri(std::string_view prefix, pugi::xml_node where) const;

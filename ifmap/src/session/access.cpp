@@ -4,12 +4,15 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "ifmap/src/protocol/over_limit.hpp"
+
 namespace ifmap::session {
 
-Access::Access(http::Credentials login, const Tls& tls, Duration timeout,
+Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
                std::optional<Duration> setup_timeout)
     : credentials{std::move(login)},
       trust{tls},
+      limits{protocol::checked(given_limits)},
       stall_limit{timeout},
       setup_limit{setup_timeout.value_or(timeout)} {
   if (credentials.user.find(':') != std::string::npos)

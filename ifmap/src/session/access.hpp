@@ -5,13 +5,14 @@
 #include "discovery/http/message.hpp"
 #include "discovery/http/trust.hpp"
 #include "discovery/src/time.hpp"
+#include "ifmap/limits.hpp"
 
 namespace ifmap::session {
 
 /// What it takes to talk to any of a client's servers.
 struct Access {
   /// Throws std::invalid_argument if these could never work.
-  Access(http::Credentials login, const Tls& tls, Duration timeout,
+  Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
          std::optional<Duration> setup_timeout = {});
 
   /// A server may quote our request in its error, so its words pass through here before anyone sees them.
@@ -19,6 +20,7 @@ struct Access {
 
   http::Credentials credentials;
   http::Trust trust;
+  Limits limits;
   Duration stall_limit;
   Duration setup_limit;
 };

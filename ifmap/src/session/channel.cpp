@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ifmap/src/protocol/over_limit.hpp"
 #include "ifmap/src/text/escape.hpp"
 
 namespace ifmap::session {
@@ -38,14 +39,16 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
                     .reply_within = reply_within,
                     .on_head = [this](const http::ReplyHead& head) { on_head(head); },
                     .on_body = [this](std::string_view bytes) { on_body(bytes); },
-                    .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); }});
+                    .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); },
+                    .header_limit = access_->limits.max_header_size});
 }
 
 void Channel::on_head(const http::ReplyHead& head) {
   const unsigned status = head.status;
   if (status == 200) {
     progress_ = {.total_bytes = head.body_size};
-    reader_ = std::make_unique<protocol::ReplyReader>(protocol::ReplyReader::Origin::server, call_.on_entry);
+    reader_ =
+        std::make_unique<protocol::ReplyReader>(protocol::Origin::server, call_.on_entries, access_->limits);
     return;
   }
   const std::string code = " (HTTP " + std::to_string(status) + ")";
@@ -58,8 +61,11 @@ void Channel::on_head(const http::ReplyHead& head) {
 }
 
 void Channel::on_body(std::string_view bytes) {
-  const bool is_sound = reader_->feed(bytes);
   progress_.bytes += bytes.size();
+  if (const std::uint64_t most = access_->limits.max_reply_size;
+      progress_.total_bytes.value_or(progress_.bytes) > most)
+    return abandon({Cause::bad_reply, protocol::over_limit("bad reply: it is", "max-reply-size", most)});
+  const bool is_sound = reader_->feed(bytes);
   call_.on_bytes(progress_);
   if (!is_sound) abandon(reader_->finish().error());
 }

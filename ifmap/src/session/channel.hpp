@@ -18,7 +18,7 @@ struct Call {
   protocol::Request request;
   /// Any reply but the answer to the request is a failure. It may destroy the channel; the two below may not.
   OnReply on_reply;
-  protocol::OnEntry on_entry = [](const Entry&) {};
+  protocol::OnEntries on_entries = [](std::span<const Entry>) {};
   std::function<void(const Progress&)> on_bytes = [](const Progress&) {};
 };
 

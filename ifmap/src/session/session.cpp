@@ -18,7 +18,7 @@ using Entries = std::vector<Entry>;
 class Session::Impl {
  public:
   explicit Impl(const SessionOptions& options)
-      : access_{{options.user, options.password}, options.tls, options.timeout},
+      : access_{{options.user, options.password}, options.tls, options.limits, options.timeout},
         session_{loop_, http::parse_https_url(options.server), access_} {}
 
   [[nodiscard]] const std::string& publisher_id() const { return session_.publisher_id(); }
@@ -89,8 +89,9 @@ class Session::Impl {
   }
 
   session::Call call_into(Outcome& outcome, protocol::Request request) {
-    return {std::move(request), deliver_to(outcome),
-            [&outcome](const Entry& entry) { outcome.entries.push_back(entry); }};
+    return {std::move(request), deliver_to(outcome), [&outcome](std::span<const Entry> entries) {
+              outcome.entries.insert(outcome.entries.end(), entries.begin(), entries.end());
+            }};
   }
 
   Result<Entries> await(Outcome& outcome) {

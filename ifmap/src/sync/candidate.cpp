@@ -1,10 +1,24 @@
 #include "ifmap/src/sync/candidate.hpp"
 
+#include "ifmap/src/protocol/over_limit.hpp"
+
 namespace ifmap::sync {
 
-void Candidate::on_entry(const Entry& entry) {
+void Candidate::on_entries(std::span<const Entry> entries) {
   is_reading_ = true;
+  if (entries.size() > 1) replica_.expect(entries);
+  for (const Entry& entry : entries) on_entry(entry);
+}
+
+void Candidate::on_entry(const Entry& entry) {
+  if (!excess_.empty()) return;
   replica_.apply(entry);
+  const auto [memory, fullest_bag] = stage().usage();
+  const Limits& limits = policy_->limits;
+  if (memory > limits.max_stage_memory)
+    excess_ = protocol::over_limit("what it has sent is", "max-stage-memory", limits.max_stage_memory);
+  if (fullest_bag > limits.max_bag_values)
+    excess_ = protocol::over_limit("an item is", "max-bag-values", limits.max_bag_values);
   if (entry.kind == EntryKind::found || entry.kind == EntryKind::updated) note_age(entry);
 }
 
@@ -14,7 +28,8 @@ void Candidate::note_age(const Entry& entry) {
     return;
   }
   newest_ = std::max(newest_, entry.timestamp);
-  if (has_snapshot()) unmarked_.add(entry.item);
+  // Only a marker with a generation can have items beyond it.
+  if (has_snapshot() && marker().has_generation()) unmarked_.add(entry.item);
 }
 
 void Candidate::on_reply_end(TimePoint now) {

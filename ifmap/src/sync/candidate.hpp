@@ -16,12 +16,14 @@ class Candidate {
   Candidate(db::Graph& graph, const Policy& policy, std::optional<Timestamp> marker_history)
       : policy_{&policy}, replica_{graph, policy.root, marker_history} {}
 
-  void on_entry(const Entry& entry);
+  void on_entries(std::span<const Entry> entries);
+  /// Which limit its stage has passed, if any. It then takes no more entries, and is never whole again.
+  [[nodiscard]] const std::string& excess() const { return excess_; }
   /// Call it at the end of the snapshot, and of every later reply.
   void on_reply_end(TimePoint now);
 
   /// Only then may it be judged or committed: the snapshot is here and no reply is half read.
-  [[nodiscard]] bool is_whole() const { return settling_ && !is_reading_; }
+  [[nodiscard]] bool is_whole() const { return settling_ && !is_reading_ && excess_.empty(); }
   [[nodiscard]] bool is_reading() const { return is_reading_; }
   [[nodiscard]] bool has_snapshot() const { return settling_.has_value(); }
 
@@ -49,12 +51,14 @@ class Candidate {
   }
 
  private:
+  void on_entry(const Entry& entry);
   void note_age(const Entry& entry);
   [[nodiscard]] bool has_new_mass_delete() const;
 
   const Policy* policy_;
   Replica replica_;
   std::optional<Settling> settling_;
+  std::string excess_;
   bool is_reading_ = false;
   bool has_settled_ = false;
   bool is_source_ = false;

@@ -34,6 +34,8 @@ class MarkerWatch {
   [[nodiscard]] Standing standing() const;
   /// Only a valid one.
   [[nodiscard]] std::optional<Marker> marker() const;
+  /// Whether the last one had, valid or not.
+  [[nodiscard]] bool has_generation() const { return marker_.generation.has_value(); }
   /// Why there is no valid one, for people.
   [[nodiscard]] std::string_view objection() const;
 

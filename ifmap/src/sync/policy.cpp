@@ -21,7 +21,8 @@ Policy::Policy(const ClientOptions& options)
       max_delete_percent{options.max_delete_percent},
       hold_time{checked(options.hold_time, "hold time")},
       retry_delay{checked(options.retry_delay, "retry delay")},
-      max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))} {
+      max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))},
+      limits{options.limits} {
   checked(options.cache_interval, "cache interval");
   checked(options.probe_interval, "probe interval");
   checked(options.probe_timeout, "probe timeout");

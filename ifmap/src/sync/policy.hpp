@@ -22,6 +22,7 @@ struct Policy {
   Duration hold_time;
   Duration retry_delay;
   Duration max_retry_delay;
+  Limits limits;
 };
 
 }  // namespace ifmap::sync

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <vector>
+
 #include "ifmap/db/stage.hpp"
 #include "ifmap/src/protocol/marker_item.hpp"
 #include "ifmap/src/sync/marker_watch.hpp"
@@ -15,6 +19,13 @@ struct Replica {
     marker.observe(entry);
     if (entry.kind == EntryKind::notified || protocol::is_marker(entry.item.metadata)) return;
     entry.kind == EntryKind::deleted ? stage.remove(entry.item) : stage.update(entry.item);
+  }
+
+  /// Only for speed.
+  void expect(std::span<const Entry> entries) const {
+    std::vector<const db::Item*> items(entries.size());
+    std::ranges::transform(entries, items.begin(), [](const Entry& entry) { return &entry.item; });
+    stage.expect(items);
   }
 
   /// What a server holds just after a restart or a purge.

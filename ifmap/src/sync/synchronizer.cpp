@@ -1,6 +1,8 @@
 #include "ifmap/src/sync/synchronizer.hpp"
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 #include <utility>
 
 namespace ifmap::sync {
@@ -27,8 +29,15 @@ void enter(SessionStatus& status, Verdict verdict, TimePoint now) {
   status.releasable = verdict.releasable;
 }
 
+std::string hold_of(const Candidate& candidate) {
+  std::ostringstream name;
+  name << std::hex << std::setfill('0') << std::setw(10) << (candidate.stage().missing_fingerprint() >> 24U);
+  return std::move(name).str();
+}
+
 void measure(SessionStatus& status, const Candidate& candidate) {
   status.marker = candidate.marker().marker();
+  status.hold = status.state == State::synced ? "" : hold_of(candidate);
   status.items = candidate.stage().size();
   status.pending = candidate.stage().pending();
   status.deletes_by_type = candidate.stage().missing_by_type();
@@ -76,11 +85,12 @@ void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
   if (session != sessions_.end()) enter(session->status, {State::loading, "reading the snapshot"}, now);
 }
 
-void Synchronizer::on_entry(SessionId id, const Entry& entry) {
+bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
   const auto session = find(id);
-  if (session == sessions_.end()) return;
-  session->candidate.on_entry(entry);
-  if (!session->candidate.has_snapshot()) ++session->status.snapshot.items;
+  if (session == sessions_.end()) return true;
+  session->candidate.on_entries(entries);
+  if (!session->candidate.has_snapshot()) session->status.snapshot.items += entries.size();
+  return session->candidate.excess().empty();
 }
 
 void Synchronizer::on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total) {
@@ -105,6 +115,10 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
   failures_.erase(session->status.server);
 }
 
+void Synchronizer::on_alive(SessionId id, TimePoint now) {
+  if (is_synced() && sessions_.front().id == id) current_at_ = now;
+}
+
 void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now) {
   survey_.end(id, std::move(marker), now);
 }
@@ -123,7 +137,7 @@ Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& s
   return Error{Cause::refused, "there is no snapshot from " + server};
 }
 
-Result<> Synchronizer::release(const std::string& server, std::size_t deletes) {
+Result<> Synchronizer::release(const std::string& server, std::size_t deletes, const std::string& hold) {
   const auto session = std::ranges::find_if(
       sessions_, [&](const Session& each) { return each.status.server == server && each.status.releasable; });
   if (session == sessions_.end())
@@ -132,7 +146,9 @@ Result<> Synchronizer::release(const std::string& server, std::size_t deletes) {
     return Error{Cause::refused, server + " would now delete " + std::to_string(now_pending) +
                                      " items, not " + std::to_string(deletes)};
   }
-  session->released_deletes = deletes;
+  if (!hold.empty() && hold != session->status.hold)
+    return Error{Cause::refused, server + " would now delete other items than it would then"};
+  session->released_hold = session->status.hold;
   actions_.emplace_back(
       Log{LogLevel::warning, server + ": released, with " + std::to_string(deletes) + " deletes"});
   return {};
@@ -168,6 +184,7 @@ void Synchronizer::lose(Sessions::iterator session, const Error& error, TimePoin
   const SessionStatus lost = std::move(session->status);
   sessions_.erase(session);
   if (lost.state == State::synced && now - lost.since >= lasting_sync) choice_.reset_delays();
+  if (lost.state == State::synced && error.cause == Cause::timed_out) status_.stale_since = current_at_;
   choice_.failed(lost.server, now);
   survey_.forget_findings();
   failures_.insert_or_assign(lost.server, error);
@@ -190,6 +207,7 @@ void Synchronizer::leave(Sessions::iterator session, const std::string& why) {
 
 std::vector<Action> Synchronizer::advance(TimePoint now) {
   deadline_.reset();
+  drop_the_excessive(now);
   for (Session& session : sessions_) {
     if (session.candidate.is_whole()) judge(session, now);
     if (session.status.state == State::synced) break;
@@ -200,6 +218,15 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   return std::exchange(actions_, {});
 }
 
+void Synchronizer::drop_the_excessive(TimePoint now) {
+  for (auto session = sessions_.begin(); session != sessions_.end();) {
+    const auto current = session++;
+    if (current->candidate.excess().empty()) continue;
+    actions_.emplace_back(Close{current->id});
+    lose(current, {Cause::bad_reply, current->candidate.excess()}, now);
+  }
+}
+
 void Synchronizer::judge(Session& session, TimePoint now) {
   std::vector<const Candidate*> witnesses;
   for (const Session& other : sessions_) {
@@ -207,8 +234,9 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   }
   Verdict verdict = gate_.judge(session.candidate, witnesses, now);
 
-  if (session.released_deletes != session.candidate.missing()) session.released_deletes.reset();
-  if (verdict.releasable && session.released_deletes) {
+  if (!session.released_hold.empty() && session.released_hold != hold_of(session.candidate))
+    session.released_hold.clear();
+  if (verdict.releasable && !session.released_hold.empty()) {
     verdict = {State::synced, session.candidate.marker().marker() ? "marker" : "quiet"};
   }
   const bool must_commit =
@@ -237,7 +265,8 @@ bool Synchronizer::commit(Session& session, TimePoint now) {
 
   gate_.committed(session.candidate);
   session.has_news = false;
-  session.released_deletes.reset();
+  session.released_hold.clear();
+  current_at_ = now;
   const std::optional<Marker> marker = session.candidate.marker().marker();
   if (is_new_source || marker != status_.marker) {
     generation_since_ = now;
@@ -245,6 +274,7 @@ bool Synchronizer::commit(Session& session, TimePoint now) {
   }
   status_.marker = marker;
   status_.cached = false;
+  status_.stale_since.reset();
   ++status_.counters.commits;
   status_.counters.committed += *difference;
   actions_.emplace_back(Committed{session.status.server, *difference});
@@ -339,8 +369,8 @@ void Synchronizer::summarise(TimePoint now) {
   const bool has_moved = leading.state != status_.state || leading.server != status_.server;
   if (!has_moved && leading.reason == status_.reason) return;
   if (has_moved) status_.since = now;
-  if (status_.state == State::synced) status_.stale_since = now;
-  if (leading.state == State::synced) status_.stale_since.reset();
+  if (status_.state == State::synced && leading.state != State::synced && !status_.stale_since)
+    status_.stale_since = now;
   status_.state = leading.state;
   status_.server = std::move(leading.server);
   status_.reason = std::move(leading.reason);

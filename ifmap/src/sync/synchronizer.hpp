@@ -31,10 +31,13 @@ class Synchronizer {
   void on_discovery_problem(const std::string& problem);
 
   void on_subscribed(SessionId id, TimePoint now);
-  void on_entry(SessionId id, const Entry& entry);
+  /// Returns false if advance() should not wait for the end of the reply.
+  bool on_entries(SessionId id, std::span<const Entry> entries);
   void on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total);
   /// The reply that the entries came in was whole and sound.
   void on_reply_end(SessionId id, bool had_snapshot, TimePoint now);
+  /// It has answered a probe.
+  void on_alive(SessionId id, TimePoint now);
   /// The answer to ReadMarker.
   void on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now);
   /// The session, of either kind, is over.
@@ -43,7 +46,7 @@ class Synchronizer {
   [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
                                                               const db::DeletesPage& page) const;
   /// As Client::release(). The commit follows in advance().
-  Result<> release(const std::string& server, std::size_t deletes);
+  Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
 
   std::vector<Action> advance(TimePoint now);
   [[nodiscard]] Deadline deadline() const { return deadline_; }
@@ -66,7 +69,7 @@ class Synchronizer {
     SessionStatus status;
     bool has_news = false;  ///< A reply has ended since its last commit.
     bool waits_for_readers = false;
-    std::optional<std::size_t> released_deletes = {};
+    std::string released_hold = {};
   };
   using Sessions = std::list<Session>;
 
@@ -76,6 +79,7 @@ class Synchronizer {
   void leave(Sessions::iterator session, const std::string& why);
 
   // The steps of advance().
+  void drop_the_excessive(TimePoint now);
   void judge(Session& session, TimePoint now);
   bool commit(Session& session, TimePoint now);
   void leave_if_lagging(TimePoint now);
@@ -98,6 +102,7 @@ class Synchronizer {
   Sessions sessions_;
   std::uint64_t last_id_ = 0;
   TimePoint generation_since_;
+  TimePoint current_at_;  ///< When the graph's source last committed, or showed that it was alive.
   std::map<std::string, Error> failures_;
   std::map<std::string, std::optional<Timestamp>> marker_histories_;
   std::string last_loss_;

@@ -5,6 +5,8 @@
 
 #include <boost/locale/utf.hpp>
 
+#include "ifmap/src/text/byte_set.hpp"
+
 namespace ifmap {
 namespace {
 
@@ -22,10 +24,18 @@ struct Character {
   }
 };
 
+constexpr auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+
+/// Nearly every text is, and without a branch for each byte that is found out much sooner.
+bool is_all_plain(std::string_view text) {
+  static constexpr ByteSet plain = ByteSet::where(is_plain);
+  return plain.has_all_of(text);
+}
+
 /// Copies plain ASCII, and has `spell` append every other character, and quotes and backslashes.
 template <class Spell>
 void append_spelled(std::string& out, std::string_view text, Spell spell) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+  if (is_all_plain(text)) return void(out += text);
   for (std::string_view::const_iterator next = text.begin();;) {
     const std::string_view::const_iterator special = std::find_if_not(next, text.end(), is_plain);
     out.append(std::string_view{next, special});

@@ -49,6 +49,8 @@ Result<> read_text(const std::filesystem::path& path, const std::function<bool(s
     const Result<std::string> text = from_utf16(whole);
     if (!text) return text.error();
     if (!text->empty()) on_block(text.value());
+  } else if (block.substr(0, 2).find('\0') != std::string_view::npos) {
+    return Error{Cause::bad_input, "it is not UTF-8, and as UTF-16 it would need a byte-order mark"};
   } else {
     if (block.starts_with("\xEF\xBB\xBF")) block.remove_prefix(3);
     while (!block.empty() && on_block(block)) block = next_block();

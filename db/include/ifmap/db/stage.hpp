@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ class Stage {
   Stage& operator=(Stage&&) noexcept;
   ~Stage();
 
+  /// A hint that these few dozen items come next, which makes a large graph about twice as fast to stage.
+  void expect(std::span<const Item* const> items) const;
   void update(const Item& item);
   /// Removing what the stage does not hold does nothing.
   void remove(const Item& item);
@@ -53,6 +56,12 @@ class Stage {
   [[nodiscard]] Difference pending() const;
   /// How many items the graph would hold after it.
   [[nodiscard]] std::size_t size() const;
+  struct Usage {
+    std::size_t memory = 0;       ///< In bytes, as the allocator is likely to count them.
+    std::size_t fullest_bag = 0;  ///< The most values that an update has left in one bag.
+  };
+  /// Since the last commit. It costs nothing to ask.
+  [[nodiscard]] Usage usage() const;
   /// Whether `node` would have a link after it.
   [[nodiscard]] bool has_links(const NodeId& node) const;
 
@@ -62,6 +71,8 @@ class Stage {
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
   /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
   [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
+  /// Almost surely another number once other items are missing, or the graph has had a commit.
+  [[nodiscard]] std::uint64_t missing_fingerprint() const;
   [[nodiscard]] bool misses_the_same(const Stage& other) const;
 
   /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes

@@ -38,19 +38,21 @@ class Card {
         `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}.`,
       left === null ? '' : ` Unless something changes, the wait ends in ${spanOfTime(left)}.`));
     show(this.#command, ...(session.releasable ? [html('h3', {}, 'If this server is right'), html('pre', {}, html('code', {},
-      `ifmap release ${forAShell(location.origin)} --server ${forAShell(server)} --deletes ${pending.deleted} --release-token-file FILE`))] : []));
-    this.#showDeletes(session.deletes_by_type);
+      `ifmap release ${forAShell(location.origin)} --server ${forAShell(server)} --deletes ${pending.deleted} ` +
+      `--hold ${session.hold} --release-token-file FILE`))] : []));
+    this.#showDeletes(session);
   }
 
-  /** @param {Record<string, number>} counts */
-  #showDeletes(counts) {
+  /** @param {Session} session */
+  #showDeletes(session) {
+    const counts = session.deletes_by_type;
     if (!(this.#type in counts)) this.#type = '';
-    const shown = JSON.stringify([counts, this.#type]);
+    const shown = JSON.stringify([session.hold, this.#type]);
     if (shown === this.#shownDeletes) return;
     this.#shownDeletes = shown;
     this.#types.replaceChildren(typeTable(counts, this.#type, type => {
       this.#type = type;
-      this.#showDeletes(counts);
+      this.#showDeletes(session);
     }));
     if (Object.keys(counts).length > 0) this.pager.restart();
     else show(this.#list);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "db/src/store.hpp"
+
+namespace ifmap::db {
+
+/// By type and name.
+std::vector<Slot> sorted_nodes(const Store& store);
+/// By type, ends and namespace.
+std::vector<Slot> sorted_links(const Store& store);
+
+}  // namespace ifmap::db

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "discovery/src/json_fields.hpp"
+#include "ifmap/discovery/source.hpp"
+
+// What the two registries say. Whatever is unusable is left out.
+namespace ifmap::discovery {
+
+inline Listing contrail_listing(const boost::json::value& reply, const std::string& service) {
+  Listing listing;
+  if (const boost::json::array* entries = field(reply, service).if_array()) {
+    for (const boost::json::value& entry : *entries) {
+      if (auto url = https_url(field(entry, "ip-address"), field(entry, "port")))
+        listing.servers.push_back({std::move(*url)});
+    }
+  }
+  return listing;
+}
+
+inline std::chrono::seconds contrail_ttl(const boost::json::value& reply) {
+  return std::chrono::seconds{
+      std::clamp<std::int64_t>(whole_number(field(reply, "ttl")).value_or(300), 1, 1800)};
+}
+
+/// Of one entry in ZooKeeper.
+inline std::optional<std::string> curator_url(const boost::json::value& entry) {
+  return https_url(field(entry, "address"),
+                   field(entry, field(entry, "sslPort").is_null() ? "port" : "sslPort"));
+}
+
+}  // namespace ifmap::discovery

@@ -1,0 +1,180 @@
+// This client beside curl and a peer, on one snapshot. docs/performance.md has the method and the figures.
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <iomanip>
+#include <iostream>
+#include <thread>
+
+#include <sys/wait.h>
+
+#include "common/number.hpp"
+#include "tests/bench/trials.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace ifmap::bench {
+namespace {
+
+constexpr std::string_view usage = R"(usage: benchmark [--peer COMMAND] [--sync-only | --live-only] [ITEMS...]
+
+  ITEMS           the sizes to measure (10000 100000 1000000). Live updates are measured at the last, from 500000
+  --sync-only     leave the live updates out
+  --live-only     and the other way round
+  --peer COMMAND  also measure this shell command, up to 100,000 items. It must subscribe at $IFMAP_URL with any
+                  login, poll until it has $IFMAP_ITEMS resultItems, and exit with 0. $IFMAP_CA is the certificate
+)";
+
+constexpr std::size_t runs = 5;
+
+struct Plan {
+  std::vector<std::size_t> sizes;
+  std::string peer;
+  bool is_sync_only = false;
+  bool is_live_only = false;
+};
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+struct Costs {
+  void add(Cost cost) {
+    seconds.push_back(cost.seconds);
+    megabytes.push_back(cost.megabytes);
+  }
+  std::vector<double> seconds;
+  std::vector<double> megabytes;
+};
+
+/// One snapshot, its server, and the measurements on it.
+class Round {
+ public:
+  explicit Round(std::size_t items)
+      : items_{items}, server_{start_child([this] { serve(items_, certificate_, *control_); })} {
+    while (control_->port == 0) {
+      if (waitpid(server_, nullptr, WNOHANG) != 0) throw std::runtime_error{"the server has failed"};
+      std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    }
+    options_.servers = {"https://127.0.0.1:" + std::to_string(control_->port)};
+  }
+  Round(const Round&) = delete;
+  Round& operator=(const Round&) = delete;
+  ~Round() {
+    kill(server_, SIGKILL);
+    waitpid(server_, nullptr, 0);
+  }
+
+  /// In turns, so that a busy moment of the machine hits all alike.
+  void compare(const std::string& peer) {
+    Costs cold;
+    Costs resync;
+    Costs json;
+    auto& synced = shared<SyncCosts>();
+    for (std::size_t run = 0; run < runs; ++run) {
+      curl_.add(run_command(with_variables(R"(exec curl -sSf --cacert "$IFMAP_CA" "$IFMAP_URL")")));
+      run_child([&] { synced = sync_twice(options_, *control_); });
+      if (synced.changes_reported != 0) throw std::runtime_error{"an equal graph was reported as changed"};
+      cold.add(synced.cold);
+      resync.add(synced.resync);
+      json.add(run_command(
+          with_variables("exec '" IFMAP_COMMAND R"(' dump --server "$IFMAP_URL" --ca "$IFMAP_CA")")));
+    }
+    print_row("curl", curl_);
+    print_row("Cold sync", cold);
+    print_row("Resync, with no change reported", resync);
+    print_row("`dump --format json`", json);
+    if (!peer.empty() && items_ <= 100'000) measure_peer(peer);
+  }
+
+  void measure_live() {
+    std::cout << "\n| One update, to its callback | Median | 99th percentile |\n|---|--:|--:|\n";
+    run_child([this] { measure_updates(options_, *control_); });
+    std::cout
+        << "\n| Readers rest for | Changes | A second | Reads a second | Memory |\n|--:|--:|--:|--:|--:|\n";
+    run_child([this] { measure_churn(options_, *control_, 10 * items_, std::chrono::microseconds{100}); });
+    run_child([this] { measure_churn(options_, *control_, items_, {}); });
+  }
+
+  [[nodiscard]] bool has_enough_routers() const { return items_ >= 500'000; }
+
+ private:
+  [[nodiscard]] std::string with_variables(const std::string& command) const {
+    return "export IFMAP_URL=" + options_.servers.front() + " IFMAP_ITEMS=" + std::to_string(items_) +
+           " IFMAP_CA='" + options_.tls.ca.string() + "'; " + command;
+  }
+
+  void measure_peer(const std::string& command) {
+    for (const std::size_t kibibytes : {0U, 1024U, 128U, 32U}) {
+      control_->piece_size = kibibytes * 1024;
+      Costs costs;
+      for (std::size_t run = 0; run < runs; ++run) costs.add(run_command(with_variables(command)));
+      print_row(kibibytes == 0 ? "The peer, in one reply"
+                               : "The peer, in pieces of " + std::to_string(kibibytes) + " KiB",
+                costs);
+    }
+    control_->piece_size = 0;
+  }
+
+  void print_row(const std::string& name, const Costs& costs) const {
+    const double reply = static_cast<double>(control_->snapshot_bytes) / 1e6;
+    const auto places = [](int count) { return std::setprecision(count); };
+    std::cout << std::fixed << "| " << items_ << " (" << places(0) << reply << " MB) | " << name << " | "
+              << places(3) << median(costs.seconds) << " s | " << places(1)
+              << median(costs.seconds) / median(curl_.seconds) << " | " << places(0)
+              << median(costs.megabytes) << " MB | " << places(2) << median(costs.megabytes) / reply << " |\n"
+              << std::flush;
+  }
+
+  std::size_t items_;
+  Control* control_ = &shared<Control>();
+  mock::Certificate certificate_ = mock::make_certificate("benchmark");
+  test::Scratch scratch_;
+  ClientOptions options_{.tls = {.ca = scratch_.file("ca.pem", certificate_.certificate_pem)}};
+  pid_t server_;
+  Costs curl_;
+};
+
+std::optional<Plan> plan_from(std::span<const char* const> arguments) {
+  Plan plan;
+  for (std::size_t at = 1; at < arguments.size(); ++at) {
+    const std::string_view argument = arguments[at];
+    if (argument == "--peer" && at + 1 < arguments.size()) {
+      plan.peer = arguments[++at];
+    } else if (argument == "--sync-only") {
+      plan.is_sync_only = true;
+    } else if (argument == "--live-only") {
+      plan.is_live_only = true;
+    } else if (plan.sizes.emplace_back(number_in<std::size_t>(argument).value_or(0)) < 100) {
+      return std::nullopt;
+    }
+  }
+  if (plan.sizes.empty()) plan.sizes = {10'000, 100'000, 1'000'000};
+  return plan;
+}
+
+void run(const Plan& plan) {
+  std::cout
+      << "| Items | Who | Time | Times curl's | Peak memory | Of the reply |\n|--:|---|--:|--:|--:|--:|\n";
+  for (const std::size_t items : plan.sizes) {
+    Round round{items};
+    if (!plan.is_live_only) round.compare(plan.peer);
+    if (items == plan.sizes.back() && !plan.is_sync_only && round.has_enough_routers()) round.measure_live();
+  }
+}
+
+}  // namespace
+}  // namespace ifmap::bench
+
+int main(int argc, char** argv) {
+  using namespace ifmap::bench;
+  try {
+    const std::optional<Plan> plan = plan_from({argv, static_cast<std::size_t>(argc)});
+    plan ? run(*plan) : void(std::cerr << usage);
+    return plan ? 0 : 2;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

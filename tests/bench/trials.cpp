@@ -1,0 +1,178 @@
+#include "tests/bench/trials.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <thread>
+
+#include "ifmap/client.hpp"
+#include "tests/bench/replies.hpp"
+#include "tests/support/observed.hpp"
+
+namespace ifmap::bench {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+void require(bool happened) {
+  if (!happened) throw std::runtime_error{"the client did not get there"};
+}
+
+/// `VmRSS:` is the memory now, and `VmHWM:` its peak.
+double own_megabytes(std::string_view field) {
+  std::ifstream status{"/proc/self/status"};
+  for (std::string word; status >> word && word != field;) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024 / 1e6;
+}
+
+void send(Control& control, Traffic traffic, std::size_t updates) {
+  control.traffic = traffic;
+  control.updates_wanted = updates;
+}
+
+void sync(Client& client) {
+  client.start();
+  require(client.wait_until_synced(10min));
+}
+
+/// The clock starts before the server encrypts the update, which is a little earlier than its last byte
+/// arrives.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Control& control) : control_{&control} {}
+
+  db::OnChanges callback() {
+    return [this](const db::Changes&) {
+      const Seconds taken = Clock::now() - control_->update_sent_at.load();
+      times_.change([&](std::vector<double>& times) { times.push_back(taken.count()); });
+    };
+  }
+
+  /// The next update is asked for when the last has come, so none is merged with another.
+  std::vector<double> time(Traffic traffic, std::size_t updates) {
+    times_.set({});
+    for (std::size_t done = 0; done < updates; ++done) {
+      send(*control_, traffic, 1);
+      require(times_.becomes([&](const std::vector<double>& times) { return times.size() > done; }));
+    }
+    return times_.get();
+  }
+
+  void print_row(std::string_view name, Traffic traffic) {
+    std::vector<double> times = time(traffic, 2 * subgraph_count);
+    std::ranges::sort(times);
+    std::cout << std::fixed << std::setprecision(0) << "| " << name << " | " << times[times.size() / 2] * 1e6
+              << " µs | " << times[times.size() * 99 / 100] * 1e6 << " µs |\n"
+              << std::flush;
+  }
+
+ private:
+  Control* control_;
+  test::Observed<std::vector<double>> times_;
+};
+
+}  // namespace
+
+SyncCosts sync_twice(ClientOptions options, Control& control) {
+  test::Observed<std::vector<Clock::time_point>> syncs;
+  std::atomic<Clock::time_point> connecting;
+  options.retry_delay = 1ms;
+  options.on_state = [&](const Status& status) {
+    if (status.state == State::connecting) connecting = status.since;
+    if (status.state == State::synced) syncs.change([](auto& times) { times.push_back(Clock::now()); });
+  };
+  const auto cost_of = [&](std::size_t sync) {
+    require(syncs.becomes([&](const auto& times) { return times.size() == sync; }));
+    return Cost{Seconds{syncs.get().back() - connecting.load()}.count(), own_megabytes("VmHWM:")};
+  };
+
+  const Clock::time_point start = Clock::now();
+  Client client{options};
+  client.start();
+  SyncCosts costs{.cold = cost_of(1)};
+  require(client.graph().read().counts().items() > 0);
+  costs.cold.seconds = Seconds{Clock::now() - start}.count();
+  const db::Difference first = client.status().counters.committed;
+  send(control, Traffic::hang_up, 1);
+  costs.resync = cost_of(2);
+  const db::Difference both = client.status().counters.committed;
+  costs.changes_reported = both.added - first.added + both.changed + both.deleted;
+  return costs;
+}
+
+void measure_updates(const ClientOptions& options, Control& control) {
+  Stopwatch stopwatch{control};
+  Client client{options};
+  sync(client);
+  db::Feed feed = client.graph().subscribe({{"virtual-router"}, {"security-group-virtual-machine"}},
+                                           stopwatch.callback());
+  client.graph().wait_for_callbacks();
+  stopwatch.print_row("A property", Traffic::properties);
+  stopwatch.time(Traffic::build_hub, 1);
+  stopwatch.print_row("A link at a node with 100,000", Traffic::hub_links);
+
+  feed = client.graph().subscribe_subgraph({hub(), {{hub().type, {"security-group-virtual-machine"}}}},
+                                           stopwatch.callback());
+  client.graph().wait_for_callbacks();
+  stopwatch.print_row("The same, in a subgraph that holds them all", Traffic::hub_links);
+  feed = {};
+
+  std::vector<db::Feed> shares;
+  for (std::size_t number = 0; number < subgraph_count; ++number) {
+    db::Walk share{router(number),
+                   {{"virtual-router", {"virtual-router-virtual-machine"}},
+                    {"virtual-machine", {"virtual-machine-interface-virtual-machine"}},
+                    {"virtual-machine-interface", {"virtual-machine-interface-virtual-network"}}}};
+    shares.push_back(client.graph().subscribe_subgraph(std::move(share), stopwatch.callback()));
+  }
+  client.graph().wait_for_callbacks();
+  stopwatch.print_row("A property, with 2,000 subgraphs", Traffic::properties);
+  stopwatch.print_row("A link, with 2,000 subgraphs", Traffic::machines);
+}
+
+void measure_churn(const ClientOptions& options, Control& control, std::size_t changes,
+                   std::chrono::microseconds pause) {
+  Client client{options};
+  sync(client);
+  const db::Feed feed =
+      client.graph().subscribe({.link_types = {"security-group-virtual-machine"}}, [](const db::Changes&) {});
+  std::atomic<std::size_t> reads = 0;
+  std::vector<std::jthread> readers(4);
+  for (std::jthread& reader : readers) {
+    reader = std::jthread{[&](const std::stop_token& stop) {
+      for (std::size_t number = 0; !stop.stop_requested(); ++number) {
+        std::this_thread::sleep_for(pause);
+        const db::NodeId id = router(number % subgraph_count);
+        const db::View view = client.graph().read();
+        if (const auto node = view.find(id.type, id.name))
+          std::ignore = node->neighbors("virtual-router-virtual-machine");
+        ++reads;
+      }
+    }};
+  }
+  const auto committed = [&client, before = client.status().counters.committed.added] {
+    const db::Difference total = client.status().counters.committed;
+    return total.added + total.changed + total.deleted - before;
+  };
+  const Clock::time_point start = Clock::now();
+  send(control, Traffic::churn, SIZE_MAX);
+  for (const std::size_t tenths : {1U, 5U, 10U}) {
+    while (committed() < changes * tenths / 10) {
+      require(client.status().state == State::synced || client.status().state == State::waiting);
+      std::this_thread::sleep_for(20ms);
+    }
+    const double seconds = Seconds{Clock::now() - start}.count();
+    std::cout << std::fixed << std::setprecision(0) << "| " << pause.count() << " µs | "
+              << changes * tenths / 10 << " | " << static_cast<double>(committed()) / seconds << " | "
+              << static_cast<double>(reads) / seconds << " | " << own_megabytes("VmRSS:") << " MB |\n"
+              << std::flush;
+  }
+  send(control, Traffic::none, 0);
+}
+
+}  // namespace ifmap::bench
