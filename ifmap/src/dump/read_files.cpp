@@ -34,7 +34,7 @@ Result<> read_file(const std::filesystem::path& path, sync::Replica& replica, Sn
                               apply_all(replica, entries);
                               progress.items += entries.size();
                             },
-                            protocol::checked(options.limits)};
+                            protocol::checked_limits(options.limits)};
   std::optional<dump::JsonReader> json;
   const Result<> read = read_text(path, [&](std::string_view block) {
     const std::size_t first = block.find_first_not_of(" \t\r\n");

@@ -70,7 +70,7 @@ class Tree {
       std::erase_if(place.branches, [&](const Branch& branch) {
         return !branch.is_child && (branch.link == place.stem || places_[branch.to].rank > place.rank);
       });
-      std::ranges::stable_sort(place.branches, {}, &Branch::to);
+      std::ranges::sort(place.branches, {}, [](const Branch& branch) { return std::pair{branch.to, branch.link.type()}; });
     }
   }
 

@@ -15,7 +15,7 @@ inline std::string over_limit(const std::string& what, const std::string& name, 
 /// Values are written and compared by recursion, and this much of it fits any thread's stack.
 inline constexpr std::size_t deepest_nesting = 1000;
 
-inline Limits checked(const Limits& limits) {
+inline Limits checked_limits(const Limits& limits) {
   if (limits.max_nesting_depth > deepest_nesting)
     throw std::invalid_argument{"max-nesting-depth must be at most 1000"};
   if (limits.max_item_size > (1U << 30U)) throw std::invalid_argument{"max-item-size must be at most 1 GiB"};

@@ -12,7 +12,7 @@ Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limi
                std::optional<Duration> setup_timeout)
     : credentials{std::move(login)},
       trust{tls},
-      limits{protocol::checked(given_limits)},
+      limits{protocol::checked_limits(given_limits)},
       stall_limit{timeout},
       setup_limit{setup_timeout.value_or(timeout)} {
   if (credentials.user.find(':') != std::string::npos)
