@@ -1,8 +1,8 @@
 # What `cmake --install` and CPack deliver.
 include(CMakePackageConfigHelpers)
 
-set(libraries ifmap_db ifmap_http ifmap_discovery ifmap_client ifmap_mock)
-set(header_directories include/ db/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
+set(libraries ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_mock)
+set(header_directories include/ db/include/ db/reconcile/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
 if(IFMAP_WITH_ZOOKEEPER)
   list(APPEND libraries ifmap_zookeeper)
   list(APPEND header_directories discovery/zookeeper/include/)
@@ -30,7 +30,7 @@ function(install_pkg_config name requires libs)
 endfunction()
 
 install_pkg_config(ifmap-client "openssl pugixml"
-  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_db -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
+  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_reconcile -lifmap_db -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
 install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
 if(IFMAP_WITH_ZOOKEEPER)
   install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")

@@ -3,3 +3,5 @@ ifmap_library(db
   src/graph.cpp src/journal.cpp src/local.cpp src/membership.cpp src/packed.cpp src/sorting.cpp src/stage.cpp src/store.cpp src/store_prefetch.cpp src/subgraphs.cpp
   src/uuid.cpp src/value.cpp src/view.cpp src/view_lock.cpp)
 target_link_libraries(ifmap_db PRIVATE pugixml::pugixml Threads::Threads)
+
+add_subdirectory(reconcile)

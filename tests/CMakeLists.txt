@@ -15,16 +15,17 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/graph_test.cpp unit/local_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/subgraph_test.cpp)
-target_link_libraries(unit_tests PRIVATE Boost::json)
+  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/planner_test.cpp unit/subgraph_test.cpp)
+target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
-  integration/introspection_test.cpp integration/limits_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
+  integration/introspection_test.cpp integration/limits_test.cpp integration/election_test.cpp integration/l2gw_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
-target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
-add_dependencies(integration_tests ifmap_command)
+target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
+  IFMAP_AGENT="$<TARGET_FILE:l2gw-agent>" IFMAP_EXAMPLES="${PROJECT_SOURCE_DIR}/docs/examples")
+add_dependencies(integration_tests ifmap_command l2gw-agent)
 
 add_executable(failover_benchmark bench/failover_benchmark.cpp)
 ifmap_configure(failover_benchmark)
@@ -56,11 +57,12 @@ add_library(simulated_world STATIC
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)
 
-ifmap_test(scenario_tests scenarios/scenario_test.cpp simulation/broken_rules_test.cpp)
-target_link_libraries(scenario_tests PRIVATE simulated_world)
-target_compile_definitions(scenario_tests PRIVATE IFMAP_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
-
 set(IFMAP_SCHEDULES 20000 CACHE STRING "How many schedules the simulator test runs")
+ifmap_test(scenario_tests scenarios/scenario_test.cpp simulation/broken_rules_test.cpp simulation/device_test.cpp)
+target_link_libraries(scenario_tests PRIVATE simulated_world ifmap::reconcile)
+target_compile_definitions(scenario_tests PRIVATE
+  IFMAP_SCHEDULES=${IFMAP_SCHEDULES} IFMAP_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
+
 add_executable(simulator simulation/simulator.cpp)
 ifmap_configure(simulator)
 target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)

@@ -12,8 +12,8 @@
 #include <boost/asio/post.hpp>
 #include <netinet/tcp.h>
 
+#include "common/time.hpp"
 #include "discovery/http/url.hpp"
-#include "discovery/src/time.hpp"
 
 namespace ifmap::http {
 

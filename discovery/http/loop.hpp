@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 
 namespace boost::asio {
 class io_context;  // NOLINT(readability-identifier-naming): Asio's name

@@ -1,6 +1,6 @@
 #include "ifmap/discovery/contrail.hpp"
 
-#include "discovery/src/backoff.hpp"
+#include "common/backoff.hpp"
 #include "discovery/src/contrail_caller.hpp"
 #include "discovery/src/guarded_listener.hpp"
 #include "discovery/src/host_name.hpp"

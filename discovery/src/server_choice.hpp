@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "discovery/src/backoff.hpp"
+#include "common/backoff.hpp"
 #include "ifmap/discovery/source.hpp"
 
 namespace ifmap::discovery {

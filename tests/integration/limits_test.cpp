@@ -127,9 +127,8 @@ TEST_P(Flooding, FitsUnderAMemoryCap) {
                               "' dump --format count --log-level debug --user u --password-file " +
                               scratch.file("password", "p").string() + " --server " + url() + " --server " +
                               good.url() + " --pin " + pin() + " --pin " + good.certificate().pin +
-                              " --max-stage-memory 100M --max-reply-size 500M >" +
-                              (scratch.path() / "said").string() + " 2>&1";
-  EXPECT_EQ((Process{{"sh", "-c", command}}.end(0)), 0);
+                              " --max-stage-memory 100M --max-reply-size 500M";
+  EXPECT_EQ((Process{{"sh", "-c", command}, scratch.path() / "said"}.end(0)), 0);
   const std::string said = file_text(scratch.path() / "said");
   EXPECT_TRUE(mentions(said, GetParam().limit) && said.ends_with("30 nodes, 47 properties, 53 links\n"))
       << said;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 #include "ifmap/marker.hpp"
 
 namespace ifmap::sim {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <sstream>
 
+#include "common/time.hpp"
 #include "discovery/http/url.hpp"
-#include "discovery/src/time.hpp"
 
 namespace ifmap::zookeeper {
 namespace {
@@ -69,6 +69,7 @@ class Keeper::State {
   static void on_event(zhandle_t* /*handle*/, int type, int session_state, const char* /*path*/,
                        void* context) {
     State& state = *static_cast<State*>(context);
+    if (type == ZOO_SESSION_EVENT && session_state != ZOO_CONNECTED_STATE) state.work_.on_disconnect();
     const std::lock_guard lock{state.mutex_};
     if (type == ZOO_SESSION_EVENT) state.session_state_ = session_state;
     state.is_woken_ = true;

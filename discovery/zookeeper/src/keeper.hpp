@@ -35,10 +35,12 @@ struct Address {
 /// The C client blocks in many calls, so all of this has a thread of its own.
 class Keeper {
  public:
-  /// Either may still be running after the keeper is gone, so they must own what they use.
+  /// Each may still be running after the keeper is gone, so they must own what they use.
   struct Work {
     std::function<void(zhandle_t*)> pass;
     std::function<void(const std::string&)> on_problem;
+    /// On the C client's thread, at once, even while a pass is blocked.
+    std::function<void()> on_disconnect = [] {};
   };
 
   Keeper(const Options& options, Work work);

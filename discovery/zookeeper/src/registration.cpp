@@ -1,4 +1,3 @@
-#include <array>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -7,7 +6,7 @@
 #include <boost/json/value.hpp>
 
 #include "discovery/src/instance.hpp"
-#include "discovery/zookeeper/src/keeper.hpp"
+#include "discovery/zookeeper/src/nodes.hpp"
 
 namespace ifmap::zookeeper {
 namespace {
@@ -35,7 +34,7 @@ class Entry {
     Stat stat{};
     int code = zoo_get(handle, path_.c_str(), 1, found.data(), &length, &stat);
     if (code == ZNONODE) {
-      create(handle, wanted);
+      create_node(handle, path_, wanted, ZOO_EPHEMERAL, is_protected_);
       code = zoo_exists(handle, path_.c_str(), 1, &stat);
     } else if (code == ZOK && stat.ephemeralOwner != zoo_client_id(handle)->client_id) {
       // Our own former session, most likely. If it is a live rival, taking its node would start a fight.
@@ -72,21 +71,6 @@ class Entry {
         {"uriSpec", nullptr}};
     if (!health_.is_up) entry.insert({{"enabled", false}, {"reason", health_.reason}});
     return boost::json::serialize(entry);
-  }
-
-  void create(zhandle_t* handle, const std::string& content) const {
-    std::array<ACL, 2> ours_and_readable{
-        {{ZOO_PERM_ALL, ZOO_AUTH_IDS}, {ZOO_PERM_READ, ZOO_ANYONE_ID_UNSAFE}}};
-    const ACL_vector restricted{ours_and_readable.size(), ours_and_readable.data()};
-    const ACL_vector* acl = is_protected_ ? &restricted : &ZOO_OPEN_ACL_UNSAFE;
-    for (std::size_t slash = path_.find('/', 1); slash != std::string::npos;
-         slash = path_.find('/', slash + 1)) {
-      // If a parent exists already or may not be made, creating the node itself tells whether that matters.
-      zoo_create(handle, path_.substr(0, slash).c_str(), "", 0, acl, ZOO_PERSISTENT, nullptr, 0);
-    }
-    require(zoo_create(handle, path_.c_str(), content.data(), static_cast<int>(content.size()), acl,
-                       ZOO_EPHEMERAL, nullptr, 0),
-            path_);
   }
 
   Instance instance_;

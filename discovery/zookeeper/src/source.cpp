@@ -3,7 +3,7 @@
 #include "discovery/src/guarded_listener.hpp"
 #include "discovery/src/instance.hpp"
 #include "discovery/src/registry_replies.hpp"
-#include "discovery/zookeeper/src/keeper.hpp"
+#include "discovery/zookeeper/src/nodes.hpp"
 
 namespace ifmap::zookeeper {
 namespace {
@@ -13,18 +13,13 @@ using discovery::field;
 constexpr int with_watch = 1;
 
 std::vector<std::string> watch_children(zhandle_t* handle, const std::string& path) {
-  String_vector found{};
-  int code = ZNONODE;
   // The service's node vanishes when it is empty. If it appears between the two calls, go round again.
-  while ((code = zoo_get_children(handle, path.c_str(), with_watch, &found)) == ZNONODE) {
+  for (;;) {
+    if (auto names = children_of(handle, path, Watch::yes)) return std::move(*names);
     const int existence = zoo_exists(handle, path.c_str(), with_watch, nullptr);
     if (existence == ZNONODE) return {};
     require(existence, path);
   }
-  require(code, path);
-  std::vector<std::string> names{found.data, found.data + found.count};
-  deallocate_String_vector(&found);
-  return names;
 }
 
 void read_service(zhandle_t* handle, const std::string& path, const discovery::GuardedListener& listener) {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 
 namespace ifmap::client {
 

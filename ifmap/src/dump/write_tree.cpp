@@ -70,7 +70,8 @@ class Tree {
       std::erase_if(place.branches, [&](const Branch& branch) {
         return !branch.is_child && (branch.link == place.stem || places_[branch.to].rank > place.rank);
       });
-      std::ranges::sort(place.branches, {}, [](const Branch& branch) { return std::pair{branch.to, branch.link.type()}; });
+      std::ranges::sort(place.branches, {},
+                        [](const Branch& branch) { return std::pair{branch.to, branch.link.type()}; });
     }
   }
 

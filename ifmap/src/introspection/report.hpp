@@ -4,7 +4,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 #include "ifmap/client.hpp"
 
 namespace ifmap::introspection {

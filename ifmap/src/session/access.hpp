@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "common/time.hpp"
 #include "discovery/http/message.hpp"
 #include "discovery/http/trust.hpp"
-#include "discovery/src/time.hpp"
 #include "ifmap/limits.hpp"
 
 namespace ifmap::session {

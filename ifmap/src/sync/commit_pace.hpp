@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 
 namespace ifmap::sync {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 #include "ifmap/options.hpp"
 
 namespace ifmap::sync {

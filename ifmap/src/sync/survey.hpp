@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 #include "ifmap/marker.hpp"
 #include "ifmap/src/sync/actions.hpp"
 

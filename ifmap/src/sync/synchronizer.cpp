@@ -49,7 +49,7 @@ bool is_shut(const SessionStatus& status) {
 
 }  // namespace
 
-Synchronizer::Synchronizer(db::Graph& graph, Policy policy, discovery::Random::result_type seed)
+Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type seed)
     : graph_{&graph},
       policy_{std::move(policy)},
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},

@@ -19,7 +19,7 @@ namespace ifmap::sync {
 /// it returns, and calls it again at deadline(). Events about a session that has been closed are ignored.
 class Synchronizer {
  public:
-  Synchronizer(db::Graph& graph, Policy policy, discovery::Random::result_type seed);
+  Synchronizer(db::Graph& graph, Policy policy, Random::result_type seed);
   Synchronizer(const Synchronizer&) = delete;
   Synchronizer& operator=(const Synchronizer&) = delete;
   ~Synchronizer() = default;

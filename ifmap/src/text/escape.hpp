@@ -3,16 +3,14 @@
 #include <string>
 #include <string_view>
 
-#include "ifmap/namespace.hpp"
+#include "ifmap/printable.hpp"
 
 // Text from a server or a file stays text. None of these lets through a character that a terminal acts on, or
 // one that changes the direction of the text around it.
 namespace ifmap {
 
-/// For a one-line message: such characters are spelled out as `\x1b`, and a very long text is cut short.
-std::string printable(std::string_view text);
-
-/// For output that people read: the same, but whole, and with backslashes doubled so that it is unambiguous.
+/// For output that people read: as printable(), but whole, and with backslashes doubled so that it is
+/// unambiguous.
 std::string visible(std::string_view text);
 
 /// With its quotes.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "discovery/src/time.hpp"
+#include "common/time.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap {
 
 using Random = std::mt19937_64;
 
@@ -35,4 +35,4 @@ class Backoff {
   Duration next_;
 };
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+// The objects of a gateway, which the graph's side and the device's side agree on.
+namespace l2gw {
+
+/// A Physical_Port. It is never ours.
+inline std::string port_key(const std::string& port) { return "port " + port; }
+/// A Logical_Switch. The value is its tunnel key, if it has one.
+inline std::string switch_key(const std::string& network) { return "switch " + network; }
+/// An entry of a port's vlan_bindings. The value is the network.
+inline std::string binding_key(const std::string& vlan, const std::string& port) {
+  return "vlan " + vlan + " on " + port;
+}
+/// A network's unknown-dst row with its locators. The value is their addresses, sorted, each on a line.
+inline std::string tunnels_key(const std::string& network) { return "tunnels " + network; }
+
+}  // namespace l2gw

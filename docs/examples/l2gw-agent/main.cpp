@@ -1,0 +1,198 @@
+// Keeps an OVSDB hardware VTEP equal to what the graph says of one physical router. See docs/devices.md.
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include <unistd.h>
+
+#include "discovery/src/host_name.hpp"
+#include "gateway.hpp"
+#include "ifmap/cli/connection_options.hpp"
+#include "ifmap/cli/console.hpp"
+#include "ifmap/cli/signals.hpp"
+#include "ifmap/client.hpp"
+#include "ifmap/introspection.hpp"
+#include "ifmap/printable.hpp"
+#include "ifmap/reconcile/reconciler.hpp"
+#include "vtep.hpp"
+
+namespace l2gw {
+namespace {
+
+namespace cli = ifmap::cli;
+namespace reconcile = ifmap::reconcile;
+using ifmap::LogLevel;
+
+struct Settings {
+  cli::Connection connection;
+  std::string router;
+  std::string vtep;
+  std::chrono::milliseconds vtep_timeout = std::chrono::seconds{10};
+  ifmap::zookeeper::Options election;
+  std::filesystem::path election_digest_file;
+  std::chrono::milliseconds resign_after = std::chrono::seconds{60};
+  std::string introspect;
+  std::filesystem::path token_file;
+};
+
+bool parse(Settings& settings, std::span<const char* const> arguments) {
+  CLI::App app{"Keeps an OVSDB hardware VTEP equal to what an IF-MAP graph says of one physical router.",
+               "l2gw-agent"};
+  app.get_formatter()->column_width(36);
+  app.footer(
+      "Example:\n  l2gw-agent --server https://cfg1:8443 --user agent1 --ca ca.pem --router "
+      "default-global-system-config:tor1 \\\n"
+      "      --vtep tcp:192.0.2.9:6640 --election zk1:2181/l2gw");
+  cli::add_text(app, "--router", "NAME", settings.router, "The physical-router's whole name in the graph")
+      ->required();
+  cli::add_text(app, "--vtep", "ADDRESS", settings.vtep, "unix:PATH or tcp:HOST:PORT")->required();
+  cli::add_seconds(app, "--vtep-timeout", settings.vtep_timeout, "For each of its answers (10)");
+  cli::add_text(app, "--election", "HOSTS/PATH", settings.election.address,
+                "Write only while elected, through this ZooKeeper");
+  cli::add_seconds(app, "--election-timeout", settings.election.session_timeout,
+                   "How long a dead leader is waited for (10)");
+  cli::add_seconds(app, "--resign-after", settings.resign_after,
+                   "Leave the election when out of sync for this long (60)");
+  cli::add_file(app, "--election-digest-file", settings.election_digest_file,
+                "Holds USER:PASSWORD for that ZooKeeper");
+  cli::add_file(app, "--cache", settings.connection.client.cache,
+                "Start from the graph in this file, and keep it current");
+  cli::add_text(app, "--introspect", "HOST:PORT", settings.introspect,
+                "Serve the graph's status, metrics and page here");
+  cli::add_file(app, "--release-token-file", settings.token_file,
+                "Holds the secret that `ifmap release` needs")
+      ->needs("--introspect");
+  cli::add_sync(app, settings.connection);
+  return cli::parse(app, arguments);
+}
+
+/// Logs each piece of news once, and each further failure with its age.
+class Commentary {
+ public:
+  void operator()(const reconcile::Status& status) {
+    std::set<std::string> lines;
+    const auto say = [&](LogLevel level, const std::string& line, const std::string& age = {}) {
+      if (lines.insert(line).second && !said_.contains(line)) cli::log(level, ifmap::printable(line) + age);
+    };
+    const auto complain = [&](const std::string& subject, const reconcile::Problem& problem) {
+      if (problem.attempts == 0) return say(LogLevel::warning, subject + ": " + problem.message);
+      const auto age =
+          std::chrono::round<std::chrono::seconds>(std::chrono::steady_clock::now() - problem.since);
+      say(LogLevel::warning,
+          subject + ", attempt " + std::to_string(problem.attempts) + ": " + problem.message,
+          " (for " + std::to_string(age.count()) + " s)");
+    };
+    if (status.device)
+      complain(status.role == reconcile::Role::fenced ? "fenced" : "the device", *status.device);
+    for (const auto& [key, problem] : status.problems) complain(key, problem);
+    if (status.is_converged) say(LogLevel::info, "the device is equal to the graph");
+    said_ = std::move(lines);
+  }
+
+ private:
+  std::set<std::string> said_;
+};
+
+class Agent {
+ public:
+  explicit Agent(Settings settings)
+      : settings_{std::move(settings)},
+        vtep_{settings_.vtep, settings_.vtep_timeout, settings_.router},
+        reconciler_{vtep_, {.on_status = Commentary{}}},
+        client_{client_options()} {
+    if (!settings_.election_digest_file.empty())
+      settings_.election.digest = cli::read_secret(settings_.election_digest_file);
+    if (!settings_.introspect.empty()) {
+      const std::string token = settings_.token_file.empty() ? "" : cli::read_secret(settings_.token_file);
+      cli::log(LogLevel::info,
+               "introspection at " +
+                   introspection_.emplace(client_, ifmap::introspection::Options{settings_.introspect, token})
+                       .url());
+    }
+    settings_.election.address.empty() ? reconciler_.lead(0) : join_election();
+    feed_ = client_.graph().subscribe_subgraph(walk_from(settings_.router),
+                                               [this](const ifmap::db::Changes&) { refresh(); });
+    client_.start();
+    if (election_) staleness_watch_ = std::jthread{std::bind_front(&Agent::resign_while_stale, this)};
+  }
+  Agent(const Agent&) = delete;
+  Agent& operator=(const Agent&) = delete;
+  ~Agent() {
+    staleness_watch_ = {};
+    client_.stop();
+    client_.graph().wait_for_callbacks();
+  }
+
+ private:
+  ifmap::ClientOptions client_options() {
+    ifmap::ClientOptions options = settings_.connection.client_options();
+    options.on_state = [this](const ifmap::Status&) { refresh(); };
+    return options;
+  }
+
+  /// On the graph's delivery thread.
+  void refresh() {
+    // The status first: a view that is taken after it says "synced" cannot be the cache's.
+    const ifmap::Status status = client_.status();
+    if (!status.cached && status.counters.commits == 0) return;
+    const bool is_synced = status.state == ifmap::State::synced;
+    const ifmap::db::View view = client_.graph().read();
+    if (is_synced && !view.find("physical-router", settings_.router))
+      cli::log(LogLevel::warning, "the graph has no physical-router " + settings_.router);
+    reconciler_.desire(desired_for(view, settings_.router),
+                       is_synced ? reconcile::Standing::confirmed : reconcile::Standing::unconfirmed);
+    if (election_ && is_synced) election_->stand();
+  }
+
+  /// An agent that has lost the graph must not keep out one that has it. A mere failover moves nothing.
+  void resign_while_stale(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any tick;
+    for (std::unique_lock lock{mutex};
+         !tick.wait_for(lock, stop, std::chrono::milliseconds{200}, [&] { return stop.stop_requested(); });) {
+      // Through the delivery thread, so that it cannot overtake a stand().
+      client_.graph().after_changes([this] {
+        const auto stale_since = client_.status().stale_since;
+        if (stale_since && std::chrono::steady_clock::now() > *stale_since + settings_.resign_after)
+          election_->resign();
+      });
+    }
+  }
+
+  void join_election() {
+    const auto on_leadership = [this](std::optional<std::uint64_t> token) {
+      reconciler_.lead(token);
+      cli::log(LogLevel::info, token ? "leading, with token " + std::to_string(*token) : "no longer leading");
+    };
+    const auto on_report = [](std::string_view problem) {
+      if (!problem.empty()) cli::log(LogLevel::warning, problem);
+    };
+    const std::string name = ifmap::discovery::host_name() + ":" + std::to_string(getpid());
+    election_.emplace(settings_.election,
+                      ifmap::zookeeper::Candidate{settings_.router, name, on_leadership, on_report});
+  }
+
+  Settings settings_;
+  Vtep vtep_;
+  reconcile::Reconciler reconciler_;
+  std::optional<ifmap::zookeeper::Election> election_;
+  ifmap::Client client_;
+  std::optional<ifmap::introspection::Server> introspection_;
+  ifmap::db::Feed feed_;
+  std::jthread staleness_watch_;
+};
+
+}  // namespace
+}  // namespace l2gw
+
+int main(int argc, char** argv) {
+  return ifmap::cli::run_program("l2gw-agent", [&] {
+    const ifmap::cli::StopSignals signals;
+    l2gw::Settings settings;
+    if (!l2gw::parse(settings, {argv, static_cast<std::size_t>(argc)})) return ifmap::cli::Exit::done;
+    const l2gw::Agent agent{std::move(settings)};
+    signals.wait();
+    return ifmap::cli::Exit::done;
+  });
+}
