@@ -9,6 +9,8 @@ function(ifmap_test name)
   ifmap_configure(${name})
   # Optimising tests takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
+  # And reading GoogleTest's headers for each file takes longer than the files.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name} PRIVATE ifmap::mock pugixml::pugixml GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
@@ -27,23 +29,24 @@ target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<T
   IFMAP_AGENT="$<TARGET_FILE:l2gw-agent>" IFMAP_EXAMPLES="${PROJECT_SOURCE_DIR}/docs/examples")
 add_dependencies(integration_tests ifmap_command l2gw-agent)
 
-add_executable(failover_benchmark bench/failover_benchmark.cpp)
-ifmap_configure(failover_benchmark)
-target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
-
-add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/replay_server.cpp bench/replies.cpp bench/trials.cpp)
-ifmap_configure(benchmark)
-target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
-target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
-add_dependencies(benchmark ifmap_command)
-
-# The example is built for real by Package.Install. Here it is only put before the warnings and clang-tidy.
-add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)
-ifmap_configure(control_node_example)
-target_compile_options(control_node_example PRIVATE -O0)
-target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
-
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_executable(failover_benchmark bench/failover_benchmark.cpp)
+  ifmap_configure(failover_benchmark)
+  target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
+
+  add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/replay_server.cpp bench/replies.cpp bench/trials.cpp)
+  ifmap_configure(benchmark)
+  target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
+  target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
+  add_dependencies(benchmark ifmap_command)
+  set_target_properties(benchmark PROPERTIES UNITY_BUILD ON)
+
+  # The example is built for real by Package.Install. Here it is only put before the warnings and clang-tidy.
+  add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)
+  ifmap_configure(control_node_example)
+  target_compile_options(control_node_example PRIVATE -O0)
+  target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
+
   add_test(NAME Page.InChromium COMMAND node --test page.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
   set_tests_properties(Page.InChromium PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
   add_test(NAME Alerts.Rules COMMAND promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yml)

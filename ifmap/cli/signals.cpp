@@ -46,8 +46,8 @@ bool read_input(std::string& unfinished, const std::function<void(const std::str
 std::stop_token watch_for_interruption() {
   sigset_t signals{};
   block_stop_signals(signals);
-  std::stop_source source;
-  std::thread{[signals, source]() mutable {
+  const std::stop_source source;
+  std::thread{[signals, source] {
     int number = 0;
     sigwait(&signals, &number);
     interrupted_by = number;

@@ -26,11 +26,11 @@ pid_t start_child(const std::function<void()>& work) {
 Cost run_child(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   int status = 1;
-  rusage usage{};
-  wait4(start_child(work), &status, 0, &usage);
+  rusage used{};
+  wait4(start_child(work), &status, 0, &used);
   if (status != 0) throw std::runtime_error{"a measured process failed"};
   return {Seconds{std::chrono::steady_clock::now() - start}.count(),
-          static_cast<double>(usage.ru_maxrss) * 1024 / 1e6};
+          static_cast<double>(used.ru_maxrss) * 1024 / 1e6};
 }
 
 Cost run_command(const std::string& command) {

@@ -25,16 +25,16 @@ class Introspection : public testing::Test {
     ASSERT_TRUE(client.reaches(State::held, server));
   }
 
-  http::Reply send(http::Request request) const {
+  [[nodiscard]] http::Reply send(http::Request request) const {
     return std::get<http::Reply>(http::call(http::parse_url(inspector.url()), std::move(request), patience));
   }
-  http::Reply get(const std::string& target) const { return send({"GET", target}); }
-  boost::json::value json_at(const http::Target& target) const {
+  [[nodiscard]] http::Reply get(const std::string& target) const { return send({"GET", target}); }
+  [[nodiscard]] boost::json::value json_at(const http::Target& target) const {
     return boost::json::parse(get(target.to_string()).body);
   }
 
   /// Every element of every page.
-  std::vector<boost::json::value> all_at(http::Target target, std::string_view list) const {
+  [[nodiscard]] std::vector<boost::json::value> all_at(http::Target target, std::string_view list) const {
     std::vector<boost::json::value> all;
     for (target.query["limit"] = "7";;) {
       const boost::json::value page = json_at(target);

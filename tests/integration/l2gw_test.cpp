@@ -127,6 +127,9 @@ TEST_F(L2Gateway, ABadValueOrAMissingPortBlocksOnlyWhatDependsOnIt) {
              parse_metadata("<contrail:virtual-network-properties><vxlan-network-identifier>\u009Bx</"
                             "vxlan-network-identifier></contrail:virtual-network-properties>")},
             property("virtual-network:default-domain:demo:blue", "virtual-network-network-id", "6")});
+  server.publish(Items{
+      property("virtual-router:default-global-system-config:compute2", "virtual-router-ip-address", "soon")});
+  EXPECT_TRUE(agent.says("'soon' is no IPv4 address"));
   EXPECT_TRUE(agent.says(R"(demo:red, attempt 2: '\xc2\x9bx' is no VXLAN network identifier)"));
   EXPECT_TRUE(
       device.comes_to_hold("blue 6 192.0.2.2\nred 5001 192.0.2.1 192.0.2.2\np1 0100 red\np2 0200 blue\n"));
@@ -278,6 +281,40 @@ TEST_F(L2Gateway, TheFenceIsNeverLowered) {
   const AgentProcess agent{server, alone()};
   EXPECT_TRUE(agent.says("the device has token 99, and ours is 0"));
   EXPECT_EQ(device.bytes_written(), written);
+}
+
+TEST_F(L2Gateway, WithoutAMarkerAFreshAgentDeletesNothingForARefillPeriod) {
+  device.start();
+  fill(server, config);
+  AgentProcess first{server, alone()};
+  ASSERT_TRUE(device.comes_to_hold(whole_gateway));
+  first->end(SIGTERM);
+  const std::uintmax_t written = device.bytes_written();
+  server.restart(config);
+  server.remove(red_connection());
+
+  std::vector<std::string> quiet = alone();
+  quiet.insert(quiet.end(), {"--end-of-rib", "quiet", "--quiet-period", "0.1"});
+  AgentProcess cautious{server, quiet};
+  ASSERT_TRUE(cautious.says("vlan 100 on p1: it stays as it is until the graph is confirmed"));
+  cautious->end(SIGTERM);
+  EXPECT_EQ(device.bytes_written(), written);
+
+  quiet.insert(quiet.end(), {"--refill-period", "0.5"});
+  const AgentProcess hasty{server, quiet};
+  EXPECT_TRUE(device.comes_to_hold(gateway_without_red));
+}
+
+TEST_F(L2Gateway, ALeaderThatCannotReachTheDeviceMakesWay) {
+  ensemble.start();
+  device.start();
+  fill(server, config);
+  std::vector<std::string> cut_off = elected("unix:" + device.socket() + ".missing");
+  cut_off.insert(cut_off.end(), {"--resign-after", "0.5"});
+  const AgentProcess first{server, cut_off};
+  ASSERT_TRUE(first.says("leading, with token"));
+  const AgentProcess second{server, elected()};
+  EXPECT_TRUE(device.comes_to_hold(whole_gateway));
 }
 
 TEST_F(L2Gateway, ALeaderThatHasLostTheGraphMakesWay) {

@@ -37,8 +37,8 @@ std::vector<Flood> floods() {
   };
   const std::string long_text(100'000, 'x');
   return {
-      {"OneValue", "max-item-size", results + item_start("a") + "<v>", always("x")},
-      {"OneComment", "max-item-size", results + "<!--", always("x")},
+      {"OneValue", "max-item-size", results + item_start("a") + "<v>", always(long_text)},
+      {"OneComment", "max-item-size", results + "<!--", always(long_text)},
       {"ANamespaceSpelledOutOften", "max-item-size", results,
        always(item("a", "<v xmlns:n='" + long_text + "'>" + times(20'000, "<n:a/>") + "</v>"))},
       {"ANameSpelledOutOften", "max-item-size", results, always(item(long_text, times(20'000, "<v/>")))},
@@ -47,7 +47,7 @@ std::vector<Flood> floods() {
       {"OneBag", "max-bag-values", results, always(item("a", "<v ifmap-cardinality='multiValue'/>"))},
       {"Headers", "max-header-size", "HTTP/1.1 200 OK\r\n", always("X-Padding: x\r\n")},
       {"AChunkHeader", "max-header-size", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;",
-       always("x")},
+       always(long_text)},
       {"ATrailer", "max-header-size", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n",
        always("X-Padding: x\r\n")},
       {"NewItems", "max-stage-memory", results,

@@ -31,9 +31,10 @@ class SlowWire {
     target.copy(target_.sun_path, sizeof target_.sun_path - 1);
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
-    if (bind(listener_, std::bit_cast<sockaddr*>(&address), size) != 0 || listen(listener_, 4) != 0)
+    auto* const generic = reinterpret_cast<sockaddr*>(&address);
+    if (bind(listener_, generic, size) != 0 || listen(listener_, 4) != 0)
       throw std::runtime_error{"cannot listen"};
-    getsockname(listener_, std::bit_cast<sockaddr*>(&address), &size);
+    getsockname(listener_, generic, &size);
     port_ = ntohs(address.sin_port);
     thread_ = std::jthread{std::bind_front(&SlowWire::run, this)};
   }

@@ -75,8 +75,10 @@ class Reconciler::Impl {
     std::unique_lock lock{mutex_};
     const auto has_news = [this] { return has_news_; };
     if (!wait.until) return news_.wait(lock, has_news);
-    while (!news_.wait_until(lock, std::min(*wait.until, Clock::now() + idle_look_interval), has_news) &&
-           Clock::now() < *wait.until) {
+    while (Clock::now() >= next_look_ ||
+           !news_.wait_until(lock, std::min(*wait.until, next_look_), has_news)) {
+      if (Clock::now() >= *wait.until) return;
+      next_look_ = Clock::now() + idle_look_interval;
       lock.unlock();
       const bool is_in_doubt = guarded([this] {
                                  return device_->may_have_changed() ? Outcome{Failure{}} : Outcome{};
@@ -96,6 +98,7 @@ class Reconciler::Impl {
 
   Device* device_;
   Options options_;
+  TimePoint next_look_;  ///< It outlasts a wait, or frequent news would put it off for ever.
 
   mutable std::mutex mutex_;  ///< Guards the rest.
   std::condition_variable news_;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <mutex>
 #include <random>
-#include <span>
 #include <utility>
 
 #include <boost/algorithm/hex.hpp>
@@ -43,21 +42,22 @@ class Ballot {
         candidate_{candidate} {}
 
   void make_right(zhandle_t* handle) {
-    const auto [term, is_standing] = current_term();
+    const auto [term, candidacy] = current_term();
     // With the session in it, the name tells after a lost reply whether the node was made.
     const std::string prefix =
         unique_ + "-" + std::to_string(static_cast<std::uint64_t>(zoo_client_id(handle)->client_id)) + "-";
-    const auto is_ours = [&](const std::string& name) { return name.starts_with(prefix); };
+    const std::string current = prefix + std::to_string(candidacy) + "-";
     for (;;) {
-      const std::vector<std::string> queue = read_queue(handle);
-      const auto ours = std::ranges::find_if(queue, is_ours);
-      if (!is_standing) return leave(handle, queue, is_ours);
+      std::vector<std::string> queue = read_queue(handle);
+      keep_one(handle, queue, prefix, current);
+      if (candidacy == 0) return report({});
+      const auto ours =
+          std::ranges::find_if(queue, [&](const std::string& name) { return name.starts_with(current); });
       if (ours != queue.begin() || queue.empty()) announce(std::nullopt, term);
       if (ours == queue.end()) {
-        create_node(handle, path_ + "/" + prefix, candidate_.name, ZOO_EPHEMERAL_SEQUENTIAL, is_protected_);
+        create_node(handle, path_ + "/" + current, candidate_.name, ZOO_EPHEMERAL_SEQUENTIAL, is_protected_);
         continue;
       }
-      leave(handle, std::span{std::next(ours), queue.end()}, is_ours);  // Any that a lost reply has left.
       const std::optional<Stat> own = watch(handle, *ours);
       if (!own) continue;
       if (own->ephemeralOwner != zoo_client_id(handle)->client_id)
@@ -76,10 +76,14 @@ class Ballot {
     set_token(std::nullopt);
   }
 
-  void set_standing(bool is_standing) {
+  /// Returns whether that is news.
+  bool set_standing(bool is_standing) {
     const std::lock_guard lock{mutex_};
-    if (std::exchange(is_standing_, is_standing) != is_standing) ++term_;
-    if (!is_standing) set_token(std::nullopt);
+    if (std::exchange(is_standing_, is_standing) == is_standing) return false;
+    ++term_;
+    if (is_standing) ++candidacy_;
+    set_token(std::nullopt);
+    return true;
   }
 
   void report(const std::string& problem) {
@@ -115,18 +119,27 @@ class Ballot {
     return stat;
   }
 
-  void leave(zhandle_t* handle, std::span<const std::string> names,
-             const std::function<bool(const std::string&)>& is_ours) const {
-    for (const std::string& name : names) {
-      const std::string path = path_ + "/" + name;
-      if (const int code = is_ours(name) ? zoo_delete(handle, path.c_str(), -1) : ZOK; code != ZNONODE)
+  /// Deletes our nodes of earlier candidacies, and any second one that a lost reply has left.
+  void keep_one(zhandle_t* handle, std::vector<std::string>& queue, const std::string& ours,
+                const std::string& current) const {
+    std::vector<std::string> kept;
+    for (bool has_one = false; std::string & name : queue) {
+      const bool stays =
+          !name.starts_with(ours) || (name.starts_with(current) && !std::exchange(has_one, true));
+      const std::string path = std::string{path_}.append("/").append(name);
+      if (stays) {
+        kept.push_back(std::move(name));
+      } else if (const int code = zoo_delete(handle, path.c_str(), -1); code != ZNONODE) {
         require(code, path);
+      }
     }
+    queue = std::move(kept);
   }
 
-  std::pair<std::uint64_t, bool> current_term() {
+  /// With the candidacy's number, or 0 if it does not stand.
+  std::pair<std::uint64_t, std::uint64_t> current_term() {
     const std::lock_guard lock{mutex_};
-    return {term_, is_standing_};
+    return {term_, is_standing_ ? candidacy_ : 0};
   }
 
   /// What was read before a disconnect or a resignation proves nothing.
@@ -147,6 +160,7 @@ class Ballot {
   Candidate candidate_;
   std::optional<std::uint64_t> token_;
   bool is_standing_ = false;
+  std::uint64_t candidacy_ = 0;
   std::uint64_t term_ = 0;  ///< Counts disconnects, and changes of `is_standing_`.
   std::string reported_;
 };
@@ -167,13 +181,11 @@ Election::Election(const Options& options, const Candidate& candidate)
 Election::~Election() { impl_->ballot->withdraw(); }
 
 void Election::stand() {
-  impl_->ballot->set_standing(true);
-  impl_->keeper.wake();
+  if (impl_->ballot->set_standing(true)) impl_->keeper.wake();
 }
 
 void Election::resign() {
-  impl_->ballot->set_standing(false);
-  impl_->keeper.wake();
+  if (impl_->ballot->set_standing(false)) impl_->keeper.wake();
 }
 
 }  // namespace ifmap::zookeeper

@@ -53,7 +53,7 @@ bool parse(Settings& settings, std::span<const char* const> arguments) {
   cli::add_seconds(app, "--election-timeout", settings.election.session_timeout,
                    "How long a dead leader is waited for (10)");
   cli::add_seconds(app, "--resign-after", settings.resign_after,
-                   "Leave the election when out of sync for this long (60)");
+                   "Make way after this long without the graph or the device (60)");
   cli::add_file(app, "--election-digest-file", settings.election_digest_file,
                 "Holds USER:PASSWORD for that ZooKeeper");
   cli::add_file(app, "--cache", settings.connection.client.cache,
@@ -114,12 +114,12 @@ class Agent {
     feed_ = client_.graph().subscribe_subgraph(walk_from(settings_.router),
                                                [this](const ifmap::db::Changes&) { refresh(); });
     client_.start();
-    if (election_) staleness_watch_ = std::jthread{std::bind_front(&Agent::resign_while_stale, this)};
+    reviewer_ = std::jthread{std::bind_front(&Agent::keep_reviewing, this)};
   }
   Agent(const Agent&) = delete;
   Agent& operator=(const Agent&) = delete;
   ~Agent() {
-    staleness_watch_ = {};
+    reviewer_ = {};
     client_.stop();
     client_.graph().wait_for_callbacks();
   }
@@ -131,33 +131,56 @@ class Agent {
     return options;
   }
 
-  /// On the graph's delivery thread.
+  // These three run on the graph's delivery thread.
+
   void refresh() {
     // The status first: a view that is taken after it says "synced" cannot be the cache's.
     const ifmap::Status status = client_.status();
+    has_baseline_ = has_baseline_ || status.cached;
     if (!status.cached && status.counters.commits == 0) return;
     const bool is_synced = status.state == ifmap::State::synced;
     const ifmap::db::View view = client_.graph().read();
     if (is_synced && !view.find("physical-router", settings_.router))
       cli::log(LogLevel::warning, "the graph has no physical-router " + settings_.router);
-    reconciler_.desire(desired_for(view, settings_.router),
-                       is_synced ? reconcile::Standing::confirmed : reconcile::Standing::unconfirmed);
+    is_on_probation_ = is_synced && !has_earned_trust(status);
+    reconciler_.desire(desired_for(view, settings_.router), is_synced && !is_on_probation_
+                                                                ? reconcile::Standing::confirmed
+                                                                : reconcile::Standing::unconfirmed);
     if (election_ && is_synced) election_->stand();
   }
 
-  /// An agent that has lost the graph must not keep out one that has it. A mere failover moves nothing.
-  void resign_while_stale(const std::stop_token& stop) {
+  /// Without a marker, a client's first graph is taken on timing alone, and no hold protects it. But the
+  /// device may hold far more than a stalled refill has brought.
+  bool has_earned_trust(const ifmap::Status& status) {
+    has_baseline_ = has_baseline_ || status.reason == "marker" ||
+                    is_older(status.since, settings_.connection.client.refill_period);
+    return has_baseline_;
+  }
+
+  /// An agent that has lost the graph or the device must not keep out one that has both. A mere failover
+  /// moves nothing.
+  void review() {
+    const ifmap::Status status = client_.status();
+    if (is_on_probation_ && status.state == ifmap::State::synced && has_earned_trust(status)) refresh();
+    if (!election_) return;
+    if (status.stale_since && is_older(*status.stale_since, settings_.resign_after))
+      return election_->resign();
+    const std::optional<reconcile::Problem> problem = reconciler_.status().device;
+    if (!problem || !is_older(problem->since, settings_.resign_after)) return;
+    election_->resign();
+    election_->stand();
+  }
+
+  void keep_reviewing(const std::stop_token& stop) {
     std::mutex mutex;
     std::condition_variable_any tick;
-    for (std::unique_lock lock{mutex};
-         !tick.wait_for(lock, stop, std::chrono::milliseconds{200}, [&] { return stop.stop_requested(); });) {
-      // Through the delivery thread, so that it cannot overtake a stand().
-      client_.graph().after_changes([this] {
-        const auto stale_since = client_.status().stale_since;
-        if (stale_since && std::chrono::steady_clock::now() > *stale_since + settings_.resign_after)
-          election_->resign();
-      });
-    }
+    std::unique_lock lock{mutex};
+    while (!tick.wait_for(lock, stop, std::chrono::milliseconds{200}, [&] { return stop.stop_requested(); }))
+      client_.graph().after_changes([this] { review(); });
+  }
+
+  static bool is_older(std::chrono::steady_clock::time_point time, std::chrono::milliseconds age) {
+    return std::chrono::steady_clock::now() > time + age;
   }
 
   void join_election() {
@@ -177,10 +200,12 @@ class Agent {
   Vtep vtep_;
   reconcile::Reconciler reconciler_;
   std::optional<ifmap::zookeeper::Election> election_;
+  bool has_baseline_ = false;
+  bool is_on_probation_ = false;
   ifmap::Client client_;
   std::optional<ifmap::introspection::Server> introspection_;
   ifmap::db::Feed feed_;
-  std::jthread staleness_watch_;
+  std::jthread reviewer_;
 };
 
 }  // namespace

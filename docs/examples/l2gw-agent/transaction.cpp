@@ -3,6 +3,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include <arpa/inet.h>
+
 #include "common/number.hpp"
 #include "keys.hpp"
 
@@ -72,6 +74,8 @@ void Transaction::write_tunnels(const std::string& network, const Operation& ope
   json::array members;
   std::istringstream addresses{operation.object.value};
   for (std::string address; std::getline(addresses, address);) {
+    if (in_addr parsed{}; inet_pton(AF_INET, address.c_str(), &parsed) != 1)
+      throw std::runtime_error{"'" + address + "' is no IPv4 address"};
     json::value& locator = locators_[address];
     if (locator.is_null())
       locator = insert("Physical_Locator", {{"encapsulation_type", encapsulation}, {"dst_ip", address}});

@@ -46,8 +46,8 @@ struct Remote {
   /// Writes a line for each item that the session with `server` would delete; by default, the leading one.
   Result<> write_deletes(std::ostream& out, const std::string& server = {}) const;
   /// As Client::release().
-  Result<> release(const std::string& token, const std::string& server, std::size_t deletes,
-                   const std::string& hold = {}) const;
+  [[nodiscard]] Result<> release(const std::string& token, const std::string& server, std::size_t deletes,
+                                 const std::string& hold = {}) const;
 };
 
 }  // namespace ifmap::introspection

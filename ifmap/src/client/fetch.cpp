@@ -9,8 +9,8 @@ namespace {
 /// Runs a Driver on the calling thread until it has a graph, or it is clear that it will get none.
 class Fetch {
  public:
-  Fetch(const ClientOptions& client, const FetchOptions& options)
-      : options_{options},
+  Fetch(const ClientOptions& client, FetchOptions options)
+      : options_{std::move(options)},
         snapshot_{.root = client.root},
         driver_{loop_, snapshot_.graph, chronicle_, client, [this] { after_step(); }} {}
 

@@ -29,14 +29,14 @@ class Comparison {
     }
     // What JSON cannot show is shown as XML.
     if (form_ == Form::xml && fields_.size() == found_so_far)
-      fields_.push_back({path, as_xml(before), as_xml(after)});
+      fields_.push_back({path, json::value(as_xml(before)), json::value(as_xml(after))});
   }
 
  private:
-  static json::value as_xml(const Bag& bag) {
+  static std::string as_xml(const Bag& bag) {
     std::string xml;
     for (const db::Metadata& each : bag) protocol::append_metadata(xml, each);
-    return json::value(xml);
+    return xml;
   }
 
   /// A bag has no order, so its values only come and go.

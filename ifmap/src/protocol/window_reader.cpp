@@ -48,6 +48,9 @@ class WindowReader::Impl {
                                             : parse_xml_in_place(document_, window.text));
     } catch (const Malformed& malformed) {
       error_ = bad_text(origin_, malformed.what(), window.line_at(malformed.offset()));
+    } catch (const std::bad_alloc&) {
+      document_.reset();
+      error_ = bad_text(origin_, "there is not enough memory to read it", window.line_at(0));
     }
     return !error_;
   }

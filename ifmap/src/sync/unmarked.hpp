@@ -12,7 +12,10 @@ namespace ifmap::sync {
 class Unmarked {
  public:
   void add(const db::Item& item) {
-    if (items_.size() >= most_listed) add_unknown();
+    name_bytes_ += item.node.name.size() + item.node.type.size() + item.metadata.name.size() +
+                   item.metadata.xml_namespace.size() +
+                   (item.peer ? item.peer->name.size() + item.peer->type.size() : 0);
+    if (items_.size() >= most_listed || name_bytes_ > most_name_bytes) add_unknown();
     if (!has_unknown_)
       items_.push_back({item.node, item.peer, {item.metadata.name, item.metadata.xml_namespace}});
   }
@@ -36,7 +39,10 @@ class Unmarked {
  private:
   static constexpr std::size_t most_listed = 10'000;
 
+  static constexpr std::size_t most_name_bytes = 10'000'000;
+
   std::vector<db::Item> items_;
+  std::size_t name_bytes_ = 0;
   bool has_unknown_ = false;
 };
 

@@ -51,7 +51,8 @@ class Election {
   /// Resigns, which lets the next candidate in at once.
   ~Election();
 
-  /// Joins the queue of candidates, or leaves it. At first it is not in it. Any thread may call these.
+  /// Joins the queue of candidates at its back, or leaves it. At first it is not in it. Any thread may call
+  /// these.
   void stand();
   void resign();
 
