@@ -8,7 +8,7 @@ namespace ifmap::protocol {
 namespace {
 
 /// A few milliseconds of work, which is how long the scheduler may keep either thread waiting.
-constexpr std::size_t queue_bytes = std::size_t{1} << 20U;
+constexpr std::size_t queue_bytes = std::size_t{4} << 20U;
 constexpr std::size_t batch_size = std::size_t{128} * 1024;
 constexpr std::size_t group_size = 24;
 /// A buffer that has grown beyond this, for a huge item, is not kept.
