@@ -10,9 +10,10 @@
 namespace ifmap {
 
 /// Such as `2026-03-11T02:43:43.120Z`.
-inline std::string in_utc(std::chrono::system_clock::time_point time) {
+template <class Precision>
+std::string in_utc(std::chrono::sys_time<Precision> time) {
   const auto whole = std::chrono::floor<std::chrono::seconds>(time);
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(whole);
+  const std::time_t seconds = whole.time_since_epoch().count();
   std::tm parts{};
   std::array<char, 32> text{};
   const std::size_t length = std::strftime(text.data(), text.size(), "%FT%T.", gmtime_r(&seconds, &parts));

@@ -12,7 +12,7 @@ configure_file(src/introspection/page.cpp.in page.cpp @ONLY)
 ifmap_library(client
   src/contrail_config.cpp
   src/client/cache_file.cpp src/client/chronicle.cpp src/client/client.cpp src/client/driver.cpp src/client/fetch.cpp
-  src/client/reporter.cpp src/client/subscription.cpp
+  src/client/position_text.cpp src/client/reporter.cpp src/client/subscription.cpp
   src/diff/fields.cpp src/diff/write_diff.cpp
   src/dump/events.cpp src/dump/excerpt.cpp src/dump/json.cpp src/dump/json_document.cpp src/dump/json_file.cpp
   src/dump/read_files.cpp src/dump/selector_feed.cpp src/dump/write.cpp src/dump/write_dot.cpp src/dump/write_json.cpp
@@ -24,7 +24,8 @@ ifmap_library(client
   src/protocol/reply_reader.cpp src/protocol/requests.cpp src/protocol/timestamp.cpp src/protocol/windows.cpp
   src/protocol/parser_thread.cpp src/protocol/window_reader.cpp src/protocol/xml.cpp
   src/session/access.cpp src/session/async_session.cpp src/session/channel.cpp src/session/session.cpp
-  src/sync/candidate.cpp src/sync/floors.cpp src/sync/gate.cpp src/sync/marker_watch.cpp src/sync/policy.cpp
+  src/sync/candidate.cpp src/sync/change_tracker.cpp src/sync/changes_since_marker.cpp src/sync/floors.cpp
+  src/sync/gate.cpp src/sync/listening_clock.cpp src/sync/marker_watch.cpp src/sync/policy.cpp
   src/sync/synchronizer.cpp
   src/text/escape.cpp src/text/text_file.cpp)
 target_link_libraries(ifmap_client

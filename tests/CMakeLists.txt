@@ -23,6 +23,7 @@ target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
+  integration/host_process_test.cpp integration/waiting_test.cpp
   integration/introspection_test.cpp integration/limits_test.cpp integration/election_test.cpp integration/l2gw_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
@@ -74,8 +75,13 @@ set_tests_properties(Simulator.Schedules PROPERTIES RUN_SERIAL ON)
 
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
      ${PROJECT_SOURCE_DIR}/docs/runbook.md)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize") # A sanitizer ends a process whose memory runs out.
+  list(FILTER transcripts EXCLUDE REGEX "short_of_memory")
+endif()
 foreach(transcript IN LISTS transcripts)
   cmake_path(GET transcript STEM name)
   add_test(NAME Command.${name}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command/transcript.sh $<TARGET_FILE_DIR:ifmap_command> ${transcript})
 endforeach()
+
+add_subdirectory(released)

@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <future>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -30,13 +31,23 @@ struct Dispatcher::Queue {
   std::mutex mutex;
   std::condition_variable wake;
   std::deque<std::function<void()>> tasks;
+  std::multimap<TimePoint, std::function<void()>> later;
   std::thread::id worker;  ///< Kept here because tasks may ask for it while the thread is being joined.
   bool closed = false;
 
   /// Empty once the queue is closed and drained.
   std::function<void()> next() {
     std::unique_lock lock{mutex};
-    wake.wait(lock, [this] { return closed || !tasks.empty(); });
+    while (!closed) {
+      if (!later.empty() && later.begin()->first <= Clock::now())
+        return std::move(later.extract(later.begin()).mapped());
+      if (!tasks.empty()) break;
+      if (later.empty()) {
+        wake.wait(lock);
+      } else {
+        wake.wait_until(lock, later.begin()->first);
+      }
+    }
     if (tasks.empty()) return {};
     std::function<void()> task = std::move(tasks.front());
     tasks.pop_front();
@@ -100,6 +111,13 @@ void Dispatcher::post(std::function<void()> task) {
   if (!task) return;
   start();
   queue_->push(std::move(task));
+}
+
+void Dispatcher::post_after(Duration delay, std::function<void()> task) {
+  start();
+  const std::lock_guard lock{queue_->mutex};
+  queue_->later.emplace(Clock::now() + delay, std::move(task));
+  queue_->wake.notify_one();
 }
 
 void Dispatcher::start() {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <thread>
 
-#include "ifmap/namespace.hpp"
+#include "common/time.hpp"
 
 namespace ifmap::db {
 
@@ -19,6 +19,8 @@ class Dispatcher {
   ~Dispatcher();
 
   void post(std::function<void()> task);
+  /// Unlike the others, it is dropped if we are destroyed before it is due.
+  void post_after(Duration delay, std::function<void()> task);
   /// Runs a task on the calling thread, and reports what it throws on ours. It may outlive us.
   [[nodiscard]] std::function<void(const std::function<void()>&)> guard();
   /// Waits for the tasks posted so far, unless one of them is the caller.

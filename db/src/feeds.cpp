@@ -1,6 +1,7 @@
 #include "db/src/feeds.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <iterator>
 #include <utility>
 
@@ -9,6 +10,7 @@ namespace ifmap::db {
 Subscriber::Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher,
                        std::shared_ptr<std::mutex> editing)
     : selection_{std::move(selection)},
+      dispatcher_{&dispatcher},
       editing_{std::move(editing)},
       on_changes_{std::make_shared<const OnChanges>(std::move(on_changes))} {
   if (executor) {
@@ -24,7 +26,24 @@ void Subscriber::offer(Changes changes) {
   const std::lock_guard lock{mutex_};
   if (changes.empty() || ended_) return;
   backlog_.add(std::move(changes));
-  if (!std::exchange(scheduled_, true)) executor_([self = shared_from_this()] { self->deliver(); });
+  if (!std::exchange(scheduled_, true)) schedule(false);
+}
+
+void Subscriber::schedule(bool is_retry) {
+  try {
+    executor_([self = shared_from_this()] { self->deliver(); });
+  } catch (...) {
+    // Thrown on, it would cut short the commit that is making its offers.
+    if (!is_retry) dispatcher_->post([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
+    dispatcher_->post_after(std::chrono::milliseconds{100}, [weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->retry();
+    });
+  }
+}
+
+void Subscriber::retry() {
+  const std::lock_guard lock{mutex_};
+  if (!ended_ && scheduled_) schedule(true);
 }
 
 void Subscriber::deliver() {

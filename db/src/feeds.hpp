@@ -29,10 +29,14 @@ class Subscriber : public std::enable_shared_from_this<Subscriber> {
   void end();
 
  private:
+  /// Needs `mutex_`. An executor that throws is asked again until it takes the task.
+  void schedule(bool is_retry);
+  void retry();
   void deliver();
   Changes take_changes();
 
   Selection selection_;
+  Dispatcher* dispatcher_;
   std::shared_ptr<std::mutex> editing_;
   std::atomic<bool> ended_ = false;
 

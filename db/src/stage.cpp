@@ -80,6 +80,12 @@ class Stage::Impl {
            });
   }
 
+  [[nodiscard]] bool would_change(const Item& item) const {
+    const auto lock = exclude_local_writers();
+    const Place place = locate(item);
+    return place.different != no_slot || missing_.contains(place.visible);
+  }
+
   [[nodiscard]] bool is_missing(const Item& item) const {
     const auto lock = exclude_local_writers();
     return missing_.contains(visible().find(key_of(item)));
@@ -216,6 +222,7 @@ Difference Stage::pending() const { return impl().pending(); }
 std::size_t Stage::size() const { return impl().size(); }
 Stage::Usage Stage::usage() const { return impl().usage(); }
 bool Stage::has_links(const NodeId& node) const { return impl().has_links(key_of(node)); }
+bool Stage::would_change(const Item& item) const { return impl().would_change(item); }
 bool Stage::is_missing(const Item& item) const { return impl().is_missing(item); }
 std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl().missing_by_type(); }
 std::vector<Item> Stage::missing_items(const DeletesPage& page) const { return impl().missing_items(page); }

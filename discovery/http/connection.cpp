@@ -49,6 +49,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   [[nodiscard]] bool is_closed() const { return step_ == Step::closed; }
   [[nodiscard]] bool is_busy() const { return step_ != Step::idle && step_ != Step::closed; }
+  [[nodiscard]] bool has_unread() const { return step_ == Step::reading || stream_.has_unread(); }
   void note_progress() { last_progress_ = Clock::now(); }
 
   void send(Exchange exchange) {
@@ -161,7 +162,10 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     ReplyParser& parser = parser_.value();
     if (is_end_of_stream(error) && parser.is_header_done() && parser.need_eof()) return finish(false);
     if (error) return lost(error);
-    if (step_ == Step::awaiting) enter(Step::reading);
+    if (step_ == Step::awaiting) {
+      enter(Step::reading);
+      exchange_.on_first_byte();
+    }
 
     received_.commit(bytes);
     while (!error && received_.size() > 0 && !parser.is_done())
@@ -219,8 +223,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void watch() {
     const std::optional<Duration> limit = time_limit();
     if (!limit) return watchdog_.cancel();
-    watchdog_.at(last_progress_ + *limit, [this, limit = *limit] {
+    const TimePoint due = last_progress_ + *limit;
+    watchdog_.at(due, [this, due, limit = *limit] {
       const auto keep_alive_while_failing = shared_from_this();
+      // If our own process was paused, the silence says nothing about the server.
+      if (Clock::now() > due + std::chrono::seconds{1}) note_progress();
       Clock::now() < last_progress_ + limit ? watch() : on_stalled(limit);
     });
   }
@@ -277,5 +284,6 @@ void Connection::extend_deadline() {
 }
 
 bool Connection::is_busy() const { return socket_ && socket_->is_busy(); }
+bool Connection::has_unread() const { return socket_ && socket_->has_unread(); }
 
 }  // namespace ifmap::http

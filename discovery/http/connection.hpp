@@ -31,6 +31,8 @@ struct Exchange {
   std::function<void(std::string_view)> on_body;
   std::function<void(std::optional<Failure>)> on_done;
   std::uint32_t header_limit = 64U << 10U;
+  /// Unlike the others, it must leave the connection alone.
+  std::function<void()> on_first_byte = [] {};
 };
 
 /// A persistent HTTP or HTTPS connection with TCP keepalive, for one exchange at a time. It connects when it
@@ -49,6 +51,8 @@ class Connection {
   /// Restarts the time limit of the exchange in flight, because the server is known to be busy for us.
   void extend_deadline();
   [[nodiscard]] bool is_busy() const;
+  /// Whether a reply has begun and not ended, or bytes have arrived that have not been looked at yet.
+  [[nodiscard]] bool has_unread() const;
 
  private:
   class Socket;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <future>
 #include <memory>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -31,7 +33,7 @@ inline void resolve(const std::shared_ptr<boost::asio::io_context>& context, con
     asio::post(*context, std::bind_front(std::move(done), not_an_address, Endpoints{{address, url.port}}));
     return;
   }
-  std::thread{[weak = std::weak_ptr{context}, url, done = std::move(done)] {
+  const auto look_up = [weak = std::weak_ptr{context}, url, done] {
     asio::io_context own;
     boost::system::error_code error;
     using Resolver = asio::ip::tcp::resolver;
@@ -40,7 +42,14 @@ inline void resolve(const std::shared_ptr<boost::asio::io_context>& context, con
     if (const auto alive = weak.lock()) {
       asio::post(*alive, std::bind_front(done, error, Endpoints{found.begin(), found.end()}));
     }
-  }}.detach();
+  };
+  try {
+    // The task swallows what the lookup throws for want of memory. The caller's time limit then ends the
+    // wait.
+    std::thread{std::packaged_task<void()>{look_up}}.detach();
+  } catch (const std::system_error& no_thread) {
+    asio::post(*context, std::bind_front(std::move(done), no_thread.code(), Endpoints{}));
+  }
 }
 
 /// Has the kernel notice within about `limit` that an idle connection's path is dead, which also keeps it in

@@ -29,6 +29,11 @@ class Stream {
 
   boost::asio::ip::tcp::socket& socket() { return socket_; }
   [[nodiscard]] const SSL& tls() const { return *tls_; }
+  /// Whether the kernel or OpenSSL holds bytes, or a read has ended whose handler has yet to run.
+  [[nodiscard]] bool has_unread() const {
+    Error closed;
+    return has_undelivered_ || socket_.available(closed) > 0 || (tls_ && SSL_has_pending(tls_.get()) == 1);
+  }
 
   void handshake(SSL* owned, Handler done) {
     tls_.reset(owned);
@@ -56,6 +61,7 @@ class Stream {
       for (std::size_t read = 0;
            rest.size() > 0 && attempt(SSL_read_ex(tls_.get(), rest.data(), rest.size(), &read));)
         rest += read;
+      has_undelivered_ = rest.size() < space.size();
       return space.size() - rest.size();
     };
     drive(decrypt, std::move(done));
@@ -70,6 +76,7 @@ class Stream {
       failure_ = boost::asio::error::operation_aborted;  // Its number may be another's by now.
     const std::size_t moved = failure_ ? 0 : step();
     Handler then = [this, step, moved, done = std::move(done)](Error error, std::size_t /*sent*/) {
+      has_undelivered_ = false;
       if (moved > 0) return done(error, moved);
       if (failure_ || error) return done(failure_ ? failure_ : error, 0);
       const auto again = [this, step, done](Error waited) { waited ? done(waited, 0) : drive(step, done); };
@@ -100,6 +107,7 @@ class Stream {
   Owned<SSL, SSL_free> tls_;
   std::string outgoing_;
   Error failure_;
+  bool has_undelivered_ = false;
 };
 
 }  // namespace ifmap::http

@@ -105,6 +105,8 @@ void add_sync(App& app, Connection& connection) {
                client.max_delete_percent = parse_number("--max-delete-percent", text, 0.0, 100.0, "0 to 100");
              });
   add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
+  add_seconds(app, "--delete-window", client.delete_window,
+              "Add up the deletes of this long for the hold (off)");
   add_limits(app, client.limits);
 }
 

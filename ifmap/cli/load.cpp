@@ -43,6 +43,18 @@ void refuse_if_others_publish(Session& session, const db::NodeId& root) {
                              " of other publishers, so nothing was changed; --force loads anyway"}};
 }
 
+/// To a client, a restored backup looks just like a server that has fallen behind.
+void warn_if_it_goes_back(Session& session, const std::string& server, const db::NodeId& root,
+                          const Marker& next) {
+  const Marker current = session.marker(root).value().value_or(Marker{});
+  if (!next.generation || current.database != next.database || current.generation <= next.generation) return;
+  const std::string generation = std::to_string(current.generation.value_or(0));
+  log(LogLevel::warning, server + ": it is at generation " + generation + ", and this load sets " +
+                             std::to_string(*next.generation) + ", so its clients will wait as `behind`" +
+                             "; to move them, give `load` or `mark` a --generation above " + generation +
+                             " or a new --database, or run `ifmap release` on each");
+}
+
 void publish_all(Session& session, const db::Graph& graph) {
   std::vector<db::Item> batch;
   graph.read().for_each_item([&](const db::Item& item) {
@@ -60,18 +72,21 @@ Exit run(const Load& load) {
                             .value();
   if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
   const std::string items = counted(file.graph.read().counts().items(), "item");
+  const bool sets_marker = file.complete || load.force;
+  const Marker marker = overridden(file.marker, load.marker);
 
   load.connection.with_each_server([&](Session& session, const std::string& server) {
     if (!load.force) refuse_if_others_publish(session, file.root);
+    if (sets_marker) warn_if_it_goes_back(session, server, file.root, marker);
     session.withdraw_marker(file.root).check();
     session.purge().check();
     publish_all(session, file.graph);
-    if (!file.complete && !load.force) {
+    if (!sets_marker) {
       return log(LogLevel::warning, server + ": loaded " + items +
                                         " but set no marker, because the file has none " +
                                         "and may be partial; if it is whole, run `ifmap mark`");
     }
-    session.mark(overridden(file.marker, load.marker), file.root).check();
+    session.mark(marker, file.root).check();
     log(LogLevel::info, server + ": loaded " + items + ", marker set");
   });
 

@@ -1,5 +1,7 @@
 #include <csignal>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -63,6 +65,55 @@ TEST_F(Cache, IsReadableAtOnceIsNotSyncedAndTheFirstSyncReportsOnlyTheDifference
   EXPECT_FALSE(client->status().cached);
 }
 
+TEST_F(Cache, RemembersWhichItemsHaveChangedSinceTheMarker) {
+  // Two hyphens would end the comment that holds the names.
+  const db::Item edited = link("config-root:root", "acl:a--b --> \"é\"", "rule", "allow");
+  const db::Item deleted = property("config-root:root", "acl", "allow");
+  db::Item edit = edited;
+  edit.metadata.value.content = "deny";
+  mock::Server other;
+  Items graph = generate(100);
+  for (mock::Server* each : {&server(), &other}) {
+    each->publish(graph);
+    fill(*each, {edited, deleted}, {"prod", 6});
+  }
+  graph.push_back(edit);
+  {
+    WatchedClient client{options()};
+    ASSERT_TRUE(client.reaches(State::synced, server()));
+    for (mock::Server* each : {&server(), &other}) each->mark({"prod", 7});
+    server().publish(Items{edit});
+    server().remove(Items{deleted});
+    ASSERT_TRUE(client.comes_to_hold(graph));
+  }
+
+  ClientOptions warm = options_for({&other});
+  warm.cache = file();
+  WatchedClient client{warm};
+  ASSERT_TRUE(client.reaches(State::waiting, other, "behind"));
+  // A change to another item, which only the list of names can tell from a step back.
+  const Items further{property("config-root:root", "further")};
+  other.publish(further);
+  other.remove(Items{deleted});
+  ASSERT_TRUE(other.wait_until([](const mock::Counters& now) { return now.idle_polls == 1; }, patience));
+  EXPECT_EQ(client.items(), sorted(graph));
+  other.publish(Items{edit});
+  ASSERT_TRUE(client.reaches(State::synced, other));
+  EXPECT_EQ(client.committed(), (db::Difference{.added = 1}));
+}
+
+TEST_F(Cache, OneThatDoesNotListItsChangesLetsOnlyAnEqualServerOrANewerMarkerThrough) {
+  save(100, 7);
+  const std::string sealed = file_text(file());
+  overwrite(sealed.substr(0, sealed.find("<!--")));
+  server().restart(generate(101));
+  server().mark({"prod", 7});
+  WatchedClient client{options()};
+  ASSERT_TRUE(client.reaches(State::waiting, server(), "behind"));
+  server().mark({"prod", 8});
+  EXPECT_TRUE(client.reaches(State::synced, server()));
+}
+
 TEST_F(Cache, IsProtectedByTheHoldLikeAnyGraph) {
   save(60);
   server().restart();
@@ -108,7 +159,7 @@ TEST_F(Cache, IsWrittenAgainAfterFallingBackToThePreviousCopy) {
   save(100);
   fs::rename(file(), file(".old"));
   save(100);
-  EXPECT_EQ(file_text(file()), file_text(file(".old")));
+  EXPECT_EQ(contents(read_files({file()})->graph), sorted(generate(100)));
 }
 
 TEST_F(Cache, AGraphThatWasReleasedToBeEmptyStaysEmpty) {
@@ -135,6 +186,7 @@ TEST_F(Cache, AKillDuringASaveLosesNothing) {
   const auto die_halfway = [](std::ostream& out) {
     out << "<pollResult>" << std::flush;
     std::ignore = raise(SIGKILL);
+    return std::nullopt;
   };
   const client::CacheFile cache{file(), config_root()};
   if (const pid_t child = fork(); child == 0) {
@@ -150,14 +202,49 @@ TEST_F(Cache, AKillDuringASaveLosesNothing) {
   EXPECT_EQ(cached_items(), 120U);
 }
 
-TEST_F(Cache, AFailingDiskIsReportedAndLosesNothing) {
+/// As another process holds it while it saves.
+class HeldLock {
+ public:
+  HeldLock(const fs::path& path, int flags) : descriptor_{open(path.c_str(), flags | O_CLOEXEC, S_IRUSR)} {
+    EXPECT_EQ(flock(descriptor_, LOCK_EX), 0);
+  }
+  HeldLock(const HeldLock&) = delete;
+  HeldLock& operator=(const HeldLock&) = delete;
+  ~HeldLock() { close(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+TEST_F(Cache, AFrozenNeighbourWithAnotherFileStopsNothing) {
+  fill(server(), generate(100));
+  std::optional<WatchedClient> client;
+  const HeldLock directory{file().parent_path(), O_RDONLY};
+  const HeldLock other_file{file("2.lock"), O_RDONLY | O_CREAT};
+  EXPECT_TRUE(client.emplace(options()).logs("saved the cache"));
+}
+
+TEST_F(Cache, AFrozenNeighbourWithTheSameFileIsReportedAndNotWaitedFor) {
+  fill(server(), generate(100));
+  ClientOptions eager = options();
+  eager.cache_interval = 10ms;
+  std::optional<HeldLock> lock{std::in_place, file(".lock"), O_RDONLY | O_CREAT};
+  ASSERT_TRUE(WatchedClient{eager}.logs("another process is saving it"));
+  EXPECT_FALSE(fs::exists(file()));
+
+  WatchedClient client{eager};
+  ASSERT_TRUE(client.logs("another process is saving it"));
+  lock.reset();
+  EXPECT_TRUE(client.logs("saved the cache"));
+}
+
+TEST_F(Cache, ALimitOnFileSizesIsReportedLikeAFullDiskAndLosesNothing) {
   save(100);
   server().publish(generate(120));
   server().mark({"prod", 2});
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit tiny{fs::file_size(file()) / 2, usual.rlim_max};
-  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &tiny);
   const bool is_reported =
       WatchedClient{options()}.logs("cannot save the cache " + file().string() + ": File too large");

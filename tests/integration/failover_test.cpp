@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "ifmap/snapshot.hpp"
+#include "tests/support/follower.hpp"
 #include "tests/support/watched_client.hpp"
 
 namespace ifmap::test {
@@ -116,6 +117,34 @@ TEST(Failover, AServerThatIsBehindIsNotTakenUntilItCatchesUp) {
   EXPECT_EQ(client.committed(), (Difference{.added = 1000}));
 }
 
+TEST(Failover, AnEditOrADeleteAfterTheMarkerIsNotRolledBack) {
+  const Items allow{property("config-root:root", "acl", "allow")};
+  const Items deny{property("config-root:root", "acl", "deny")};
+  for (const bool is_delete : {false, true}) {
+    mock::Server a;
+    mock::Server b;
+    for (mock::Server* server : {&a, &b}) {
+      server->publish(generate(100));
+      fill(*server, allow, {"prod", 7});
+    }
+    const auto change = [&](mock::Server& server) {
+      is_delete ? server.remove(allow) : server.publish(deny);
+    };
+    Items changed = generate(100);
+    if (!is_delete) changed.push_back(deny.front());
+
+    WatchedClient client{options_for({&a, &b})};
+    ASSERT_TRUE(client.reaches(State::synced, a));
+    change(a);
+    ASSERT_TRUE(client.comes_to_hold(changed));
+    a.stop();
+    ASSERT_TRUE(client.reaches(State::waiting, b, "behind"));
+    change(b);
+    ASSERT_TRUE(client.reaches(State::synced, b));
+    EXPECT_EQ(client.items(), sorted(changed));
+  }
+}
+
 TEST(Failover, ServersBeyondTheThirdAreOnlyAskedForTheirMarker) {
   std::array<mock::Server, 5> servers;
   auto& [a, b, c, d, e] = servers;
@@ -148,45 +177,79 @@ TEST(Failover, AMassDeleteIsHeldUntilExactlyThatIsReleased) {
 }
 
 TEST(Client, AStuckConsumerDoesNotStopAFailover) {
+  const auto version = [](int number) {
+    return Items{property("config-root:root", "edited", std::to_string(number))};
+  };
   mock::Server a;
   mock::Server b;
   fill(a, generate(100));
   fill(b, generate(110));
   Client client{options_for({&a, &b})};
   std::promise<void> unstick;
-  const db::Feed feed = client.graph().subscribe(
-      {}, [stuck = unstick.get_future().share()](const db::Changes&) { stuck.wait(); });
+  Observed<std::vector<db::Changes>> calls;
+  const db::Feed feed =
+      client.graph().subscribe({}, [&, stuck = unstick.get_future().share()](const db::Changes& changes) {
+        calls.change([&](auto& all) { all.push_back(changes); });
+        stuck.wait();
+      });
   client.start();
-  EXPECT_TRUE(client.wait_until_synced(patience));
+  EXPECT_TRUE(calls.becomes([](const auto& all) { return !all.empty(); }));
+
+  const auto has_sent_all = [](const mock::Counters& now) { return now.idle_polls == 1; };
   a.stop();
-  EXPECT_TRUE(b.wait_until([](const mock::Counters& now) { return now.idle_polls == 1; }, patience));
+  constexpr int edits = 200;
+  for (int number = 1; number <= edits; ++number) {
+    EXPECT_TRUE(b.wait_until(has_sent_all, patience));
+    b.publish(version(number));
+  }
+  EXPECT_TRUE(b.wait_until(has_sent_all, patience));
   client.stop();
-  EXPECT_EQ(contents(client.graph()), sorted(generate(110)));
+  EXPECT_EQ(client.status().counters.commits, 2U + edits);
+  EXPECT_EQ(calls.get().size(), 1U) << "the consumer was not stuck";
   unstick.set_value();
+  client.graph().wait_for_callbacks();
+
+  // What was kept for it is one change an object, however many commits there were.
+  const std::vector<db::Changes> delivered = calls.get();
+  ASSERT_EQ(delivered.size(), 2U);
+  EXPECT_LE(delivered.back().size(), 2 * (10U + 1));
+  Follower follower;
+  for (const db::Changes& changes : delivered) follower.apply(changes);
+  Items expected = generate(110);
+  expected.push_back(version(edits).front());
+  EXPECT_EQ(follower.items(), sorted(expected));
 }
 
 TEST(Client, LocalItemsFromAnotherThreadSurviveEveryAudit) {
   mock::Server a;
   fill(a, generate(300));
   WatchedClient client{options_for({&a})};
-  std::atomic<std::size_t> added = 0;
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  // No item is written twice, so one that an audit took would stay missing.
+  Observed<std::size_t> added;
+  const auto adds_more = [&] {
+    return added.becomes([before = added.get()](std::size_t now) { return now > before + 1; });
+  };
   {
     const std::jthread agent{[&](const std::stop_token& stop) {
-      for (; !stop.stop_requested(); ++added) {
+      for (std::size_t count = 1; !stop.stop_requested(); ++count) {
         client->local().add(
-            {config_root(), db::NodeId{"agent", std::to_string(added % 500)}, contrail_metadata("local")});
+            {config_root(), db::NodeId{"agent", std::to_string(count)}, contrail_metadata("local")});
+        added.set(count);
         std::this_thread::yield();
       }
     }};
-    for (int restart = 0; restart < 5; ++restart) {
-      ASSERT_TRUE(client.reaches(State::synced, a));
-      a.restart(generate(300));
+    for (std::size_t remote = 299; remote >= 295; --remote) {
+      ASSERT_TRUE(adds_more());
+      a.restart(generate(remote));
+      ASSERT_TRUE(client.reaches(State::waiting, a));
+      ASSERT_TRUE(adds_more());
       a.mark();
+      ASSERT_TRUE(client.reaches(State::synced, a));
     }
-    ASSERT_TRUE(client.reaches(State::synced, a));
   }
-  EXPECT_EQ(client.committed(), (Difference{.added = 300}));
-  EXPECT_EQ(client->graph().read().counts().items(), 300 + std::min<std::size_t>(added, 500));
+  EXPECT_EQ(client.committed(), (Difference{.added = 300, .deleted = 5}));
+  EXPECT_EQ(client->graph().read().counts().items(), 295 + added.get());
 }
 
 TEST(Client, AViewThatIsKeptOpenDelaysOnlyTheCommit) {
@@ -271,6 +334,7 @@ TEST(Client, RefusesBadOptionsAtConstruction) {
       {.servers = one, .root = {"ip-address", "nowhere"}},
       {.servers = one, .max_delete_percent = 101},
       {.servers = one, .probe_interval = 0s},
+      {.servers = one, .delete_window = -1s},
   };
   for (const ClientOptions& options : bad) EXPECT_THROW(Client{options}, std::invalid_argument);
 }

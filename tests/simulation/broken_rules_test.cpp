@@ -101,12 +101,94 @@ class NeverWakesUp final : public Subject {
   void on_failure(SessionId /*id*/, const Error& /*error*/, TimePoint /*now*/) override {}
 };
 
+/// Hears of another database's marker after each reply, and so forgets what has changed since its own.
+class ForgetsChangesSinceTheMarker final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_entry(SessionId id, const Entry& entry) override {
+    Subject::on_entry(id, entry);
+    if (protocol::is_marker(entry.item.metadata)) markers_.insert_or_assign(id, entry);
+    const bool is_addition = entry.kind == EntryKind::updated && entry.item.metadata.value.content == "1";
+    if (entry.kind == EntryKind::found || is_addition || !entry.item.peer || status().state != State::synced)
+      return;
+    if (!markers_.contains(id) || markers_.at(id).kind != EntryKind::updated) return;
+    Subject::on_entry(id,
+                      {.kind = EntryKind::updated, .item = protocol::marker_item({"other"}, config_root())});
+    Subject::on_entry(id, markers_.at(id));
+  }
+
+ private:
+  std::map<SessionId, Entry> markers_;
+};
+
+/// Answers its own probes.
+class TakesAHungServerForASilentOne final : public Subject {
+ public:
+  using Subject::Subject;
+
+  std::vector<sync::Action> advance(TimePoint now) override {
+    std::vector<sync::Action> actions = Subject::advance(now);
+    for (std::size_t index = 0; index < actions.size(); ++index) {
+      const auto* probe = std::get_if<sync::Probe>(&actions[index]);
+      if (probe == nullptr) continue;
+      on_answer(probe->id, {now}, now);
+      std::ranges::move(Subject::advance(now), std::back_inserter(actions));
+    }
+    return actions;
+  }
+};
+
+/// Makes up the probes that it has slept through.
+class CountsTheTimeOfAPause final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_answer(SessionId id, const sync::ProbeAnswer& /*answer*/, TimePoint now) override {
+    TimePoint& last = answered_at_.try_emplace(id, now).first->second;
+    while (last < now) {
+      last = std::min(last + 4s, now);
+      Subject::on_answer(id, {last}, last);
+    }
+    Subject::on_answer(id, {now}, now);
+  }
+
+ private:
+  std::map<SessionId, TimePoint> answered_at_;
+};
+
+class OverlooksATrickle final : public Subject {
+ public:
+  using Subject::Subject;
+  void on_open_reply(SessionId /*id*/, std::optional<TimePoint> /*since*/) override {}
+};
+
+class OffersNoRelease final : public Subject {
+ public:
+  using Subject::Subject;
+
+  std::vector<sync::Action> advance(TimePoint now) override {
+    std::vector<sync::Action> actions = Subject::advance(now);
+    status_ = Subject::status();
+    for (SessionStatus& session : status_.sessions) session.releasable = session.state == State::held;
+    return actions;
+  }
+  [[nodiscard]] const Status& status() const override { return status_; }
+
+ private:
+  Status status_;
+};
+
+enum class Markers : std::uint8_t { kept, taken_out };
+
 /// Whether some schedule shows a violation that starts like this.
-bool is_caught(const MakeSubject& subject, std::string_view violation) {
-  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
+bool is_caught(const MakeSubject& subject, std::string_view violation, Markers markers = Markers::kept) {
+  for (std::uint64_t seed = 1; seed <= 5000; ++seed) {
     const Schedule schedule = make_schedule(seed);
     try {
-      Referee{{}, subject}.play(schedule.lines);
+      const bool has_markers = markers == Markers::kept;
+      Referee{{.forbid_false_deletes = has_markers && !schedule.has_early_marker}, subject}.play(
+          has_markers ? schedule.lines : schedule.without_markers());
     } catch (const Violation& found) {
       if (std::string_view{found.what()}.starts_with(violation)) return true;
     }
@@ -123,6 +205,24 @@ TEST(Simulator, CatchesTheLackOfAHold) { EXPECT_TRUE(is_caught(make<HasNoHold>, 
 TEST(Simulator, CatchesHalfAReply) { EXPECT_TRUE(is_caught(make<KeepsHalfAReply>, "G1")); }
 TEST(Simulator, CatchesAWrongDifference) { EXPECT_TRUE(is_caught(make<MisreportsACommit>, "G5")); }
 TEST(Simulator, CatchesAClientThatNeverRecovers) { EXPECT_TRUE(is_caught(make<NeverWakesUp>, "G6")); }
+TEST(Simulator, CatchesAnOlderValue) {
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, "G4: it went back to an older value"));
+}
+TEST(Simulator, CatchesAResurrectedItem) {
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, "G4: it brought a deleted item back"));
+}
+TEST(Simulator, CatchesAWaitThatEndsWhileTheServerHangs) {
+  EXPECT_TRUE(is_caught(make<TakesAHungServerForASilentOne>, "G2: a wait ended", Markers::taken_out));
+}
+TEST(Simulator, CatchesAWaitThatWasSleptThrough) {
+  EXPECT_TRUE(is_caught(make<CountsTheTimeOfAPause>, "G2: a wait ended", Markers::taken_out));
+}
+TEST(Simulator, CatchesATrickleTakenForSynced) {
+  EXPECT_TRUE(is_caught(make<OverlooksATrickle>, "G6: it is synced to a server that trickles"));
+}
+TEST(Simulator, CatchesAWaitWithNoWayOut) {
+  EXPECT_TRUE(is_caught(make<OffersNoRelease>, "G6: a wait has no way out"));
+}
 
 TEST(Simulator, ASeedAlwaysGivesTheSameScriptAndTheSameOutcome) {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {

@@ -4,6 +4,10 @@ namespace ifmap::sim {
 
 using namespace std::chrono_literals;
 
+/// A pause or a hang that is no longer than this can fall between two probes: a tenth of the quiet period,
+/// and the second by which a probe may be late.
+constexpr Duration blind_spot = 5500ms;
+
 std::size_t Referee::play(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) script_.run(line);
   world_.run_for(script_.options().hold_time + script_.options().refill_period + 200s);
@@ -35,17 +39,40 @@ void Referee::on_end(const std::string& server, bool failed) {
   sessions_.erase(server);
   if (!failed) return;
   for (const std::string& other : listed_) {
-    if (other != server && !sessions_.contains(other)) owed_a_try_[server].insert(other);
+    if (other != server && !world_.is_being_tried(other)) owed_a_try_[server].insert(other);
+  }
+}
+
+void Referee::on_subscribed(const std::string& server) {
+  Session& session = sessions_.at(server);
+  session.distortion = world_.server(server).distortion();
+  session.snapshot_marker = world_.server(server).state().marker;
+}
+
+void Referee::on_reply_begin(const std::string& server) {
+  sessions_.at(server).reply_open_since = world_.now();
+}
+
+void Referee::on_time(Duration time) {
+  for (auto& [server, session] : sessions_) {
+    if (!session.told) continue;
+    const bool is_attended = !world_.is_paused() && !world_.server(server).faults.hung_since;
+    session.attended +=
+        is_attended ? time : std::clamp<Duration>(blind_spot - session.unattended_for, 0s, time);
+    session.unattended_for = is_attended ? 0s : session.unattended_for + time;
+    if (!session.quiet_at && session.attended >= script_.options().quiet_period)
+      session.quiet_at = world_.stamp();
   }
 }
 
 void Referee::on_reply(const std::string& server, const ServerState& told) {
   Session& session = sessions_.at(server);
   session.told = told;
+  session.reply_open_since.reset();
   if (!is_mass_delete(told.contents)) {
     session.lacks_much_since.reset();
   } else if (!session.lacks_much_since) {
-    session.lacks_much_since = world_.now();
+    session.lacks_much_since = session.attended;
   }
 }
 
@@ -54,53 +81,114 @@ void Referee::on_release(const std::string& /*server*/, bool accepted) { is_rele
 void Referee::on_commit(const std::string& server, db::Difference reported) {
   Contents after = world_.subject().contents();
   Session& session = sessions_[server];
-  check_commit(session, after, reported);
+  if (rules_.are_checked) check_commit(server, after, reported);
   for (ItemNumber item = root_item; item < visible_.end(); ++item) {
     const bool is_deleted = visible_[item] != Contents::absent && after[item] == Contents::absent;
     if (is_deleted && world_.truth()[item] != Contents::absent) ++false_deletes_;
   }
-  require(!rules_.forbid_false_deletes || false_deletes_ == 0,
-          "G2: it deleted a valid item under a truthful marker");
   visible_ = std::move(after);
+  newest_seen_ = std::max(newest_seen_, visible_.end());
+  session.is_source = true;
   session.lacks_much_since.reset();
   is_released_ = false;
 }
 
-void Referee::check_commit(const Session& session, const Contents& after, db::Difference reported) {
-  if (!rules_.are_checked) return;
+void Referee::check_commit(const std::string& server, const Contents& after, db::Difference reported) {
+  const Session& session = sessions_.at(server);
   require(session.told && session.told->contents == after,
           "G1: the graph is not what the server had after a whole reply");
   require(reported == difference_to(after), "G5: it reported something other than the difference");
+  if (is_released_) return;
 
-  const std::optional<Marker> marker = session.told.value().valid_marker();
+  const ServerState& told = session.told.value();
+  const bool hides_a_reload =
+      session.distortion.hides_a_later_write && told.marker == session.snapshot_marker;
+  const std::optional<Marker> marker = hides_a_reload ? told.marker : told.valid_marker();
   const bool may_be_quiet = script_.options().end_of_rib == EndOfRib::quiet && after.has_links();
-  require(marker || may_be_quiet || is_released_, "G2: it committed a server that is not confirmed");
+  require(marker || may_be_quiet, "G2: it committed a server that is not confirmed");
+  if (!marker && !session.is_source) check_quiet_wait(server, after);
+
   if (marker && marker->generation) {
-    require(marker->generation >= generation_ || is_released_, "G4: it moved to an older generation");
-    generation_ = marker->generation;
+    require(marker->generation >= generation_, "G4: it moved to an older generation");
+    if (rules_.forbid_false_deletes && !is_fooled_by_a_clock(session)) check_history(after);
+    if (std::exchange(generation_, marker->generation) != marker->generation)
+      generation_came_in_a_snapshot_ = generation_hides_a_write_ = false;
+    if (marker == session.snapshot_marker) {
+      generation_came_in_a_snapshot_ = true;
+      generation_hides_a_write_ = generation_hides_a_write_ || session.distortion.hides_a_later_write;
+    }
   }
 
-  if (is_released_) return;
   require(after.has_links() || !visible_.has_links(), "Hold: it committed a bare root");
-  const bool is_at_once = session.lacks_much_since > world_.now() - script_.options().quiet_period;
+  const bool is_at_once = session.lacks_much_since > session.attended - script_.options().quiet_period;
   require(!is_mass_delete(after) || (marker && !is_at_once),
           "Hold: it committed a mass delete without waiting");
 }
 
-void Referee::on_step(const Status& status) {
-  require(world_.subject().size() == visible_.size(), "G1: the graph changed without a commit");
-  require(!status.reason.empty(), "G6: the status gives no reason");
+/// Of a server that only its silence confirms.
+void Referee::check_quiet_wait(const std::string& name, const Contents& after) const {
+  if (visible_.size() > 0 && difference_to(after).deleted == 0) return;
+  const Session& session = sessions_.at(name);
+  require(session.quiet_at.has_value(), "G2: a wait ended that the client or the server had slept through");
+  require(session.unattended_for <= blind_spot, "G2: a wait ended while the server hung");
+  for (ItemNumber item = root_item; item < visible_.end(); ++item) {
+    const bool is_deleted = visible_[item] != Contents::absent && after[item] == Contents::absent;
+    require(!is_deleted || !world_.servers().at(name).has_had(item, session.quiet_at.value()),
+            "G2: a wait ended before what had arrived was read");
+  }
 }
 
-/// By now every server has long been complete and reachable.
+/// An item's life is a rising version and then a delete, and numbers are given out in order and only once.
+void Referee::check_history(const Contents& after) const {
+  for (ItemNumber item = root_item; item < std::max(visible_.end(), after.end()); ++item) {
+    const bool is_valid = world_.truth()[item] != Contents::absent;
+    if (after[item] == Contents::absent) {
+      require(visible_[item] == Contents::absent || !is_valid,
+              "G2: it deleted a valid item under a truthful marker");
+    } else if (visible_[item] == Contents::absent) {
+      require(is_valid || item >= newest_seen_, "G4: it brought a deleted item back");
+    } else {
+      require(after[item] >= visible_[item], "G4: it went back to an older value");
+    }
+  }
+}
+
+/// The exception that docs/end-of-rib.md makes for a clock that has stepped, and no more.
+bool Referee::is_fooled_by_a_clock(const Session& session) const {
+  const std::optional<Marker> marker = session.told.value().marker;
+  if (marker != session.snapshot_marker)
+    return generation_hides_a_write_ && marker.value().generation == generation_;
+  if (session.distortion.hides_a_later_write && session.told->marker_is_outdated) return true;
+  if (marker.value().generation != generation_) return false;
+  return generation_hides_a_write_ ||
+         (generation_came_in_a_snapshot_ && session.distortion.postdates_an_earlier_one);
+}
+
+void Referee::on_step(const Status& status) {
+  if (!rules_.are_checked) return;
+  require(world_.subject().size() == visible_.size(), "G1: the graph changed without a commit");
+  require(!status.reason.empty(), "G6: the status gives no reason");
+  for (const SessionStatus& session : status.sessions) {
+    const bool offers_a_release = session.releasable && session.reason.find("release") != std::string::npos;
+    require((session.state != State::waiting && session.state != State::held) || session.until ||
+                offers_a_release,
+            "G6: a wait has no way out");
+  }
+  if (status.state != State::synced || !sessions_.contains(status.server)) return;
+  const TimePoint since = sessions_.at(status.server).reply_open_since.value_or(world_.now());
+  require(world_.now() - since <= script_.options().probe_timeout,
+          "G6: it is synced to a server that trickles");
+}
+
+/// By now every server has long been complete and reachable, though one may trickle for ever.
 void Referee::check_convergence() {
   const Status status = world_.subject().status();
   if (status.state != State::synced) {
-    const auto session = std::ranges::find(status.sessions, status.server, &SessionStatus::server);
-    require(session != status.sessions.end() && session->releasable &&
-                status.reason.find("release") != std::string::npos,
-            "G6: it neither converged nor said how to release it");
-    world_.release(status.server, session->pending.deleted);
+    const auto session = std::ranges::find_if(status.sessions, [this](const SessionStatus& each) {
+      return each.releasable && !world_.server(each.server).faults.trickles;
+    });
+    require(session != status.sessions.end(), "G6: it neither converged nor said how to release it");
+    world_.release(session->server, session->pending.deleted);
     world_.run_for(1s);
   }
   require(world_.subject().contents() == world_.truth(), "G6: it did not converge");

@@ -18,7 +18,7 @@ class Violation : public std::runtime_error {
 struct Rules {
   /// Off for a client that makes no promises, and is only measured.
   bool are_checked = true;
-  /// Every marker in the script is truthful, so that not one delete may be false.
+  /// Every marker in the script is truthful, so that no delete may be false and no item may go back.
   bool forbid_false_deletes = false;
 };
 
@@ -34,18 +34,34 @@ class Referee final : public Observer {
  private:
   struct Session {
     std::optional<ServerState> told;
-    std::optional<TimePoint> lacks_much_since;
+    bool is_source = false;
+    std::optional<TimePoint> reply_open_since;
+    Server::Distortion distortion;  ///< Of its snapshot.
+    std::optional<Marker> snapshot_marker;
+
+    /// The time since the snapshot in which the client was awake and the server alive.
+    Duration attended{};
+    Duration unattended_for{};
+    /// The moment at which that reached a quiet period.
+    std::optional<Timestamp> quiet_at;
+    std::optional<Duration> lacks_much_since;  ///< A value of `attended`.
   };
 
   void on_listing(const discovery::Listing& listing) override;
   void on_attempt(const std::string& server, bool is_subscription) override;
+  void on_subscribed(const std::string& server) override;
+  void on_reply_begin(const std::string& server) override;
   void on_reply(const std::string& server, const ServerState& told) override;
   void on_end(const std::string& server, bool failed) override;
   void on_commit(const std::string& server, db::Difference reported) override;
   void on_release(const std::string& server, bool accepted) override;
+  void on_time(Duration time) override;
   void on_step(const Status& status) override;
 
-  void check_commit(const Session& session, const Contents& after, db::Difference reported);
+  void check_commit(const std::string& server, const Contents& after, db::Difference reported);
+  void check_quiet_wait(const std::string& server, const Contents& after) const;
+  void check_history(const Contents& after) const;
+  [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
   void check_convergence();
   [[nodiscard]] db::Difference difference_to(const Contents& after) const;
   [[nodiscard]] bool is_mass_delete(const Contents& after) const;
@@ -56,7 +72,11 @@ class Referee final : public Observer {
   Script script_;
 
   Contents visible_;
+  ItemNumber newest_seen_ = root_item;
   std::optional<std::uint64_t> generation_;
+  /// Whether a commit at that generation has gone by a snapshot's timestamps, and whether those lied.
+  bool generation_came_in_a_snapshot_ = false;
+  bool generation_hides_a_write_ = false;
   std::set<std::string> listed_;
   std::map<std::string, Session> sessions_;
   /// For each server that was lost, the others that have not been tried since.

@@ -52,6 +52,7 @@ class Author {
     for (std::size_t index = 0; index < names_.size(); ++index)
       names_[index] = {static_cast<char>('a' + index)};
     lies_ = one_in(5);
+    longest_marker_delay_ = one_in(3) ? 20s : 1s;
     schedule_.lines = {"set seed " + to_string(seed), one_in(2) ? "set order shuffled" : "set order given",
                        "servers" + all_names()};
   }
@@ -62,6 +63,7 @@ class Author {
         one_in(4) ? std::optional{between(100s, troubled_time)} : std::nullopt;
     for (const std::string& name : names_) feed(name, power_cut);
     flap_discovery();
+    pause_client();
     at(1ms, "start");
 
     Time now{};
@@ -120,13 +122,14 @@ class Author {
       const std::vector<ItemNumber> links = shuffled_links(batch.after);
       const std::size_t deletes = one_in(150) ? links.size() * 6 / 10 : below(3);
       const std::size_t edits = below(3);
+      const std::size_t additions = deletes + edits > 0 && one_in(2) ? 0 : 1 + below(3);
       batch.touched.assign(links.begin(), links.begin() + static_cast<std::ptrdiff_t>(
                                                               std::min(deletes + edits, links.size() - 1)));
       for (std::size_t index = 0; index < batch.touched.size(); ++index) {
         const ItemNumber item = batch.touched[index];
         batch.after.set(item, index < deletes ? Contents::absent : batch.after[item] + 1);
       }
-      for (std::size_t adds = 1 + below(3); adds > 0; --adds)
+      for (std::size_t adds = additions; adds > 0; --adds)
         batch.after.set(batch.touched.emplace_back(++last), 1);
       at(batch.at, write("truth", batch.touched, batch.after));
       batches_.push_back(batch);
@@ -137,7 +140,7 @@ class Author {
     at(feeder.now, "mark " + feeder.server + " generation " + to_string(feeder.generation));
   }
 
-  /// Publishes, each with its marker a moment later, the batches that are due before `limit`.
+  /// Publishes, each with its marker some time later, the batches that are due before `limit`.
   void follow(Feeder& feeder, Time limit) {
     while (feeder.generation + 1 < batches_.size()) {
       const Batch& batch = batches_[feeder.generation + 1];
@@ -145,7 +148,7 @@ class Author {
       if (sent >= feeder.lag_start) sent = std::max(sent, feeder.lag_end);
       if (sent >= limit) return;
       at(sent, write(feeder.server, batch.touched, batch.after));
-      feeder.now = std::min(sent + between(1ms, 1s), limit);
+      feeder.now = std::min(sent + between(1ms, longest_marker_delay_), limit);
       ++feeder.generation;
       if (feeder.now < limit) mark(feeder);
     }
@@ -209,6 +212,11 @@ class Author {
       follow(feeder, next);
     }
     trouble_network(name);
+    if (one_in(5))
+      at(between(0s, troubled_time), "clock " + name + (one_in(4) ? " ahead" : " back") + " 3600s");
+    // An operator's slip, which also happens where the publisher sets no marker.
+    if (one_in(20))
+      at(between(0s, troubled_time), "withdraw " + name + "; mark " + name + "; withdraw " + name);
   }
 
   void trouble_network(const std::string& name) {
@@ -216,10 +224,27 @@ class Author {
       const Time start = between(0s, troubled_time);
       const std::string slow =
           std::string{"slow "}.append(name).append(" ").append(to_string(1 + below(60))).append("s");
-      const std::array<std::string, 6> troubles{"hang " + name,   "cut " + name,           "kick " + name,
-                                                "refuse " + name, "drop-snapshot " + name, slow};
+      const std::array<std::string, 7> troubles{
+          "trickle " + name, "hang " + name,          "cut " + name, "kick " + name,
+          "refuse " + name,  "drop-snapshot " + name, slow};
       at(start, troubles.at(below(troubles.size())));
       at(start + between(1s, 200s), "heal " + name);
+    }
+    if (name == "a" && names_.size() > 1 && one_in(10)) trickle_for_ever(name);
+  }
+
+  void trickle_for_ever(const std::string& name) {
+    const Time start = between(0s, troubled_time);
+    std::erase_if(events_,
+                  [&](const auto& event) { return event.first >= start && event.second == "heal " + name; });
+    at(start, "heal " + name + "; trickle " + name);
+  }
+
+  void pause_client() {
+    for (std::size_t left = one_in(2) ? below(4) : 0; left > 0; --left) {
+      const Time start = between(1s, troubled_time);
+      at(start, "pause");
+      at(start + between(1s, one_in(4) ? 1200s : 120s), "resume");
     }
   }
 
@@ -236,6 +261,7 @@ class Author {
   std::mt19937_64 random_;
   std::vector<std::string> names_;
   bool lies_ = false;
+  Time longest_marker_delay_{};
   std::vector<Batch> batches_;
   std::multimap<Time, std::string> events_;
   Schedule schedule_;

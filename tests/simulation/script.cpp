@@ -89,6 +89,8 @@ void Script::run_command(std::string_view command) {
   const Words words = Words{all}.subspan(1);
   if (verb == "wait") return world_->run_for(duration(word(words, 0)));
   if (verb == "start") return world_->start(make_subject_(options_, seed_));
+  if (verb == "pause") return world_->pause();
+  if (verb == "resume") return world_->resume();
   if (verb == "set") return set(words);
   if (verb == "servers" || verb == "list") return list(words);
   if (verb == "expect") return expect(words);
@@ -106,6 +108,8 @@ void Script::set(Words words) {
     options_.end_of_rib = modes.at(value);
   } else if (name == "max-delete-percent") {
     options_.max_delete_percent = static_cast<double>(number(value));
+  } else if (name == "delete-window") {
+    options_.delete_window = duration(value);
   } else if (name == "order") {
     listing_.ordered = value != "shuffled";
   } else if (name == "seed") {
@@ -142,6 +146,16 @@ void Script::expect(Words words) {
     if (opened >= items(word(words, 1)).front() && opened <= items(words[1]).back()) return;
     throw std::runtime_error{std::to_string(opened) + " sessions were opened"};
   }
+  if (what == "version") {
+    const Contents::Version version = subject.contents()[number(word(words, 1))];
+    if (version == number(word(words, 2))) return;
+    throw std::runtime_error{"the item is at version " + std::to_string(version)};
+  }
+  if (what == "age") {
+    const Duration age = world_->now() - subject.status().stale_since.value_or(world_->now());
+    if (std::chrono::floor<std::chrono::seconds>(age) == duration(word(words, 1))) return;
+    throw std::runtime_error{"the graph is " + in_seconds(age) + " old"};
+  }
   if (what != "reason") refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
   if (subject.status().reason.find(phrase) == std::string_view::npos)
@@ -154,6 +168,7 @@ void Script::change(std::string_view command, const std::string& name, Words wor
   Server& server = world_->server(name);
   if (command == "mark") return server.mark(marker(words), world_->stamp());
   if (command == "withdraw") return server.mark(std::nullopt, world_->stamp());
+  if (command == "clock") return server.step_clock(duration(word(words, 1)) * (words[0] == "back" ? -1 : 1));
   if (command == "register") {
     for (discovery::Server& listed : listing_.servers) {
       if (listed.url == name) listed.registration = ++registrations_[name];
@@ -199,6 +214,8 @@ void Script::change_faults(std::string_view command, Server& server, Words words
     faults.cuts_next_reply = true;
   } else if (command == "drop-snapshot") {
     faults.drops_next_snapshot = true;
+  } else if (command == "trickle") {
+    faults.trickles = true;
   } else if (command == "slow") {
     faults.reply_time = duration(word(words, 0));
   } else if (command == "heal") {

@@ -22,6 +22,12 @@ class Subject {
   virtual void on_reply_end(sync::SessionId id, bool had_snapshot, TimePoint now) {
     core_.on_reply_end(id, had_snapshot, now);
   }
+  virtual void on_open_reply(sync::SessionId id, std::optional<TimePoint> since) {
+    core_.on_open_reply(id, since);
+  }
+  virtual void on_answer(sync::SessionId id, const sync::ProbeAnswer& answer, TimePoint now) {
+    core_.on_answer(id, answer, now);
+  }
   virtual void on_failure(sync::SessionId id, const Error& error, TimePoint now) {
     core_.on_failure(id, error, now);
   }
@@ -29,7 +35,7 @@ class Subject {
   [[nodiscard]] virtual Deadline deadline() const { return core_.deadline(); }
 
   [[nodiscard]] sync::Synchronizer& core() { return core_; }
-  [[nodiscard]] const Status& status() const { return core_.status(); }
+  [[nodiscard]] virtual const Status& status() const { return core_.status(); }
   [[nodiscard]] std::size_t size() const { return graph_.read().counts().items(); }
 
   /// Read back through the public view.

@@ -20,7 +20,7 @@ void World::start(std::unique_ptr<Subject> subject) {
 
 void World::list(const discovery::Listing& listing) {
   listing_ = listing;
-  if (!subject_) return;
+  if (!subject_ || is_paused_) return;
   observer_->on_listing(listing);
   subject_->on_listing(listing);
 }
@@ -29,9 +29,28 @@ void World::release(const std::string& server, std::size_t deletes) {
   observer_->on_release(server, static_cast<bool>(subject().core().release(server, deletes)));
 }
 
+void World::resume() {
+  if (!std::exchange(is_paused_, false)) return;
+  resumed_at_ = now_;
+  list(listing_);
+}
+
+bool World::is_being_tried(const std::string& server) const {
+  return std::ranges::any_of(connections_, [&](const auto& entry) { return entry.second.server == server; });
+}
+
+void World::pass_time(TimePoint until) {
+  if (until <= now_) return;
+  observer_->on_time(until - now_);
+  now_ = until;
+}
+
 void World::run_for(Duration time) {
   const TimePoint end = now_ + time;
-  for (int steps_at_once = 0; subject_;) {
+  if (is_paused_) {
+    for (auto& [id, connection] : connections_) answer_poll(connection);
+  }
+  for (int steps_at_once = 0; subject_ && !is_paused_;) {
     if (++steps_at_once > 10'000) throw std::runtime_error{"the client spins without letting time pass"};
     decide();
     next_due_ = subject_->deadline();
@@ -41,9 +60,9 @@ void World::run_for(Duration time) {
       continue;
     if (!next_due_ || *next_due_ > end) break;
     if (*next_due_ > now_) steps_at_once = 0;
-    now_ = std::max(now_, *next_due_);
+    pass_time(*next_due_);
   }
-  now_ = end;
+  pass_time(end);
 }
 
 bool World::progress(SessionId id, Connection& connection) {
@@ -56,19 +75,27 @@ bool World::progress(SessionId id, Connection& connection) {
   if (server.faults.is_down || (connection.life && connection.life != server.life())) {
     fail(id, Cause::disconnected, "the server closed the connection");
   } else if (server.faults.hung_since) {
-    if (!is_due(std::max(*server.faults.hung_since, connection.opened) + time_to_notice_a_hang)) return false;
+    const TimePoint silent_since = std::max({*server.faults.hung_since, connection.opened, resumed_at_});
+    if (!is_due(silent_since + time_to_notice_a_hang)) return false;
     fail(id, Cause::timed_out, "timed out");
   } else if (!connection.life) {
     log_in(id, connection);
+  } else if (connection.probed_at) {
+    // Ahead of the poll's reply, which is the worst order for a client that trusts a probe too soon.
+    answer_poll(connection);
+    const TimePoint sent_at = std::exchange(connection.probed_at, std::nullopt).value();
+    subject_->on_answer(id, {sent_at, connection.reply.has_value()}, now_);
+  } else if (connection.reply && !connection.reply->has_begun) {
+    begin_reply(id, connection.server, *connection.reply);
   } else if (connection.reply) {
-    if (!is_due(connection.reply->ends)) return false;
+    if (server.faults.trickles || !is_due(connection.reply->ends)) return false;
     end_reply(id, connection);
   } else if (connection.is_owed_a_snapshot && is_due(connection.opened + time_to_notice_a_hang)) {
     fail(id, Cause::timed_out, "timed out");
   } else {
-    if (connection.log_position == server.log().size()) return false;
-    const auto unsent = std::span{server.log()}.subspan(connection.log_position);
-    begin_reply(id, connection, {unsent.begin(), unsent.end()}, false);
+    answer_poll(connection);
+    if (!connection.reply) return false;
+    begin_reply(id, connection.server, *connection.reply);
   }
   return true;
 }
@@ -86,14 +113,29 @@ void World::log_in(SessionId id, Connection& connection) {
   observer_->on_subscribed(connection.server);
   subject_->core().on_subscribed(id, now_);
   connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
-  if (!connection.is_owed_a_snapshot) begin_reply(id, connection, server.snapshot(), true);
+  if (!connection.is_owed_a_snapshot) send_reply(connection, server.snapshot(), true);
 }
 
-void World::begin_reply(SessionId id, Connection& connection, std::vector<Update> updates, bool is_snapshot) {
+/// With the changes so far, if there are any. Later ones wait for the next poll.
+void World::answer_poll(Connection& connection) {
+  const Server& server = servers_.at(connection.server);
+  if (connection.reply || connection.life != server.life() || server.faults.hung_since) return;
+  const auto unsent = std::span{server.log()}.subspan(connection.log_position);
+  if (!unsent.empty()) send_reply(connection, {unsent.begin(), unsent.end()}, false);
+}
+
+void World::send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot) {
   const Server& server = servers_.at(connection.server);
   connection.log_position = server.log().size();
-  for (const Update& update : std::span{updates}.first((updates.size() + 1) / 2)) deliver(id, update);
   connection.reply = {std::move(updates), server.state(), is_snapshot, now_ + server.faults.reply_time};
+}
+
+void World::begin_reply(SessionId id, const std::string& server, Reply& reply) {
+  reply.has_begun = true;
+  observer_->on_reply_begin(server);
+  subject_->on_open_reply(id, now_);
+  for (const Update& update : std::span{reply.updates}.first((reply.updates.size() + 1) / 2))
+    deliver(id, update);
 }
 
 void World::end_reply(SessionId id, Connection& connection) {
@@ -103,6 +145,7 @@ void World::end_reply(SessionId id, Connection& connection) {
   const Reply reply = std::exchange(connection.reply, std::nullopt).value();
   for (const Update& update : std::span{reply.updates}.last(reply.updates.size() / 2)) deliver(id, update);
   observer_->on_reply(connection.server, reply.state);
+  subject_->on_open_reply(id, std::nullopt);
   subject_->on_reply_end(id, reply.is_snapshot, now_);
 }
 
@@ -140,6 +183,7 @@ void World::perform(const sync::Action& action) {
   if (const auto* subscribe = std::get_if<sync::Subscribe>(&action))
     connect(subscribe->id, subscribe->server, true);
   if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false);
+  if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
   if (const auto* commit = std::get_if<sync::Committed>(&action))
     observer_->on_commit(commit->server, commit->difference);
   if (const auto* close = std::get_if<sync::Close>(&action)) {

@@ -20,12 +20,15 @@ class Observer {
   virtual void on_listing(const discovery::Listing& /*listing*/) {}
   virtual void on_attempt(const std::string& /*server*/, bool /*is_subscription*/) {}
   virtual void on_subscribed(const std::string& /*server*/) {}
+  virtual void on_reply_begin(const std::string& /*server*/) {}
   /// The client now knows `told` of this server, as of the end of a reply.
   virtual void on_reply(const std::string& /*server*/, const ServerState& /*told*/) {}
   /// A subscription has ended, by a failure or by the client's choice.
   virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
   virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
   virtual void on_release(const std::string& /*server*/, bool /*accepted*/) {}
+  /// Before the clock moves on by `time`, in which nothing happens.
+  virtual void on_time(Duration /*time*/) {}
   /// After each round of the client's decisions.
   virtual void on_step(const Status& /*status*/) {}
 };
@@ -44,6 +47,7 @@ class World {
   [[nodiscard]] const std::map<std::string, Server>& servers() const { return servers_; }
   /// What the publisher's database holds.
   Contents& truth() { return truth_; }
+  [[nodiscard]] const Contents& truth() const { return truth_; }
   [[nodiscard]] Subject& subject() const;
   [[nodiscard]] TimePoint now() const { return now_; }
   /// A timestamp later than all before it.
@@ -52,16 +56,22 @@ class World {
   void start(std::unique_ptr<Subject> subject);
   void list(const discovery::Listing& listing);
   void release(const std::string& server, std::size_t deletes);
+  /// A paused client does nothing, and what is sent to it waits in its sockets.
+  void pause() { is_paused_ = true; }
+  void resume();
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
+  /// Whether the client has a connection to it, for a subscription or to read its marker.
+  [[nodiscard]] bool is_being_tried(const std::string& server) const;
   /// Lets everything happen that is due within `time`.
   void run_for(Duration time);
 
  private:
-  /// A reply whose first half has been delivered.
   struct Reply {
     std::vector<Update> updates;
     ServerState state;
     bool is_snapshot;
     TimePoint ends;
+    bool has_begun = false;  ///< Its first half has been delivered.
   };
 
   struct Connection {
@@ -72,15 +82,19 @@ class World {
     std::size_t log_position = 0;
     bool is_owed_a_snapshot = false;
     std::optional<Reply> reply = {};
+    std::optional<TimePoint> probed_at = {};
   };
 
   /// Does the next thing that is due on the connection, and returns whether there was one.
   bool progress(sync::SessionId id, Connection& connection);
   void log_in(sync::SessionId id, Connection& connection);
-  void begin_reply(sync::SessionId id, Connection& connection, std::vector<Update> updates, bool is_snapshot);
+  void answer_poll(Connection& connection);
+  void send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot);
+  void begin_reply(sync::SessionId id, const std::string& server, Reply& reply);
   void end_reply(sync::SessionId id, Connection& connection);
   void deliver(sync::SessionId id, const Update& update);
   void fail(sync::SessionId id, Cause cause, const std::string& message);
+  void pass_time(TimePoint until);
   void decide();
   void perform(const sync::Action& action);
 
@@ -91,6 +105,8 @@ class World {
   std::unique_ptr<Subject> subject_;
   std::map<sync::SessionId, Connection> connections_;
   TimePoint now_ = start_of_time;
+  bool is_paused_ = false;
+  TimePoint resumed_at_;
   Deadline next_due_;
   Timestamp last_stamp_;
   Entry link_{.item = {config_root(), db::NodeId{"n", ""}, contrail_metadata("link")}};

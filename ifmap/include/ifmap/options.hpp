@@ -73,6 +73,9 @@ struct ClientOptions {
   /// Called when the state, the server or the reason changes.
   std::function<void(const Status&)> on_state = {};
   std::function<void(LogLevel, std::string_view)> on_log = {};
+
+  /// The deletes of this long a time add up for the hold. With zero each commit is judged alone.
+  std::chrono::milliseconds delete_window = {};
 };
 
 }  // namespace ifmap

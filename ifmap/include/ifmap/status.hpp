@@ -18,7 +18,7 @@ namespace ifmap {
 enum class State : std::uint8_t {
   stopped,     ///< Before start() and after stop().
   connecting,  ///< No server has taken a subscription yet.
-  loading,     ///< A snapshot is on its way.
+  loading,     ///< A snapshot is on its way, or a later reply that has outlasted the probe timeout.
   waiting,     ///< A snapshot is here, but it is not confirmed, or it is behind.
   held,        ///< A confirmed server would delete so much that the commit is held back.
   synced,      ///< The graph is that of a confirmed server, and follows it.
@@ -65,7 +65,8 @@ struct Status {
   /// That of the session that has come furthest, with its server and reason.
   State state = State::stopped;
   std::string server;
-  /// One line. When synced it is the ground for confirmation: "marker", "quiet" or "none".
+  /// One line. When synced it is the ground for confirmation: "marker", "quiet" or "none", or "release"
+  /// for a server that was released without the marker that its mode requires.
   std::string reason;
   std::chrono::steady_clock::time_point since;  ///< When the state or the server last changed.
 

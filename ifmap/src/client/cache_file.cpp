@@ -1,6 +1,9 @@
 #include "ifmap/src/client/cache_file.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <fstream>
 #include <system_error>
 
@@ -9,6 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "ifmap/src/client/position_text.hpp"
 #include "ifmap/src/dump/xml_file.hpp"
 
 namespace ifmap::client {
@@ -16,32 +20,63 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view seal_start = "<!-- ifmap-client cache 1, ";
+constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
+/// Version 1 differs only in having no position.
+constexpr std::array<std::string_view, 2> versions{"1", "2"};
+constexpr std::string_view position_start = "<!-- position ";
+constexpr std::string_view comment_end = " -->";
 
 /// How the seal of a graph with this root begins. The name itself might not be allowed in a comment.
-std::string seal_for(const db::NodeId& root) {
+std::string seal_for(const db::NodeId& root, std::string_view version) {
   const std::string name = to_string(root);
   boost::crc_32_type sum;
   sum.process_bytes(name.data(), name.size());
-  return std::string{seal_start} + "root " + std::to_string(sum.checksum()) + ", ";
+  return std::string{seal_start}.append(version) + ", root " + std::to_string(sum.checksum()) + ", ";
 }
 
-struct Seal {
-  std::string found;         ///< Empty for a plain dump.
-  std::string expected_end;  ///< For all that stands before it.
+/// The comments after the dump.
+struct Trailer {
+  std::string position;      ///< Empty if there is none.
+  std::string seal;          ///< Empty for a plain dump.
+  std::string expected_end;  ///< Of the seal, for all that stands before it.
 };
 
 /// Line ends are left out of the sum, so a copy that has been through Windows still counts as whole.
-Seal read_seal(const fs::path& path) {
+Trailer read_trailer(const fs::path& path) {
   std::ifstream file{path, std::ios::binary};
   boost::crc_32_type sum;
-  Seal seal;
-  for (std::string line; seal.found.empty() && std::getline(file, line);) {
+  Trailer trailer;
+  for (std::string line; std::getline(file, line);) {
     if (line.ends_with('\r')) line.pop_back();
-    line.starts_with(seal_start) ? seal.found.swap(line) : sum.process_bytes(line.data(), line.size());
+    if (line.starts_with(seal_start)) {
+      trailer.seal = line;
+      break;
+    }
+    sum.process_bytes(line.data(), line.size());
+    if (line.starts_with(position_start))
+      trailer.position = line.substr(position_start.size(), line.rfind(comment_end) - position_start.size());
   }
-  seal.expected_end = "crc32 " + std::to_string(sum.checksum()) + " -->";
-  return seal;
+  trailer.expected_end = "crc32 " + std::to_string(sum.checksum()).append(comment_end);
+  return trailer;
+}
+
+/// Cause::refused says that the file is not damaged, only of no use now.
+Result<> check_seal(const Trailer& trailer, const db::NodeId& root) {
+  if (!trailer.seal.ends_with(trailer.expected_end)) return Error{Cause::bad_input, "its checksum is wrong"};
+  const auto fits = [&](std::string_view version) {
+    return trailer.seal.starts_with(seal_for(root, version));
+  };
+  if (std::ranges::any_of(versions, fits)) return {};
+  return Error{Cause::refused,
+               "it is the graph of another root than " + to_string(root) + ", or of a later release"};
+}
+
+/// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
+void block_file_size_signal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 void require(bool succeeded) {
@@ -59,7 +94,12 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { close(number_); }
 
-  void lock() const { require(flock(number_, LOCK_EX) == 0); }
+  /// False if another process has the lock.
+  [[nodiscard]] bool try_lock() const {
+    if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
+    require(errno == EWOULDBLOCK);
+    return false;
+  }
   void sync() const { require(fsync(number_) == 0); }
 
  private:
@@ -93,49 +133,62 @@ std::optional<CacheFile::Loaded> CacheFile::load(db::Graph& graph, const Warn& w
 }
 
 Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& graph) const {
-  // Cause::refused says that the file is not damaged, only of no use now.
   if (!std::ifstream{file}) return Error{Cause::refused, std::generic_category().message(errno)};
   sync::Replica replica{graph, root_};
   if (const Result<> read = dump::read_xml_file(file, replica); !read) return read.error();
   const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
-  const Loaded loaded{replica.marker.marker(), replica.is_bare_root(), file != path_, std::max(age, {})};
-  if (const Seal seal = read_seal(file); seal.found.empty()) {
-    if (!loaded.marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
-  } else if (!seal.found.ends_with(seal.expected_end)) {
-    return Error{Cause::bad_input, "its checksum is wrong"};
-  } else if (!seal.found.starts_with(seal_for(root_))) {
-    return Error{Cause::refused, "it is the graph of another root than " + to_string(root_)};
+  Loaded loaded{{}, replica.is_bare_root(), file != path_, std::max(age, {})};
+
+  const std::optional<Marker> marker = replica.marker.marker();
+  const Trailer trailer = read_trailer(file);
+  const bool is_sealed = !trailer.seal.empty();
+  if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
+  if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
+    return sound.error();
+
+  if (marker) loaded.position = sync::Position{*marker};
+  if (marker && is_sealed && !trailer.position.empty()) {
+    Result<sync::Position> position = read_position(trailer.position, *marker);
+    if (!position) return position.error();
+    loaded.position = std::move(position).value();
   }
   replica.stage.commit();
   return loaded;
 }
 
-Result<> CacheFile::save(const std::function<void(std::ostream&)>& write) const {
+Result<> CacheFile::save(const WriteGraph& write) const {
+  const auto failure = [this](const std::string& cause) {
+    return Error{Cause::bad_input, "cannot save the cache " + path_.string() + ": " + cause};
+  };
+  block_file_size_signal();
   try {
-    const Descriptor directory{path_.parent_path(), O_RDONLY};
-    directory.lock();  // Another process with the same cache could otherwise seal our unfinished file.
+    // Another process with the same cache could otherwise seal our unfinished file.
+    const Descriptor lock{beside(".lock"), O_RDONLY | O_CREAT};
+    if (!lock.try_lock()) return failure("another process is saving it");
     write_fresh(write);
     // Between these two there is only the previous copy, which load() then takes.
     if (fs::exists(path_)) fs::rename(path_, beside(".old"));
     fs::rename(beside(".new"), path_);
-    directory.sync();
+    Descriptor{path_.parent_path(), O_RDONLY}.sync();
     return {};
   } catch (const std::system_error& error) {
-    return Error{Cause::bad_input, "cannot save the cache " + path_.string() + ": " + error.code().message()};
+    return failure(error.code().message());
   }
 }
 
-void CacheFile::write_fresh(const std::function<void(std::ostream&)>& write) const {
+void CacheFile::write_fresh(const WriteGraph& write) const {
   const fs::path fresh = beside(".new");
   fs::remove(fresh);
   try {
     const Descriptor owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
     std::ofstream out{fresh, std::ios::binary};
-    write(out);
+    if (const std::optional<sync::Position> position = write(out))
+      out << position_start << position_text(*position) << comment_end << '\n';
     require(out.flush().good());
-    require((out << seal_for(root_) << read_seal(fresh).expected_end << '\n').flush().good());
+    require(
+        (out << seal_for(root_, versions.back()) << read_trailer(fresh).expected_end << '\n').flush().good());
     owner_only.sync();
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     fs::remove(fresh);  // Or it would keep a full disk full.
     throw;
   }

@@ -8,13 +8,13 @@
 #include <string>
 
 #include "ifmap/db/graph.hpp"
-#include "ifmap/marker.hpp"
 #include "ifmap/result.hpp"
+#include "ifmap/src/sync/position.hpp"
 
 namespace ifmap::client {
 
-/// The last confirmed graph on disk: an XML dump, sealed by a last line with its checksum. The copy before it
-/// stays beside it as FILE.old.
+/// The last confirmed graph on disk: an XML dump, then a comment with the changes since its marker, and a
+/// last one that seals both with a checksum. The copy before it stays beside it as FILE.old.
 class CacheFile {
  public:
   using Warn = std::function<void(const std::string&)>;
@@ -23,7 +23,7 @@ class CacheFile {
   CacheFile(const std::filesystem::path& path, db::NodeId root);
 
   struct Loaded {
-    std::optional<Marker> marker;
+    std::optional<sync::Position> position;
     bool is_bare_root = false;
     bool is_previous_copy = false;
     std::chrono::nanoseconds age{};
@@ -32,13 +32,16 @@ class CacheFile {
   /// Commits the newest good copy to `graph`, if there is one. A damaged FILE is moved to FILE.damaged.
   std::optional<Loaded> load(db::Graph& graph, const Warn& warn) const;
 
-  /// The file is replaced only once what `write` has written is whole and on the disk.
-  Result<> save(const std::function<void(std::ostream&)>& write) const;
+  /// Writes an XML dump, and returns the position of that very graph.
+  using WriteGraph = std::function<std::optional<sync::Position>(std::ostream&)>;
+  /// The file is replaced only once the new one is whole and on the disk. It waits for no other process, and
+  /// leaves SIGXFSZ blocked on the calling thread.
+  Result<> save(const WriteGraph& write) const;
 
  private:
   [[nodiscard]] std::filesystem::path beside(const char* suffix) const { return path_.string() + suffix; }
   Result<Loaded> load_one(const std::filesystem::path& file, db::Graph& graph) const;
-  void write_fresh(const std::function<void(std::ostream&)>& write) const;
+  void write_fresh(const WriteGraph& write) const;
 
   std::filesystem::path path_;
   db::NodeId root_;

@@ -20,21 +20,23 @@ class Client::Impl {
       : graph_{[on_log = options.on_log](std::string_view what) {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
-        driver_{
-            std::make_unique<client::Driver>(loop_, graph_, chronicle_, options, [this] { copy_status(); })} {
+        driver_{std::make_unique<client::Driver>(loop_, graph_, chronicle_, options, sync::Policy{options},
+                                                 [this] { copy_status(); })} {
     if (!options.cache.empty()) open_cache(options);
   }
 
   void start() {
     const std::lock_guard lock{lifecycle_};
     if (!driver_ || thread_.joinable()) return;
+    // Both threads start here, where a failure can be thrown to the caller.
+    graph_.after_changes([] {});
+    thread_ = std::thread{[this] { driver_->run(); }};
     update([](Shared& shared) {
       shared.status.state = State::connecting;
       shared.status.reason = "starting";
       shared.status.since = Clock::now();
     });
     loop_.post([this] { driver_->start(); });
-    thread_ = std::thread{[this] { loop_.run(); }};
   }
 
   void stop() {
@@ -115,15 +117,16 @@ class Client::Impl {
     const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
     const auto loaded = file.load(graph_, warn);
     if (loaded)
-      driver_->synchronizer().resume(loaded->marker, loaded->is_bare_root, Clock::now() - loaded->age);
+      driver_->synchronizer().resume(loaded->position, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
     copy_status();
 
     saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
       const Result<> saved = file.save([&](std::ostream& out) {
         const db::View view = graph_.read();
-        driver_->wait_for_step();  // Or the marker could be older than the view.
-        dump::write_xml(out, view, root, status().marker);
+        std::optional<sync::Position> position = driver_->position();
+        dump::write_xml(out, view, root, position ? std::optional{position->marker} : std::nullopt);
+        return position;
       });
       saved ? driver_->log(LogLevel::debug, "saved the cache") : warn(saved.error().message);
       return static_cast<bool>(saved);

@@ -1,6 +1,9 @@
 #include "ifmap/src/client/driver.hpp"
 
+#include <new>
 #include <random>
+#include <system_error>
+#include <thread>
 
 #include "ifmap/src/client/read_marker.hpp"
 #include "ifmap/src/text/escape.hpp"
@@ -15,6 +18,9 @@ constexpr std::chrono::milliseconds farewell_time{250};
 
 /// How often the status is refreshed while a snapshot arrives.
 constexpr std::chrono::milliseconds progress_interval{100};
+
+/// Keeps a lasting shortage of memory from becoming a busy loop.
+constexpr std::chrono::milliseconds shortage_rest{10};
 
 std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
   if (!options.discovery) return discovery::static_list(options.servers);
@@ -35,10 +41,10 @@ struct Driver::Connection {
 };
 
 Driver::Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const ClientOptions& options,
-               std::function<void()> after_step)
+               sync::Policy policy, std::function<void()> after_step)
     : loop_{&loop},
       chronicle_{&chronicle},
-      policy_{options},
+      policy_{std::move(policy)},
       access_{{options.user, options.password},
               options.tls,
               options.limits,
@@ -62,6 +68,35 @@ void Driver::start() {
       {[this](const discovery::Listing& listing) { loop_->post([this, listing] { on_listing(listing); }); },
        [this](const std::string& problem) { loop_->post([this, problem] { on_problem(problem); }); }});
   loop_->post([this] { step(); });
+}
+
+void Driver::run() {
+  for (const char* shortage = nullptr;;) {
+    try {
+      if (shortage != nullptr) drop_sessions(shortage);
+      return loop_->run();
+    } catch (const std::bad_alloc&) {
+      shortage = "out of memory";
+      if (synchronizer_.is_committing()) throw;  // The graph may be half changed.
+    } catch (const std::system_error&) {
+      shortage = "out of threads or descriptors";
+      if (synchronizer_.is_committing()) throw;
+    }
+    std::this_thread::sleep_for(shortage_rest);
+  }
+}
+
+/// Any handler may have been cut short, so no connection can be trusted to go on.
+void Driver::drop_sessions(const char* cause) {
+  connections_.clear();
+  if (!is_running_) return loop_->quit();
+  synchronizer_.on_all_failed({Cause::disconnected, cause}, Clock::now());
+  step();
+}
+
+std::optional<sync::Position> Driver::position() {
+  const std::lock_guard lock{stepping_};
+  return synchronizer_.position();
 }
 
 void Driver::on_listing(const discovery::Listing& listing) {
@@ -156,20 +191,33 @@ void Driver::perform(const sync::Subscribe& action) {
             synchronizer_.on_reply_end(id, had_snapshot, Clock::now());
             step();
           },
-      .on_alive = [this, id] { synchronizer_.on_alive(id, Clock::now()); },
+      .on_answer =
+          [this, id](const sync::ProbeAnswer& answer) {
+            synchronizer_.on_answer(id, answer, Clock::now());
+            step();
+          },
       .on_failure = [this, id](const Error& error) { fail(id, error); }};
+  connection.session.watch_replies([this, id](std::optional<TimePoint> since) {
+    synchronizer_.on_open_reply(id, since);
+    if (since && is_running_) step_within(policy_.probe_timeout);
+  });
   connection.subscription.emplace(*loop_, connection.session, policy_.root, timing_, std::move(listener));
 }
 
 void Driver::perform(const sync::ReadMarker& action) {
   const SessionId id = action.id;
-  read_marker(connect(id, action.server).session, policy_.root,
+  read_marker(connect(id, action.server).session, sync::MarkerWatch{policy_.root, action.last_look},
               [this, id](const Result<std::optional<Marker>>& marker) {
                 if (!marker) return fail(id, marker.error());
                 synchronizer_.on_marker_read(id, marker.value(), Clock::now());
                 perform(sync::Close{id});
                 step();
               });
+}
+
+void Driver::perform(const sync::Probe& action) {
+  if (std::optional<Subscription>& subscription = connections_.at(action.id)->subscription)
+    subscription->probe();
 }
 
 void Driver::perform(const sync::Close& action) {

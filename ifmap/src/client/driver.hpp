@@ -18,7 +18,7 @@ class Driver {
  public:
   /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
   Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const ClientOptions& options,
-         std::function<void()> after_step);
+         sync::Policy policy, std::function<void()> after_step);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();
@@ -26,6 +26,8 @@ class Driver {
   void start();
   /// Ends every session, giving the servers a moment to hear of it, and then quits the loop.
   void stop();
+  /// Runs the loop until stop(). A shortage of memory or threads on it costs the sessions, and no more.
+  void run();
 
   /// Call step() after changing anything through this.
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
@@ -33,8 +35,8 @@ class Driver {
   void step();
 
   // These two are for any thread.
-  /// Returns when no step is between its commit and its `after_step`.
-  void wait_for_step() { const std::lock_guard lock{stepping_}; }
+  /// That of the graph in any view that the caller has open.
+  [[nodiscard]] std::optional<sync::Position> position();
   void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
 
  private:
@@ -45,9 +47,11 @@ class Driver {
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
   void step_within(Duration delay);
+  void drop_sessions(const char* cause);
 
   void perform(const sync::Subscribe& action);
   void perform(const sync::ReadMarker& action);
+  void perform(const sync::Probe& action);
   void perform(const sync::Close& action);
   void perform(const sync::Rediscover& action);
   void perform(const sync::Committed& action);
@@ -72,7 +76,7 @@ class Driver {
   http::Timer timer_;
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
-  std::mutex stepping_;
+  std::mutex stepping_;  ///< Held from a commit until the position and the status have followed it.
   bool is_running_ = false;
 };
 

@@ -6,13 +6,19 @@
 namespace ifmap {
 namespace {
 
+sync::Policy unattended(const ClientOptions& options) {
+  sync::Policy policy{options};
+  policy.offers_releases = false;
+  return policy;
+}
+
 /// Runs a Driver on the calling thread until it has a graph, or it is clear that it will get none.
 class Fetch {
  public:
   Fetch(const ClientOptions& client, FetchOptions options)
       : options_{std::move(options)},
         snapshot_{.root = client.root},
-        driver_{loop_, snapshot_.graph, chronicle_, client, [this] { after_step(); }} {}
+        driver_{loop_, snapshot_.graph, chronicle_, client, unattended(client), [this] { after_step(); }} {}
 
   Result<Snapshot> run() && {
     if (options_.timeout) timer_.after(*options_.timeout, [this] { give_up(true); });
@@ -28,9 +34,8 @@ class Fetch {
   void after_step() {
     const sync::Synchronizer& synchronizer = driver_.synchronizer();
     const Status& status = synchronizer.status();
-    for (const SessionStatus& session : status.sessions) {
-      if (session.state == State::loading && options_.on_progress) options_.on_progress(session.snapshot);
-    }
+    const auto loading = std::ranges::find(status.sessions, State::loading, &SessionStatus::state);
+    if (loading != status.sessions.end() && options_.on_progress) options_.on_progress(loading->snapshot);
     if (status.state == State::synced) return take(status.server, status.marker, {});
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();

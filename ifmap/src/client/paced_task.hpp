@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <new>
 #include <thread>
 
 #include "common/time.hpp"
@@ -11,7 +12,7 @@
 namespace ifmap::client {
 
 /// Runs a slow task on a thread of its own whenever it has been asked for, but at most once an interval, and
-/// for at most a tenth of the time. A run that returns false is asked for again.
+/// for at most a tenth of the time. A run that returns false, or runs out of memory, is asked for again.
 class PacedTask {
  public:
   PacedTask(Duration interval, std::function<bool()> task) : interval_{interval}, task_{std::move(task)} {}
@@ -33,6 +34,14 @@ class PacedTask {
     changed_.notify_one();
   }
 
+  bool attempt() {
+    try {
+      return task_();
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+
   void run() {
     std::unique_lock lock{mutex_};
     for (bool is_last = false; !is_last;) {
@@ -43,7 +52,7 @@ class PacedTask {
 
       lock.unlock();
       const TimePoint began = Clock::now();
-      const bool succeeded = task_();
+      const bool succeeded = attempt();
       const Duration rest = std::max(interval_, 9 * (Clock::now() - began));
       lock.lock();
       is_asked_ = is_asked_ || !succeeded;

@@ -1,5 +1,7 @@
 #include "ifmap/src/client/subscription.hpp"
 
+#include <utility>
+
 namespace ifmap::client {
 namespace {
 
@@ -66,15 +68,20 @@ void Subscription::poll() {
 
 /// IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.
 void Subscription::probe_later() {
-  probe_timer_.after(timing_.probe_interval, [this] {
-    session_->command({protocol::renew_session(), [this](const Result<Reply>& reply) {
-                         // A server that does not know renewSession is alive all the same.
-                         if (!reply && reply.error().code != "InvalidMethod")
-                           return call(listener_.on_failure, reply.error());
-                         listener_.on_alive();
-                         probe_later();
-                       }});
-  });
+  probe_timer_.after(timing_.probe_interval, [this] { probe(); });
+}
+
+void Subscription::probe() {
+  if (std::exchange(is_probing_, true)) return;
+  probe_timer_.cancel();
+  session_->command({protocol::renew_session(), [this, sent_at = Clock::now()](const Result<Reply>& reply) {
+                       // A server that does not know renewSession is alive all the same.
+                       if (!reply && reply.error().code != "InvalidMethod")
+                         return call(listener_.on_failure, reply.error());
+                       is_probing_ = false;
+                       probe_later();
+                       call(listener_.on_answer, {sent_at, session_->has_unread_poll()});
+                     }});
 }
 
 }  // namespace ifmap::client

@@ -4,6 +4,7 @@
 
 #include "ifmap/query.hpp"
 #include "ifmap/src/session/async_session.hpp"
+#include "ifmap/src/sync/listening_clock.hpp"
 
 namespace ifmap::client {
 
@@ -15,8 +16,8 @@ class Subscription {
     protocol::OnEntries on_entries;
     std::function<void(const Progress&)> on_snapshot_bytes;
     std::function<void(bool had_snapshot)> on_reply_end;
-    std::function<void()> on_alive;
-    /// The last call. It may destroy the subscription, as may on_subscribed and on_reply_end.
+    std::function<void(const sync::ProbeAnswer&)> on_answer;
+    /// The last call. It may destroy the subscription, as may on_subscribed, on_reply_end and on_answer.
     std::function<void(const Error&)> on_failure;
   };
 
@@ -27,6 +28,9 @@ class Subscription {
 
   Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Timing timing,
                Listener listener);
+
+  /// Does not wait for the probe interval. One that is under way serves instead.
+  void probe();
 
  private:
   /// Passes a failure to the listener, and a success to `then`.
@@ -42,6 +46,7 @@ class Subscription {
   http::Timer poll_timer_;
   http::Timer probe_timer_;
   Deadline snapshot_due_;
+  bool is_probing_ = false;
 };
 
 }  // namespace ifmap::client

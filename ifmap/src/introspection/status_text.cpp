@@ -83,7 +83,7 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
   out << '\n'
       << server << " is " << state
       << (text_at(session, "reason") == leading_reason ? "" : ": " + text_at(session, "reason")) << ".\n";
-  if (state == "loading") {
+  if (state == "loading" && number_at(session, "items") == 0) {
     const Json& snapshot = field(session, "snapshot");
     out << "  It has sent " << text_at(snapshot, "items") << " items in " << text_at(snapshot, "bytes")
         << " bytes so far.\n";

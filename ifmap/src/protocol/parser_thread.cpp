@@ -25,7 +25,7 @@ Thing spare_or_new(std::vector<Thing>& spares) {
 }  // namespace
 
 ParserThread::ParserThread(WindowReader& reader, OnEntries on_entries)
-    : on_entries_{std::move(on_entries)}, thread_{[this, &reader] { parse(reader); }} {}
+    : on_entries_{std::move(on_entries)}, thread_{[this, &reader] { run(reader); }} {}
 
 void ParserThread::abandon() {
   {
@@ -56,6 +56,7 @@ template <class Condition>
 void ParserThread::deliver_until(std::unique_lock<std::mutex>& lock, Condition is_met) {
   for (;;) {
     changed_.wait(lock, [&] { return !batches_.empty() || is_met(); });
+    if (thrown_) std::rethrow_exception(thrown_);
     if (batches_.empty()) return;
     Batch batch = std::move(batches_.front());
     batches_.pop_front();
@@ -67,6 +68,19 @@ void ParserThread::deliver_until(std::unique_lock<std::mutex>& lock, Condition i
     lock.lock();
     if (batch.bytes <= largest_spare) spare_batches_.push_back({std::move(batch.entries)});
   }
+}
+
+void ParserThread::run(WindowReader& reader) {
+  std::exception_ptr thrown;
+  try {
+    parse(reader);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  const std::lock_guard lock{mutex_};
+  thrown_ = std::move(thrown);
+  parser_has_ended_ = true;
+  changed_.notify_one();
 }
 
 void ParserThread::parse(WindowReader& reader) {
@@ -84,8 +98,6 @@ void ParserThread::parse(WindowReader& reader) {
     if (window.text.capacity() <= largest_spare) spare_windows_.push_back(std::move(window));
     if (window_bytes_ < queue_bytes / 2) changed_.notify_one();
   }
-  parser_has_ended_ = true;
-  changed_.notify_one();
 }
 
 void ParserThread::collect(const Entry& entry) {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <exception>
 #include <mutex>
 #include <span>
 #include <thread>
@@ -19,7 +20,7 @@ using OnEntries = std::function<void(std::span<const Entry>)>;
 ///     send() -> windows -> reader -> batches -> on_entries
 ///
 /// Both queues are bounded. `on_entries` runs only inside send() and finish(), so the caller needs no lock,
-/// and it only ever waits for the parser.
+/// and it only ever waits for the parser. What the parser throws is thrown from those two.
 class ParserThread {
  public:
   ParserThread(WindowReader& reader, OnEntries on_entries);
@@ -47,6 +48,7 @@ class ParserThread {
 
   template <class Condition>
   void deliver_until(std::unique_lock<std::mutex>& lock, Condition is_met);
+  void run(WindowReader& reader);
   void parse(WindowReader& reader);
   void send_batch();
 
@@ -63,6 +65,7 @@ class ParserThread {
   std::vector<Batch> spare_batches_;
   bool input_has_ended_ = false;
   bool parser_has_ended_ = false;
+  std::exception_ptr thrown_;
   bool is_abandoned_ = false;
   std::thread thread_;
 };

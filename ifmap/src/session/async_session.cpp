@@ -6,7 +6,13 @@ using protocol::Extension;
 using protocol::Reply;
 
 AsyncSession::AsyncSession(http::Loop& loop, const http::Url& url, const Access& access)
-    : access_{&access}, commands_{loop, url, access}, polls_{loop, url, access} {}
+    : access_{&access},
+      commands_{loop, url, access, [this] { report_open_reply(); }},
+      polls_{loop, url, access, [this] { report_open_reply(); }} {}
+
+void AsyncSession::report_open_reply() const {
+  if (on_open_reply_) on_open_reply_(earliest(commands_.reply_open_since(), polls_.reply_open_since()));
+}
 
 void AsyncSession::open(OnReply on_open) { log_in(Extension::unsplit_replies, std::move(on_open)); }
 

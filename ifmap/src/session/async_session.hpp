@@ -19,6 +19,12 @@ class AsyncSession {
   void command(Call call);
   void poll(Call call, std::optional<Duration> reply_within);
   [[nodiscard]] bool is_reading_poll() const { return polls_.is_reading(); }
+  /// Whether any part of a reply to the poll has arrived that has not been delivered.
+  [[nodiscard]] bool has_unread_poll() { return polls_.connection().has_unread(); }
+
+  using OnOpenReply = std::function<void(std::optional<TimePoint> since)>;
+  /// Says since when a reply has been arriving on either connection, whenever one begins or ends.
+  void watch_replies(OnOpenReply on_open_reply) { on_open_reply_ = std::move(on_open_reply); }
 
   /// Drops what is in flight, and tells the server if that can be done at once. `on_closed` may run before
   /// this returns.
@@ -26,8 +32,10 @@ class AsyncSession {
 
  private:
   void log_in(protocol::Extension extension, OnReply on_open);
+  void report_open_reply() const;
 
   const Access* access_;
+  OnOpenReply on_open_reply_;
   Channel commands_;
   Channel polls_;
   std::string id_;

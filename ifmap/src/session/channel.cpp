@@ -1,5 +1,7 @@
 #include "ifmap/src/session/channel.hpp"
 
+#include <new>
+#include <system_error>
 #include <utility>
 
 #include "ifmap/src/protocol/over_limit.hpp"
@@ -23,8 +25,31 @@ Cause cause_of(http::Failure::Kind kind) {
 
 }  // namespace
 
-Channel::Channel(http::Loop& loop, const http::Url& url, const Access& access)
-    : access_{&access}, path_{url.path}, connection_{loop, url, access.trust, access.stall_limit} {}
+Channel::Channel(http::Loop& loop, const http::Url& url, const Access& access,
+                 std::function<void()> on_open_reply)
+    : access_{&access},
+      path_{url.path},
+      connection_{loop, url, access.trust, access.stall_limit},
+      on_open_reply_{std::move(on_open_reply)} {}
+
+template <class Step>
+std::optional<Error> Channel::within_our_means(Step step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const std::bad_alloc&) {
+    reader_.reset();  // First, to make room for the message.
+    return Error{Cause::bad_reply, "out of memory for the reply"};
+  } catch (const std::system_error& error) {
+    reader_.reset();
+    return Error{Cause::bad_reply, "cannot start a thread to read the reply: " + error.code().message()};
+  }
+}
+
+void Channel::set_reply_open_since(std::optional<TimePoint> since) {
+  reply_open_since_ = since;
+  on_open_reply_();
+}
 
 void Channel::send(std::string_view session_id, Call call, std::optional<Duration> reply_within) {
   call_ = std::move(call);
@@ -40,7 +65,8 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
                     .on_head = [this](const http::ReplyHead& head) { on_head(head); },
                     .on_body = [this](std::string_view bytes) { on_body(bytes); },
                     .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); },
-                    .header_limit = access_->limits.max_header_size});
+                    .header_limit = access_->limits.max_header_size,
+                    .on_first_byte = [this] { set_reply_open_since(Clock::now()); }});
 }
 
 void Channel::on_head(const http::ReplyHead& head) {
@@ -65,14 +91,19 @@ void Channel::on_body(std::string_view bytes) {
   if (const std::uint64_t most = access_->limits.max_reply_size;
       progress_.total_bytes.value_or(progress_.bytes) > most)
     return abandon({Cause::bad_reply, protocol::over_limit("bad reply: it is", "max-reply-size", most)});
-  const bool is_sound = reader_->feed(bytes);
+  std::optional<Error> fault;
+  const std::optional<Error> shortage = within_our_means([&] {
+    if (!reader_->feed(bytes)) fault = reader_->finish().error();
+  });
+  if (shortage) return abandon(*shortage);
   call_.on_bytes(progress_);
-  if (!is_sound) abandon(reader_->finish().error());
+  if (fault) abandon(*fault);
 }
 
 void Channel::on_done(const std::optional<http::Failure>& failure) {
   if (failure) return conclude(Error{cause_of(failure->kind), failure->message});
-  Result<protocol::Reply> result = reader_->finish();
+  Result<protocol::Reply> result = protocol::Reply{};
+  if (const auto shortage = within_our_means([&] { result = reader_->finish(); })) return conclude(*shortage);
   if (!result || result->element == call_.request.answer) return conclude(std::move(result));
   if (result->element == "endSessionResult") {
     return conclude(Error{Cause::disconnected, std::string{"the server ended the session"} + same_user_hint});
@@ -88,6 +119,7 @@ void Channel::abandon(Error error) {
 
 void Channel::conclude(Result<protocol::Reply> result) {
   reader_.reset();
+  set_reply_open_since(std::nullopt);
   const Call call = std::exchange(call_, {});
   if (result) return call.on_reply(std::move(result));
 

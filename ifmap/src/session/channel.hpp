@@ -25,25 +25,36 @@ struct Call {
 /// IF-MAP requests and replies over one connection, one at a time.
 class Channel {
  public:
-  Channel(http::Loop& loop, const http::Url& url, const Access& access);
+  /// `on_open_reply` is called when reply_open_since() has changed.
+  Channel(
+      http::Loop& loop, const http::Url& url, const Access& access,
+      std::function<void()> on_open_reply = [] {});
 
   /// Without `reply_within`, the server may take for ever to begin its reply.
   void send(std::string_view session_id, Call call, std::optional<Duration> reply_within);
 
   /// Whether a reply has begun and not ended.
   [[nodiscard]] bool is_reading() const { return reader_ != nullptr; }
+  /// When the first byte came of the reply that is arriving, if one is.
+  [[nodiscard]] std::optional<TimePoint> reply_open_since() const { return reply_open_since_; }
   [[nodiscard]] http::Connection& connection() { return connection_; }
 
  private:
   void on_head(const http::ReplyHead& head);
   void on_body(std::string_view bytes);
   void on_done(const std::optional<http::Failure>& failure);
+  /// Runs a step of the reader. One that runs short of memory or threads fails this reply and no more.
+  template <class Step>
+  std::optional<Error> within_our_means(Step step);
+  void set_reply_open_since(std::optional<TimePoint> since);
   void abandon(Error error);
   void conclude(Result<protocol::Reply> result);
 
   const Access* access_;
   std::string path_;
   http::Connection connection_;
+  std::function<void()> on_open_reply_;
+  std::optional<TimePoint> reply_open_since_;
   Call call_;
   Progress progress_;
   std::unique_ptr<protocol::ReplyReader> reader_;

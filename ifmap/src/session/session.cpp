@@ -50,9 +50,9 @@ class Session::Impl {
   Result<std::optional<Marker>> marker(const db::NodeId& root) {
     const Result<Entries> entries = ask([&] { return protocol::search(protocol::marker_query(root)); });
     if (!entries) return entries.error();
-    sync::MarkerWatch watch{root, marker_history_[root]};
+    sync::MarkerWatch watch{root, last_looks_[root]};
     for (const Entry& entry : entries.value()) watch.observe(entry);
-    marker_history_[root] = watch.history();
+    last_looks_[root] = watch.look();
     return watch.marker();
   }
 
@@ -108,7 +108,7 @@ class Session::Impl {
   Outcome command_;
   Outcome poll_;
   bool is_polling_ = false;
-  std::map<db::NodeId, std::optional<Timestamp>> marker_history_;
+  std::map<db::NodeId, std::optional<sync::MarkerWatch::Look>> last_looks_;
 };
 
 Result<Session> Session::open(const SessionOptions& options) {

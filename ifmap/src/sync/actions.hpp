@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 
 #include "ifmap/options.hpp"
+#include "ifmap/src/sync/marker_watch.hpp"
 #include "ifmap/status.hpp"
 
 namespace ifmap::sync {
@@ -22,6 +24,12 @@ struct Subscribe {
 struct ReadMarker {
   SessionId id;
   std::string server;
+  std::optional<MarkerWatch::Look> last_look;
+};
+
+/// Probe a subscription now, unless a probe is under way.
+struct Probe {
+  SessionId id;
 };
 
 /// End a session that has not failed. Nothing more may be reported about it.
@@ -52,6 +60,6 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Close, Rediscover, Committed, Lost, Announce, Log>;
+using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, Committed, Lost, Announce, Log>;
 
 }  // namespace ifmap::sync

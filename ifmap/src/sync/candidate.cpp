@@ -12,44 +12,43 @@ void Candidate::on_entries(std::span<const Entry> entries) {
 
 void Candidate::on_entry(const Entry& entry) {
   if (!excess_.empty()) return;
-  replica_.apply(entry);
+  changes_.apply(entry, replica_);
   const auto [memory, fullest_bag] = stage().usage();
   const Limits& limits = policy_->limits;
   if (memory > limits.max_stage_memory)
     excess_ = protocol::over_limit("what it has sent is", "max-stage-memory", limits.max_stage_memory);
   if (fullest_bag > limits.max_bag_values)
     excess_ = protocol::over_limit("an item is", "max-bag-values", limits.max_bag_values);
-  if (entry.kind == EntryKind::found || entry.kind == EntryKind::updated) note_age(entry);
-}
-
-void Candidate::note_age(const Entry& entry) {
-  if (protocol::is_marker(entry.item.metadata)) {
-    reply_has_marker_ = reply_has_marker_ || entry.item.node == policy_->root;
-    return;
-  }
-  newest_ = std::max(newest_, entry.timestamp);
-  // Only a marker with a generation can have items beyond it.
-  if (has_snapshot() && marker().has_generation()) unmarked_.add(entry.item);
 }
 
 void Candidate::on_reply_end(TimePoint now) {
   is_reading_ = false;
-  if (std::exchange(reply_has_marker_, false)) {
-    // Within one reply the order says nothing, so only the times can tell that something is newer than the
-    // marker.
-    unmarked_ = {};
-    if (newest_ > marker().marked_at() && marker().marked_at()) unmarked_.add_unknown();
-  }
-  newest_.reset();
+  changes_.end_snapshot(replica_);
 
   const bool was_purged = std::exchange(purges_seen_, marker().purges()) != marker().purges();
-  if (was_purged) has_settled_ = false;
-  if (settling_ && !was_purged && !has_new_mass_delete()) {
-    settling_->observe({stage().size(), stage().awaited()}, now);
+  const bool has_marker_again = policy_->end_of_rib == EndOfRib::marker && marker().marker();
+  if (was_purged || has_marker_again) needs_no_marker_ = false;
+
+  if (!wait_ || wait_->is_over) {
+    wait_ = Wait{ListeningClock{*policy_, now}, start_settling({})};
     return;
   }
+  wait_->clock.on_reply_end(now);
+  const Duration reading = wait_->clock.reading(now);
+  if (was_purged || has_new_mass_delete()) {
+    wait_->settling = start_settling(reading);
+  } else {
+    wait_->settling.observe({stage().size(), stage().awaited()}, reading);
+  }
+}
+
+void Candidate::on_answer(const ProbeAnswer& answer, TimePoint now) {
+  if (wait_) wait_->clock.on_answer(answer, now);
+}
+
+Settling Candidate::start_settling(Duration reading) {
   replica_.stage.await_missing();
-  settling_.emplace(Settling::Sample{stage().size(), stage().awaited()}, now);
+  return {{stage().size(), stage().awaited()}, reading};
 }
 
 bool Candidate::has_new_mass_delete() const {
@@ -57,15 +56,38 @@ bool Candidate::has_new_mass_delete() const {
   return newly_missing > 0 && (policy_->is_too_many(newly_missing, visible_items()) || is_bare_root());
 }
 
-TimePoint Candidate::settled_at() const {
+std::optional<Duration> Candidate::settled_at() const {
   if (visible_items() == 0) return settling().steady_at(*policy_);
-  return missing() == 0 ? TimePoint::min() : settling().given_up_at(*policy_);
+  if (missing() == 0) return std::nullopt;
+  return settling().given_up_at(*policy_);
+}
+
+bool Candidate::is_settled(TimePoint now) const {
+  const std::optional<Duration> reading = settled_at();
+  return !reading || clock().has_reached(*reading, now);
+}
+
+Duration Candidate::note_held(TimePoint now) {
+  std::optional<Duration>& since = wait_.value().held_since;
+  if (!since) since = clock().reading(now);
+  return *since;
+}
+
+void Candidate::confirm_without_marker() {
+  needs_no_marker_ = true;
+  replica_.marker.stop_expecting();
 }
 
 std::optional<db::Difference> Candidate::commit(std::chrono::milliseconds patience) {
   const std::optional<db::Difference> difference = replica_.stage.commit(patience);
-  is_source_ = is_source_ || difference.has_value();
+  if (difference) is_source_ = wait_.value().is_over = true;
   return difference;
+}
+
+std::optional<Position> Candidate::take_position() {
+  const std::optional<Marker> valid = marker().marker();
+  if (!valid) return std::nullopt;
+  return Position{*valid, changes_.take(), server_, marker().marked_at()};
 }
 
 }  // namespace ifmap::sync

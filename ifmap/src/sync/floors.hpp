@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "ifmap/marker.hpp"
-#include "ifmap/src/sync/unmarked.hpp"
+#include "ifmap/src/sync/candidate.hpp"
+#include "ifmap/src/sync/position.hpp"
 
 namespace ifmap::sync {
 
@@ -13,22 +13,19 @@ namespace ifmap::sync {
 class Floors {
  public:
   [[nodiscard]] bool is_below(const Marker& marker) const;
+  /// Why committing the candidate would take the graph back in time, if it would.
+  [[nodiscard]] std::optional<std::string> objection(const Candidate& candidate) const;
 
-  /// Why a server with this marker and stage would take the graph back in time, if it would. The session that
-  /// the graph last came from `is_source`: what it deletes has really been deleted.
-  [[nodiscard]] std::optional<std::string> objection(const Marker& marker, const db::Stage& stage,
-                                                     bool is_source) const;
+  /// Records a commit. Within one generation the changes add up.
+  void move_to(Position position);
+  /// For a release, which may take the graph back.
+  void forget(const std::string& database) { by_database_.erase(database); }
 
-  /// Records a commit. It lowers the floor if the marker is below it, which only a release lets through.
-  void move_to(const Marker& marker, const Unmarked& beyond);
+  /// Null for a marker without a generation, or of a database that the graph has never followed.
+  [[nodiscard]] const Position* floor_for(const Marker& marker) const;
 
  private:
-  struct Floor {
-    std::uint64_t generation = 0;
-    Unmarked beyond;
-  };
-
-  std::map<std::string, Floor> by_database_;
+  std::map<std::string, Position> by_database_;
 };
 
 }  // namespace ifmap::sync

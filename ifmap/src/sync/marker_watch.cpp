@@ -1,37 +1,61 @@
 #include "ifmap/src/sync/marker_watch.hpp"
 
+#include "common/utc.hpp"
 #include "ifmap/src/protocol/marker_item.hpp"
 
 namespace ifmap::sync {
 
 void MarkerWatch::observe(const Entry& entry) {
   if (entry.kind == EntryKind::notified || entry.item.peer || entry.item.node != root_) return;
-  const bool is_delete = entry.kind == EntryKind::deleted;
-  const db::Metadata& metadata = entry.item.metadata;
+  if (protocol::is_id_perms(entry.item.metadata)) observe_id_perms(entry);
+  if (protocol::is_marker(entry.item.metadata)) observe_marker(entry);
+}
 
-  if (protocol::is_id_perms(metadata)) {
-    if (is_delete) marked_beside_id_perms_ = history();
-    root_written_at_ = is_delete ? std::nullopt : entry.timestamp;
-    if (is_delete) ++purges_;
-    // Some servers stamp whole seconds, so the times alone would miss a purge right after the marker.
-    if (is_delete && standing_ == Standing::valid) standing_ = Standing::outdated;
-  } else if (protocol::is_marker(metadata) && is_delete) {
-    standing_ = Standing::withdrawn;
-  } else if (protocol::is_marker(metadata)) {
-    const Result<Marker> marker = protocol::read_marker(metadata);
-    standing_ = marker ? Standing::valid : Standing::unreadable;
-    if (marker) marker_ = marker.value();
-    marked_at_ = entry.timestamp;
-    if (entry.kind == EntryKind::updated)
-      marked_beside_id_perms_.reset();  // Set anew, if within the same second.
+void MarkerWatch::observe_id_perms(const Entry& entry) {
+  if (entry.kind == EntryKind::deleted) {
+    root_came_last_ = true;
+    root_written_at_.reset();
+    ++purges_;
+    return;
   }
+  // Neither the same write told again, nor one that was published together with the marker, comes after it.
+  if (entry.kind == EntryKind::updated && entry.timestamp != root_written_at_ &&
+      entry.timestamp != marked_at_)
+    root_came_last_ = true;
+  root_written_at_ = entry.timestamp;
+}
+
+void MarkerWatch::observe_marker(const Entry& entry) {
+  if (entry.kind == EntryKind::deleted) {
+    standing_ = Standing::withdrawn;
+    marked_at_.reset();
+    return;
+  }
+  const Result<Marker> marker = protocol::read_marker(entry.item.metadata);
+  standing_ = marker ? Standing::valid : Standing::unreadable;
+  if (marker) marker_ = marker.value();
+  marked_at_ = entry.timestamp;
+  if (entry.kind == EntryKind::updated) root_came_last_ = false;
+}
+
+void MarkerWatch::stop_expecting() {
+  if (is_expected()) standing_ = Standing::absent;
+}
+
+std::optional<bool> MarkerWatch::is_outdated_by_order() const {
+  if (root_came_last_ || !last_look_) return root_came_last_;
+  const bool is_same_marker = marked_at_ && marked_at_ == last_look_->marked_at;
+  const bool is_same_root = root_written_at_ == last_look_->root_written_at;
+  if (is_same_root) return is_same_marker && last_look_->was_outdated;
+  // Where stamps are whole seconds, a reload within the second of the old marker looks like the same marker.
+  if (is_same_marker) return root_written_at_ != marked_at_;
+  return std::nullopt;
 }
 
 MarkerWatch::Standing MarkerWatch::standing() const {
+  if (standing_ != Standing::valid) return standing_;
   const bool is_older_than_root = marked_at_ && root_written_at_ && *marked_at_ < *root_written_at_;
-  const bool has_outlived_root = marked_at_ && !root_written_at_ && marked_at_ == marked_beside_id_perms_;
-  return standing_ == Standing::valid && (is_older_than_root || has_outlived_root) ? Standing::outdated
-                                                                                   : standing_;
+  return is_outdated_by_order().value_or(is_older_than_root) ? Standing::outdated : Standing::valid;
 }
 
 std::optional<Marker> MarkerWatch::marker() const {
@@ -39,15 +63,20 @@ std::optional<Marker> MarkerWatch::marker() const {
   return marker_;
 }
 
-std::string_view MarkerWatch::objection() const {
+std::string MarkerWatch::objection() const {
   switch (standing()) {
     case Standing::absent: return "no end-of-RIB marker";
     case Standing::withdrawn: return "the end-of-RIB marker was withdrawn";
-    case Standing::outdated: return "the end-of-RIB marker is older than the last reload";
     case Standing::unreadable: return "the end-of-RIB marker's generation is not a number";
-    case Standing::valid: break;
+    case Standing::valid: return {};
+    case Standing::outdated: break;
   }
-  return {};
+  std::string text = "the end-of-RIB marker is older than the last reload";
+  if (!root_came_last_ && marked_at_ && root_written_at_ && *marked_at_ < *root_written_at_) {
+    text += ", by the server's timestamps: it was set at " + in_utc(*marked_at_) +
+            " and the root written at " + in_utc(*root_written_at_);
+  }
+  return text;
 }
 
 }  // namespace ifmap::sync

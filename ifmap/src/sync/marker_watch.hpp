@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "ifmap/entry.hpp"
 #include "ifmap/marker.hpp"
@@ -10,6 +10,10 @@
 namespace ifmap::sync {
 
 /// Follows the end-of-RIB marker through a server's entries, and says whether it can be believed.
+///
+/// A marker is outdated once the root's id-perms have been rewritten or deleted after it. A server's clock
+/// can step, so timestamps are the last resort. Live entries go by their order, and a snapshot by which of
+/// the two has changed since the last look at that server.
 class MarkerWatch {
  public:
   enum class Standing : std::uint8_t {
@@ -21,23 +25,33 @@ class MarkerWatch {
     unreadable,
   };
 
-  /// A purge that spares the marker leaves no newer id-perms to outdate it, and shows only in their going. So
-  /// `history` is what history() gave at the last look at this server.
-  explicit MarkerWatch(db::NodeId root, std::optional<Timestamp> history = {})
-      : root_{std::move(root)}, marked_beside_id_perms_{history} {}
-  [[nodiscard]] std::optional<Timestamp> history() const {
-    return root_written_at_ ? marked_at_ : marked_beside_id_perms_;
-  }
+  /// What a server showed. The timestamps only tell one write from another.
+  struct Look {
+    std::optional<Timestamp> marked_at;
+    std::optional<Timestamp> root_written_at;
+    bool was_outdated = false;
+  };
+
+  /// `last_look` is what look() gave when this server was last seen.
+  explicit MarkerWatch(db::NodeId root, const std::optional<Look>& last_look = {})
+      : root_{std::move(root)}, last_look_{last_look} {}
+  [[nodiscard]] Look look() const { return {marked_at_, root_written_at_, standing() == Standing::outdated}; }
 
   void observe(const Entry& entry);
+  /// From now on a marker that was withdrawn, or is unreadable, counts as absent.
+  void stop_expecting();
 
   [[nodiscard]] Standing standing() const;
+  /// Whoever withdraws a marker, or garbles one, knows of markers and will set it again.
+  [[nodiscard]] bool is_expected() const {
+    return standing_ == Standing::withdrawn || standing_ == Standing::unreadable;
+  }
   /// Only a valid one.
   [[nodiscard]] std::optional<Marker> marker() const;
-  /// Whether the last one had, valid or not.
-  [[nodiscard]] bool has_generation() const { return marker_.generation.has_value(); }
+  /// The last one that could be read, valid or not.
+  [[nodiscard]] const Marker& last() const { return marker_; }
   /// Why there is no valid one, for people.
-  [[nodiscard]] std::string_view objection() const;
+  [[nodiscard]] std::string objection() const;
 
   [[nodiscard]] const db::NodeId& root() const { return root_; }
   [[nodiscard]] std::optional<Timestamp> marked_at() const { return marked_at_; }
@@ -45,12 +59,18 @@ class MarkerWatch {
   [[nodiscard]] std::uint64_t purges() const { return purges_; }
 
  private:
+  void observe_id_perms(const Entry& entry);
+  void observe_marker(const Entry& entry);
+  /// Nothing if only the timestamps can tell.
+  [[nodiscard]] std::optional<bool> is_outdated_by_order() const;
+
   db::NodeId root_;
-  std::optional<Timestamp> marked_beside_id_perms_;
-  Standing standing_ = Standing::absent;
+  std::optional<Look> last_look_;
+  Standing standing_ = Standing::absent;  ///< Never `outdated`.
   Marker marker_;
   std::optional<Timestamp> marked_at_;
   std::optional<Timestamp> root_written_at_;
+  std::optional<bool> root_came_last_;  ///< Nothing until either has come live.
   std::uint64_t purges_ = 0;
 };
 

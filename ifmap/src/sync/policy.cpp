@@ -20,12 +20,14 @@ Policy::Policy(const ClientOptions& options)
       refill_period{std::max(quiet_period, checked(options.refill_period, "refill period"))},
       max_delete_percent{options.max_delete_percent},
       hold_time{checked(options.hold_time, "hold time")},
+      delete_window{options.delete_window.count() == 0 ? Duration{}
+                                                       : checked(options.delete_window, "delete window")},
+      probe_interval{checked(options.probe_interval, "probe interval")},
+      probe_timeout{checked(options.probe_timeout, "probe timeout")},
       retry_delay{checked(options.retry_delay, "retry delay")},
       max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))},
       limits{options.limits} {
   checked(options.cache_interval, "cache interval");
-  checked(options.probe_interval, "probe interval");
-  checked(options.probe_timeout, "probe timeout");
   checked(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};

@@ -20,9 +20,14 @@ struct Policy {
   Duration refill_period;
   double max_delete_percent;
   Duration hold_time;
+  Duration delete_window;  ///< Zero for none.
+  Duration probe_interval;
+  Duration probe_timeout;
   Duration retry_delay;
   Duration max_retry_delay;
   Limits limits;
+  /// Whether the reasons offer a release. No one can give one while a graph is taken once.
+  bool offers_releases = true;
 };
 
 }  // namespace ifmap::sync

@@ -12,8 +12,8 @@ namespace ifmap::sync {
 
 /// What one source has said so far: its graph in a stage, and its marker beside it.
 struct Replica {
-  Replica(db::Graph& graph, db::NodeId root, std::optional<Timestamp> marker_history = {})
-      : stage{graph}, marker{std::move(root), marker_history} {}
+  Replica(db::Graph& graph, db::NodeId root, const std::optional<MarkerWatch::Look>& last_look = {})
+      : stage{graph}, marker{std::move(root), last_look} {}
 
   void apply(const Entry& entry) {
     marker.observe(entry);

@@ -10,6 +10,7 @@ namespace ifmap::sync {
 ///
 /// Only signs of a refill restart its clocks: growth, if there is no graph to compare with, and otherwise the
 /// return of an item that was missing. Edits and churn are not such signs, so they never postpone anything.
+/// Its times are readings of a ListeningClock.
 class Settling {
  public:
   /// The server as of a whole reply.
@@ -19,10 +20,10 @@ class Settling {
   };
 
   /// At the snapshot, and again at each mass delete.
-  Settling(Sample sample, TimePoint now)
+  Settling(Sample sample, Duration now)
       : started_{now}, last_return_{now}, awaited_{sample.awaited}, slow_{sample.size, now}, fast_{slow_} {}
 
-  void observe(Sample sample, TimePoint now) {
+  void observe(Sample sample, Duration now) {
     if (sample.awaited < awaited_) {
       last_return_ = now;
       is_refilling_ = true;
@@ -34,26 +35,26 @@ class Settling {
 
   /// When it will have stopped growing. A graph that grows for ever must be taken at some point, so after a
   /// refill period more growth is tolerated.
-  [[nodiscard]] TimePoint steady_at(const Policy& policy) const {
+  [[nodiscard]] Duration steady_at(const Policy& policy) const {
     return std::min(slow_.since + policy.quiet_period,
                     std::max(fast_.since + policy.quiet_period, started_ + policy.refill_period));
   }
 
   /// When what is still missing can be given up. A refill has long silences, while it writes objects that are
   /// not reachable yet, so one that has shown itself gets much longer.
-  [[nodiscard]] TimePoint given_up_at(const Policy& policy) const {
+  [[nodiscard]] Duration given_up_at(const Policy& policy) const {
     return last_return_ + (is_refilling_ ? policy.refill_period : policy.quiet_period);
   }
 
-  [[nodiscard]] TimePoint last_return() const { return last_return_; }
+  [[nodiscard]] Duration last_return() const { return last_return_; }
   [[nodiscard]] bool is_refilling() const { return is_refilling_; }
 
  private:
   struct Plateau {
     std::size_t size;
-    TimePoint since;
+    Duration since;
 
-    void follow(std::size_t current, std::size_t percent, TimePoint now) {
+    void follow(std::size_t current, std::size_t percent, Duration now) {
       const bool has_grown = current > size && current * 100 >= size * (100 + percent);
       const bool has_collapsed =
           current < size / 2;  // Or the refill after a purge would not count as growth.
@@ -61,8 +62,8 @@ class Settling {
     }
   };
 
-  TimePoint started_;
-  TimePoint last_return_;
+  Duration started_;
+  Duration last_return_;
   std::size_t awaited_;
   bool is_refilling_ = false;
   Plateau slow_;

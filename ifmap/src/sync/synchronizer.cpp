@@ -25,7 +25,6 @@ void enter(SessionStatus& status, Verdict verdict, TimePoint now) {
   if (status.state != verdict.state) status.since = now;
   status.state = verdict.state;
   status.reason = std::move(verdict.reason);
-  status.until = verdict.until;
   status.releasable = verdict.releasable;
 }
 
@@ -55,11 +54,17 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type 
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
       gate_{policy_} {}
 
-void Synchronizer::resume(const std::optional<Marker>& marker, bool is_bare_root, TimePoint saved_at) {
-  gate_.resume(marker, is_bare_root);
+void Synchronizer::resume(const std::optional<Position>& position, bool is_bare_root, TimePoint saved_at) {
+  gate_.resume(position, is_bare_root);
   status_.stale_since = saved_at;
-  status_.marker = marker;
+  if (position) status_.marker = position->marker;
   status_.cached = true;
+}
+
+std::optional<Position> Synchronizer::position() const {
+  if (!status_.marker) return std::nullopt;
+  const Position* floor = gate_.floors().floor_for(*status_.marker);
+  return floor != nullptr ? *floor : Position{*status_.marker};
 }
 
 // Events
@@ -110,13 +115,24 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
     return lose(session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
   }
   session->candidate.on_reply_end(now);
-  marker_histories_[session->status.server] = session->candidate.marker().history();
+  last_looks_[session->status.server] = session->candidate.marker().look();
   session->has_news = true;
+  session->unread_since.reset();
   failures_.erase(session->status.server);
 }
 
-void Synchronizer::on_alive(SessionId id, TimePoint now) {
-  if (is_synced() && sessions_.front().id == id) current_at_ = now;
+void Synchronizer::on_open_reply(SessionId id, std::optional<TimePoint> since) {
+  const auto session = find(id);
+  if (session != sessions_.end()) session->reply_open_since = since;
+}
+
+void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now) {
+  const auto session = find(id);
+  if (session == sessions_.end()) return;
+  session->is_being_probed = false;
+  session->candidate.on_answer(answer, now);
+  session->unread_since = answer.has_unread ? earliest(session->unread_since, now) : std::nullopt;
+  if (session->status.state == State::synced && !answer.has_unread) current_at_ = now;
 }
 
 void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now) {
@@ -126,6 +142,12 @@ void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, Ti
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
   const auto session = find(id);
   session != sessions_.end() ? lose(session, error, now) : survey_.end(id, std::nullopt, now);
+}
+
+void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
+  actions_.clear();
+  survey_ = {};
+  while (!sessions_.empty()) lose(sessions_.begin(), error, now);
 }
 
 Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& server,
@@ -174,7 +196,7 @@ void Synchronizer::subscribe(const std::string& server, TimePoint now) {
   if (const std::optional<SessionId> reading = survey_.forget(server)) actions_.emplace_back(Close{*reading});
   const SessionId id{++last_id_};
   sessions_.push_back(
-      {id, Candidate{*graph_, policy_, marker_histories_[server]}, {.server = server, .since = now}});
+      {id, Candidate{*graph_, policy_, server, last_looks_[server]}, {.server = server, .since = now}});
   choice_.trying(server);
   ++status_.counters.sessions_opened;
   actions_.emplace_back(Subscribe{id, server});
@@ -209,8 +231,13 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   deadline_.reset();
   drop_the_excessive(now);
   for (Session& session : sessions_) {
-    if (session.candidate.is_whole()) judge(session, now);
+    watch_open_reply(session, now);
+    const bool only_trickles = session.is_slow && session.candidate.is_source() && !session.has_news;
+    if (session.candidate.is_whole() && !only_trickles) judge(session, now);
     if (session.status.state == State::synced) break;
+  }
+  for (Session& session : sessions_) {
+    if (is_shut(session.status)) probe_when_due(session, now);
   }
   if (is_synced()) leave_if_lagging(now);
   open_next(now);
@@ -227,43 +254,79 @@ void Synchronizer::drop_the_excessive(TimePoint now) {
   }
 }
 
+/// A server that sends one byte inside every timeout never fails. It may also be a slow link with a large
+/// snapshot, so the session stays open, and another is tried beside it.
+void Synchronizer::watch_open_reply(Session& session, TimePoint now) {
+  const bool was_slow = std::exchange(session.is_slow, false);
+  const std::optional<TimePoint> since = earliest(session.reply_open_since, session.unread_since);
+  if (!since) return;
+  const TimePoint limit = *since + policy_.probe_timeout;
+  if (now < limit) return wake_at(limit);
+  session.is_slow = true;
+  if (was_slow) return;
+
+  const std::string reason = "a reply has been arriving for over " + in_seconds(policy_.probe_timeout);
+  actions_.emplace_back(Log{LogLevel::warning, session.status.server + ": " + reason});
+  if (is_shut(session.status)) return;
+  if (session.status.state == State::synced) status_.stale_since = since;
+  enter(session.status, {std::min(session.status.state, State::loading), reason}, now);
+}
+
 void Synchronizer::judge(Session& session, TimePoint now) {
   std::vector<const Candidate*> witnesses;
   for (const Session& other : sessions_) {
-    if (&other != &session && other.candidate.is_whole()) witnesses.push_back(&other.candidate);
+    if (&other != &session && other.candidate.has_snapshot()) witnesses.push_back(&other.candidate);
   }
   Verdict verdict = gate_.judge(session.candidate, witnesses, now);
 
   if (!session.released_hold.empty() && session.released_hold != hold_of(session.candidate))
     session.released_hold.clear();
-  if (verdict.releasable && !session.released_hold.empty()) {
-    verdict = {State::synced, session.candidate.marker().marker() ? "marker" : "quiet"};
-  }
+  const bool is_released = verdict.releasable && !session.released_hold.empty();
+  if (is_released) verdict = gate_.release(session.candidate);
   const bool must_commit =
       verdict.state == State::synced && (session.has_news || session.status.state != State::synced);
-  session.waits_for_readers = must_commit && !commit(session, now);
+  is_committing_ = must_commit;
+  session.waits_for_readers = must_commit && !commit(session, is_released, now);
+  is_committing_ = false;
   if (session.waits_for_readers) {
     wake_at(pace_.not_before());
     if (!pace_.is_stuck()) return;
     verdict = {State::waiting, "a view of the graph is open, for the application or a save of the cache"};
   }
 
-  wake_at(verdict.until);
-  // A server's word starts to count for another's when it has settled.
-  if (verdict.state == State::held && session.candidate.settled_at() > now)
-    wake_at(session.candidate.settled_at());
+  session.wait_ends = verdict.ends_at;
+  session.status.until.reset();
   enter(session.status, std::move(verdict), now);
   measure(session.status, session.candidate);
 }
 
-bool Synchronizer::commit(Session& session, TimePoint now) {
+/// No timer ends a wait, only the answer to a probe. So a session that waits is probed on its clock's terms.
+void Synchronizer::probe_when_due(Session& session, TimePoint now) {
+  const Candidate& candidate = session.candidate;
+  if (session.wait_ends) session.status.until = candidate.clock().expected(*session.wait_ends, now);
+  if (session.is_being_probed) return;
+
+  // A held server's word starts to count for another's when it has settled.
+  const bool awaits_settling = session.status.state == State::held && !candidate.is_settled(now);
+  TimePoint due = candidate.clock().probe_due(session.wait_ends);
+  if (awaits_settling) due = std::min(due, candidate.clock().probe_due(candidate.settled_at()));
+  if (now < due) return wake_at(due);
+  session.is_being_probed = true;
+  actions_.emplace_back(Probe{session.id});
+}
+
+bool Synchronizer::commit(Session& session, bool is_released, TimePoint now) {
   if (now < pace_.not_before()) return false;
   const bool is_new_source = !session.candidate.is_source();
   const std::optional<db::Difference> difference = session.candidate.commit(pace_.patience());
   difference ? pace_.succeeded() : pace_.failed(now);
   if (!difference) return false;
 
-  gate_.committed(session.candidate);
+  gate_.committed(session.candidate, *difference, is_released, now);
+  // A server that is delivering is not slow, even if the answer to a probe still is.
+  if (session.reply_open_since) session.reply_open_since = now;
+  session.unread_since.reset();
+  watch_open_reply(session, now);
   session.has_news = false;
   session.released_hold.clear();
   current_at_ = now;
@@ -278,13 +341,23 @@ bool Synchronizer::commit(Session& session, TimePoint now) {
   ++status_.counters.commits;
   status_.counters.committed += *difference;
   actions_.emplace_back(Committed{session.status.server, *difference});
-
-  // The others' stages are differences against a graph that is no more.
-  sessions_.remove_if([&](const Session& other) {
-    if (&other != &session) actions_.emplace_back(Close{other.id});
-    return &other != &session;
-  });
+  close_all_but(session, now);
   return true;
+}
+
+/// The others' stages are differences against a graph that is no more.
+void Synchronizer::close_all_but(const Session& source, TimePoint now) {
+  for (auto session = sessions_.begin(); session != sessions_.end();) {
+    const auto other = session++;
+    if (&*other == &source) continue;
+    if (other->is_slow) {
+      choice_.failed(other->status.server, now);
+      leave(other, "its reply was too slow");
+    } else {
+      actions_.emplace_back(Close{other->id});
+      sessions_.erase(other);
+    }
+  }
 }
 
 /// A server that its publisher has stopped feeding looks just like one whose database is idle. Only the other
@@ -310,7 +383,8 @@ void Synchronizer::leave_if_lagging(TimePoint now) {
 /// One at a time, and only while every open session has shown that it will not do. None is closed to make
 /// room: a new subscription is costly for the server, and would restart the session's clocks.
 void Synchronizer::open_next(TimePoint now) {
-  if (!std::ranges::all_of(sessions_, is_shut, &Session::status)) return;
+  const auto will_not_do = [](const Session& session) { return session.is_slow || is_shut(session.status); };
+  if (!std::ranges::all_of(sessions_, will_not_do)) return;
   if (std::ranges::any_of(sessions_, &Session::waits_for_readers)) return;  // Another server would not help.
   if (sessions_.size() >= most_sessions) return look_beyond_the_limit(now);
 
@@ -347,7 +421,7 @@ void Synchronizer::read_markers(Duration interval, TimePoint now) {
     }
     const SessionId id{++last_id_};
     survey_.begin(id, server);
-    actions_.emplace_back(ReadMarker{id, server});
+    actions_.emplace_back(ReadMarker{id, server, last_looks_[server]});
   }
 }
 

@@ -24,8 +24,8 @@ class Synchronizer {
   Synchronizer& operator=(const Synchronizer&) = delete;
   ~Synchronizer() = default;
 
-  /// Before all else: the graph has been filled from a cache, which was saved under this marker.
-  void resume(const std::optional<Marker>& marker, bool is_bare_root, TimePoint saved_at);
+  /// Before all else: the graph has been filled from a cache, which was saved at this position.
+  void resume(const std::optional<Position>& position, bool is_bare_root, TimePoint saved_at);
 
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);
@@ -36,12 +36,18 @@ class Synchronizer {
   void on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total);
   /// The reply that the entries came in was whole and sound.
   void on_reply_end(SessionId id, bool had_snapshot, TimePoint now);
-  /// It has answered a probe.
-  void on_alive(SessionId id, TimePoint now);
+  /// Since when a reply, on either of its connections, has been arriving. Nothing once none is.
+  void on_open_reply(SessionId id, std::optional<TimePoint> since);
+  /// It has answered a probe, which need not be one that was asked for.
+  void on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now);
   /// The answer to ReadMarker.
   void on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now);
   /// The session, of either kind, is over.
   void on_failure(SessionId id, const Error& error, TimePoint now);
+  /// Every session is over, and the actions that have not been carried out are void.
+  void on_all_failed(const Error& error, TimePoint now);
+  /// True only if an exception has cut a commit short.
+  [[nodiscard]] bool is_committing() const { return is_committing_; }
 
   [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
                                                               const db::DeletesPage& page) const;
@@ -51,6 +57,8 @@ class Synchronizer {
   std::vector<Action> advance(TimePoint now);
   [[nodiscard]] Deadline deadline() const { return deadline_; }
   [[nodiscard]] const Status& status() const { return status_; }
+  /// Nothing unless the graph was last committed under a marker.
+  [[nodiscard]] std::optional<Position> position() const;
 
   // For taking a graph once, confirmed or not.
 
@@ -70,6 +78,12 @@ class Synchronizer {
     bool has_news = false;  ///< A reply has ended since its last commit.
     bool waits_for_readers = false;
     std::string released_hold = {};
+    std::optional<Duration> wait_ends = {};  ///< A reading of its candidate's clock.
+    bool is_being_probed = false;
+    std::optional<TimePoint> reply_open_since = {};
+    /// Probes have found the poll half answered ever since. It shows a trickle inside one TLS record.
+    std::optional<TimePoint> unread_since = {};
+    bool is_slow = false;  ///< A reply has been open for longer than the probe timeout.
   };
   using Sessions = std::list<Session>;
 
@@ -80,8 +94,11 @@ class Synchronizer {
 
   // The steps of advance().
   void drop_the_excessive(TimePoint now);
+  void watch_open_reply(Session& session, TimePoint now);
   void judge(Session& session, TimePoint now);
-  bool commit(Session& session, TimePoint now);
+  bool commit(Session& session, bool is_released, TimePoint now);
+  void close_all_but(const Session& source, TimePoint now);
+  void probe_when_due(Session& session, TimePoint now);
   void leave_if_lagging(TimePoint now);
   void open_next(TimePoint now);
   void look_beyond_the_limit(TimePoint now);
@@ -101,10 +118,11 @@ class Synchronizer {
   CommitPace pace_;
   Sessions sessions_;
   std::uint64_t last_id_ = 0;
+  bool is_committing_ = false;
   TimePoint generation_since_;
   TimePoint current_at_;  ///< When the graph's source last committed, or showed that it was alive.
   std::map<std::string, Error> failures_;
-  std::map<std::string, std::optional<Timestamp>> marker_histories_;
+  std::map<std::string, std::optional<MarkerWatch::Look>> last_looks_;
   std::string last_loss_;
 
   Status status_;

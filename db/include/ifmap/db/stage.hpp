@@ -65,6 +65,8 @@ class Stage {
   /// Whether `node` would have a link after it.
   [[nodiscard]] bool has_links(const NodeId& node) const;
 
+  /// Whether it would add, change or delete the item of this name.
+  [[nodiscard]] bool would_change(const Item& item) const;
   /// Whether it would delete this item, whatever its value.
   [[nodiscard]] bool is_missing(const Item& item) const;
   /// What it would delete: links by their type, and properties by the type of their node.

@@ -32,7 +32,7 @@ class Card {
     const {server, state, reason, pending, snapshot, seconds_left: left} = session;
     this.element.className = state;
     show(this.#summary, html('h2', {}, badge(state), ` ${server}`), html('p', {}, reason), html('p', {class: 'faint'},
-      state === 'loading' ?
+      state === 'loading' && session.items === 0 ?
         `It has sent ${grouped(snapshot.items)} items in ${grouped(snapshot.bytes)} bytes so far.` :
         `It has ${grouped(session.items)} items. Taking them would add ${grouped(pending.added)}, ` +
         `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}.`,

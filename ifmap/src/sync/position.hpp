@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ifmap/entry.hpp"
+#include "ifmap/marker.hpp"
+#include "ifmap/src/sync/changes_since_marker.hpp"
+
+namespace ifmap::sync {
+
+/// Where a graph stands in its database's history: at a marker, and some changes past it.
+struct Position {
+  Marker marker;
+  ChangesSinceMarker changes{ChangesSinceMarker::Knowledge::none};
+  /// Whose graph it is. While a server shows the very same marker it can only have moved on.
+  std::string server = {};
+  std::optional<Timestamp> marked_at = {};
+};
+
+}  // namespace ifmap::sync
