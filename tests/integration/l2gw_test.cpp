@@ -305,6 +305,33 @@ TEST_F(L2Gateway, WithoutAMarkerAFreshAgentDeletesNothingForARefillPeriod) {
   EXPECT_TRUE(device.comes_to_hold(gateway_without_red));
 }
 
+TEST_F(L2Gateway, APauseDoesNotCountTowardsThatRefillPeriod) {
+  device.start();
+  fill(server, config);
+  AgentProcess first{server, alone()};
+  ASSERT_TRUE(device.comes_to_hold(whole_gateway));
+  first->end(SIGTERM);
+  const std::uintmax_t written = device.bytes_written();
+  server.restart(config);
+  server.remove(red_connection());
+
+  const auto let_pass = [this](std::chrono::milliseconds time) {
+    ClientOptions as_a_clock = options_for({&server});
+    as_a_clock.end_of_rib = EndOfRib::quiet;
+    as_a_clock.quiet_period = time;
+    return WatchedClient{as_a_clock}.reaches(State::synced, server);
+  };
+  std::vector<std::string> quiet = alone();
+  quiet.insert(quiet.end(), {"--end-of-rib", "quiet", "--quiet-period", "0.1", "--refill-period", "8"});
+  AgentProcess agent{server, quiet};
+  ASSERT_TRUE(agent.says("vlan 100 on p1: it stays as it is until the graph is confirmed"));
+  agent->send(SIGSTOP);
+  ASSERT_TRUE(let_pass(8s));
+  agent->send(SIGCONT);
+  ASSERT_TRUE(let_pass(1s));
+  EXPECT_EQ(device.bytes_written(), written);
+}
+
 TEST_F(L2Gateway, ALeaderThatCannotReachTheDeviceMakesWay) {
   ensemble.start();
   device.start();

@@ -125,6 +125,8 @@ class Agent {
   }
 
  private:
+  static constexpr std::chrono::milliseconds review_interval{200};
+
   ifmap::ClientOptions client_options() {
     ifmap::ClientOptions options = settings_.connection.client_options();
     options.on_state = [this](const ifmap::Status&) { refresh(); };
@@ -152,8 +154,9 @@ class Agent {
   /// Without a marker, a client's first graph is taken on timing alone, and no hold protects it. But the
   /// device may hold far more than a stalled refill has brought.
   bool has_earned_trust(const ifmap::Status& status) {
+    if (std::exchange(probation_began_, status.since) != status.since) probation_served_ = {};
     has_baseline_ = has_baseline_ || status.reason == "marker" ||
-                    is_older(status.since, settings_.connection.client.refill_period);
+                    probation_served_ > settings_.connection.client.refill_period;
     return has_baseline_;
   }
 
@@ -161,6 +164,7 @@ class Agent {
   /// moves nothing.
   void review() {
     const ifmap::Status status = client_.status();
+    probation_served_ += review_interval;  // Not by the clock, which also runs while we are paused.
     if (is_on_probation_ && status.state == ifmap::State::synced && has_earned_trust(status)) refresh();
     if (!election_) return;
     if (status.stale_since && is_older(*status.stale_since, settings_.resign_after))
@@ -175,7 +179,7 @@ class Agent {
     std::mutex mutex;
     std::condition_variable_any tick;
     std::unique_lock lock{mutex};
-    while (!tick.wait_for(lock, stop, std::chrono::milliseconds{200}, [&] { return stop.stop_requested(); }))
+    while (!tick.wait_for(lock, stop, review_interval, [&] { return stop.stop_requested(); }))
       client_.graph().after_changes([this] { review(); });
   }
 
@@ -202,6 +206,8 @@ class Agent {
   std::optional<ifmap::zookeeper::Election> election_;
   bool has_baseline_ = false;
   bool is_on_probation_ = false;
+  std::chrono::steady_clock::time_point probation_began_;
+  std::chrono::milliseconds probation_served_{};
   ifmap::Client client_;
   std::optional<ifmap::introspection::Server> introspection_;
   ifmap::db::Feed feed_;

@@ -396,7 +396,9 @@ void Synchronizer::open_next(TimePoint now) {
 /// A server that is known to have a good marker gets one place beyond the limit.
 void Synchronizer::look_beyond_the_limit(TimePoint now) {
   const bool is_taken = sessions_.size() > most_sessions;
-  if (is_taken && sessions_.back().status.marker && gate_.may_accept(*sessions_.back().status.marker)) return;
+  // A slow one keeps the place, or two large snapshots would take turns and neither would ever finish.
+  const Session& last = sessions_.back();
+  if (is_taken && (last.is_slow || (last.status.marker && gate_.may_accept(*last.status.marker)))) return;
 
   read_markers(marker_interval, now);
   const auto& findings = survey_.findings();
