@@ -35,8 +35,10 @@ void Edit::follow_claims(const std::vector<Item>& items) {
 }
 
 void Edit::move_in(Store& store) {
+  // First, because it takes more memory than the graph itself. If there is none, nothing has changed yet.
+  Changes additions = contents(store, graph_->feeds.selection());
   std::swap(graph_->store, store);
-  graph_->feeds.publish(contents(graph_->store, graph_->feeds.selection()));
+  graph_->feeds.publish(std::move(additions));
   graph_->subgraphs.walk_all(graph_->store);
   moved_uuids_ = graph_->claims.uuids();
 }

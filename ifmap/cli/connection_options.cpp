@@ -106,7 +106,7 @@ void add_sync(App& app, Connection& connection) {
              });
   add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
   add_seconds(app, "--delete-window", client.delete_window,
-              "Add up the deletes of this long for the hold (off)");
+              "Add up the deletes of this long for the hold (0, which is off)", 0);
   add_limits(app, client.limits);
 }
 

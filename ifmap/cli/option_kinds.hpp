@@ -41,10 +41,11 @@ Option* add_count(App& app, const std::string& name, Target& target, const std::
 }
 
 template <class Target>
-Option* add_seconds(App& app, const std::string& name, Target& target, const std::string& help) {
-  return add_parsed(app, name, "SECONDS", help, [&target, name](const std::string& text) {
+Option* add_seconds(App& app, const std::string& name, Target& target, const std::string& help,
+                    double least = 0.001) {
+  return add_parsed(app, name, "SECONDS", help, [&target, name, least](const std::string& text) {
     target =
-        milliseconds{std::llround(1000 * parse_number(name, text, 0.001, 3e8, "seconds, such as 30 or 0.5"))};
+        milliseconds{std::llround(1000 * parse_number(name, text, least, 3e8, "seconds, such as 30 or 0.5"))};
   });
 }
 

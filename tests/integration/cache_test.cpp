@@ -102,6 +102,21 @@ TEST_F(Cache, RemembersWhichItemsHaveChangedSinceTheMarker) {
   EXPECT_EQ(client.committed(), (db::Difference{.added = 1}));
 }
 
+TEST_F(Cache, KeepsItsGenerationThroughACommitWithoutTheMarker) {
+  ClientOptions quiet = options();
+  quiet.end_of_rib = EndOfRib::quiet;
+  fill(server(), generate(100), {"prod", 9});
+  {
+    WatchedClient client{quiet};
+    ASSERT_TRUE(client.reaches(State::synced, server(), "marker"));
+    server().publish(generate(101));  // It rewrites the root, which outdates the marker.
+    ASSERT_TRUE(client.reaches(State::synced, server(), "quiet"));
+  }
+  server().restart(generate(100));
+  server().mark({"prod", 5});
+  EXPECT_TRUE(WatchedClient{quiet}.reaches(State::waiting, server(), "and the graph at 9"));
+}
+
 TEST_F(Cache, OneThatDoesNotListItsChangesLetsOnlyAnEqualServerOrANewerMarkerThrough) {
   save(100, 7);
   const std::string sealed = file_text(file());

@@ -69,6 +69,17 @@ class L2Gateway : public testing::Test {
             "1"};
   }
 
+  /// The device has the whole gateway, and the server neither network red's connection nor a marker.
+  void leave_the_device_ahead_of_the_server() {
+    device.start();
+    fill(server, config);
+    AgentProcess first{server, alone()};
+    ASSERT_TRUE(device.comes_to_hold(whole_gateway));
+    first->end(SIGTERM);
+    server.restart(config);
+    server.remove(red_connection());
+  }
+
   Items config = contents(read_files({IFMAP_EXAMPLES "/l2gw-agent/config.xml"}).value().graph);
   mock::Server server;
   VtepServer device;
@@ -284,14 +295,8 @@ TEST_F(L2Gateway, TheFenceIsNeverLowered) {
 }
 
 TEST_F(L2Gateway, WithoutAMarkerAFreshAgentDeletesNothingForARefillPeriod) {
-  device.start();
-  fill(server, config);
-  AgentProcess first{server, alone()};
-  ASSERT_TRUE(device.comes_to_hold(whole_gateway));
-  first->end(SIGTERM);
+  ASSERT_NO_FATAL_FAILURE(leave_the_device_ahead_of_the_server());
   const std::uintmax_t written = device.bytes_written();
-  server.restart(config);
-  server.remove(red_connection());
 
   std::vector<std::string> quiet = alone();
   quiet.insert(quiet.end(), {"--end-of-rib", "quiet", "--quiet-period", "0.1"});
@@ -306,14 +311,8 @@ TEST_F(L2Gateway, WithoutAMarkerAFreshAgentDeletesNothingForARefillPeriod) {
 }
 
 TEST_F(L2Gateway, APauseDoesNotCountTowardsThatRefillPeriod) {
-  device.start();
-  fill(server, config);
-  AgentProcess first{server, alone()};
-  ASSERT_TRUE(device.comes_to_hold(whole_gateway));
-  first->end(SIGTERM);
+  ASSERT_NO_FATAL_FAILURE(leave_the_device_ahead_of_the_server());
   const std::uintmax_t written = device.bytes_written();
-  server.restart(config);
-  server.remove(red_connection());
 
   const auto let_pass = [this](std::chrono::milliseconds time) {
     ClientOptions as_a_clock = options_for({&server});

@@ -76,6 +76,22 @@ TEST_P(Trickle, DoesNotKeepTheClientFromAHealthyServer) {
 
 INSTANTIATE_TEST_SUITE_P(In, Trickle, testing::Values("newSession", "subscribe", "poll", "renewSession"));
 
+TEST(Waiting, AProbeThatEndsLateDoesNotCloseTheSessionBesideIt) {
+  mock::Server a;
+  mock::Server b;
+  fill(a, generate(100));
+  b.publish(generate(100));
+  a.inject({.kind = mock::Fault::Kind::trickle, .operation = "renewSession", .duration = 3s});
+  WatchedClient client{with_a_short_timeout(options_for({&a, &b}))};
+  ASSERT_TRUE(client.reaches(State::waiting, b));
+  const std::size_t probes = a.counters().probes;
+  ASSERT_TRUE(a.wait_until([&](const mock::Counters& now) { return now.probes > probes; }, patience));
+  EXPECT_EQ(b.counters().open_sessions, 1U);
+  a.heal();
+  EXPECT_TRUE(client.reaches(State::synced, a));
+  EXPECT_EQ(b.counters().subscriptions, 1U);
+}
+
 TEST(Waiting, ALiveReplyThatTricklesAgesTheData) {
   mock::Server a;
   fill(a, generate(100));

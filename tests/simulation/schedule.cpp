@@ -212,8 +212,10 @@ class Author {
       follow(feeder, next);
     }
     trouble_network(name);
-    if (one_in(5))
+    if (one_in(5)) {
+      schedule_.has_clock_step = true;
       at(between(0s, troubled_time), "clock " + name + (one_in(4) ? " ahead" : " back") + " 3600s");
+    }
     // An operator's slip, which also happens where the publisher sets no marker.
     if (one_in(20))
       at(between(0s, troubled_time), "withdraw " + name + "; mark " + name + "; withdraw " + name);

@@ -13,6 +13,7 @@ namespace ifmap::sim {
 struct Schedule {
   std::vector<std::string> lines;
   bool has_purge = false;
+  bool has_clock_step = false;
   bool has_early_marker = false;
 
   /// The same events with a publisher that knows no marker, for a client in quiet mode.

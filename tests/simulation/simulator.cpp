@@ -49,7 +49,8 @@ class Simulator {
   void run_one(std::uint64_t seed) {
     const Schedule schedule = make_schedule(seed);
     const bool is_truthful = !schedule.has_early_marker;
-    (is_truthful ? truthful_ : early_)
+    Tally& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
+    (is_truthful ? truthful : early_)
         .add(play(seed, schedule.lines, {.forbid_false_deletes = is_truthful}, shipped_client));
 
     const std::vector<std::string> unmarked = schedule.without_markers();
@@ -79,6 +80,7 @@ class Simulator {
   void print() const {
     std::cout << "| Client | Schedules | With a false delete | Valid items deleted |\n|---|--:|--:|--:|\n";
     truthful_.print("This one, truthful marker");
+    truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
     quiet_.print("This one, quiet mode");
     contrail_.print("Contrail 3.2's policy");
@@ -88,6 +90,7 @@ class Simulator {
 
   std::atomic<bool> has_failed_ = false;
   Tally truthful_;
+  Tally truthful_with_step_;
   Tally early_;
   Tally quiet_;
   Tally contrail_;

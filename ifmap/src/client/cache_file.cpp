@@ -21,7 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
-/// Version 1 differs only in having no position.
+/// Version 1 differs only in having no position. So a graph that has none, as in every Contrail cluster, is
+/// still saved as that, and survives a downgrade.
 constexpr std::array<std::string_view, 2> versions{"1", "2"};
 constexpr std::string_view position_start = "<!-- position ";
 constexpr std::string_view comment_end = " -->";
@@ -146,11 +147,12 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
     return sound.error();
 
-  if (marker) loaded.position = sync::Position{*marker};
-  if (marker && is_sealed && !trailer.position.empty()) {
-    Result<sync::Position> position = read_position(trailer.position, *marker);
+  loaded.provenance.marker = marker;
+  if (marker) loaded.provenance.position = sync::Position{*marker};
+  if (is_sealed && !trailer.position.empty()) {
+    Result<sync::Position> position = read_position(trailer.position);
     if (!position) return position.error();
-    loaded.position = std::move(position).value();
+    loaded.provenance.position = std::move(position).value();
   }
   replica.stage.commit();
   return loaded;
@@ -182,11 +184,11 @@ void CacheFile::write_fresh(const WriteGraph& write) const {
   try {
     const Descriptor owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
     std::ofstream out{fresh, std::ios::binary};
-    if (const std::optional<sync::Position> position = write(out))
-      out << position_start << position_text(*position) << comment_end << '\n';
+    const std::optional<sync::Position> position = write(out);
+    if (position) out << position_start << position_text(*position) << comment_end << '\n';
     require(out.flush().good());
-    require(
-        (out << seal_for(root_, versions.back()) << read_trailer(fresh).expected_end << '\n').flush().good());
+    out << seal_for(root_, position ? versions.back() : versions.front()) << read_trailer(fresh).expected_end;
+    require((out << '\n').flush().good());
     owner_only.sync();
   } catch (const std::exception&) {
     fs::remove(fresh);  // Or it would keep a full disk full.

@@ -23,7 +23,7 @@ class CacheFile {
   CacheFile(const std::filesystem::path& path, db::NodeId root);
 
   struct Loaded {
-    std::optional<sync::Position> position;
+    sync::Provenance provenance;
     bool is_bare_root = false;
     bool is_previous_copy = false;
     std::chrono::nanoseconds age{};

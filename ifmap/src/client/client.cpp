@@ -117,16 +117,16 @@ class Client::Impl {
     const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
     const auto loaded = file.load(graph_, warn);
     if (loaded)
-      driver_->synchronizer().resume(loaded->position, loaded->is_bare_root, Clock::now() - loaded->age);
+      driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
     copy_status();
 
     saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
       const Result<> saved = file.save([&](std::ostream& out) {
         const db::View view = graph_.read();
-        std::optional<sync::Position> position = driver_->position();
-        dump::write_xml(out, view, root, position ? std::optional{position->marker} : std::nullopt);
-        return position;
+        const sync::Provenance provenance = driver_->provenance();
+        dump::write_xml(out, view, root, provenance.marker);
+        return provenance.position;
       });
       saved ? driver_->log(LogLevel::debug, "saved the cache") : warn(saved.error().message);
       return static_cast<bool>(saved);

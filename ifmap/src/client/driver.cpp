@@ -77,10 +77,10 @@ void Driver::run() {
       return loop_->run();
     } catch (const std::bad_alloc&) {
       shortage = "out of memory";
-      if (synchronizer_.is_committing()) throw;  // The graph may be half changed.
+      if (synchronizer_.has_half_committed()) throw;
     } catch (const std::system_error&) {
       shortage = "out of threads or descriptors";
-      if (synchronizer_.is_committing()) throw;
+      if (synchronizer_.has_half_committed()) throw;
     }
     std::this_thread::sleep_for(shortage_rest);
   }
@@ -94,9 +94,9 @@ void Driver::drop_sessions(const char* cause) {
   step();
 }
 
-std::optional<sync::Position> Driver::position() {
+sync::Provenance Driver::provenance() {
   const std::lock_guard lock{stepping_};
-  return synchronizer_.position();
+  return synchronizer_.provenance();
 }
 
 void Driver::on_listing(const discovery::Listing& listing) {

@@ -36,7 +36,7 @@ class Driver {
 
   // These two are for any thread.
   /// That of the graph in any view that the caller has open.
-  [[nodiscard]] std::optional<sync::Position> position();
+  [[nodiscard]] sync::Provenance provenance();
   void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
 
  private:
@@ -76,7 +76,7 @@ class Driver {
   http::Timer timer_;
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
-  std::mutex stepping_;  ///< Held from a commit until the position and the status have followed it.
+  std::mutex stepping_;  ///< Held from a commit until the floors and the status have followed it.
   bool is_running_ = false;
 };
 

@@ -43,6 +43,8 @@ std::string position_text(const sync::Position& position) {
   boost::json::array changed;
   for (const db::Item& item : position.changes.items()) changed.emplace_back(item_names(item));
   boost::json::object json{
+      {"database", position.marker.database},
+      {"generation", position.marker.generation.value_or(0)},
       {"server", position.server},
       {"known", knowledge_names.at(static_cast<std::size_t>(position.changes.knowledge()))},
       {"changed", std::move(changed)}};
@@ -51,10 +53,11 @@ std::string position_text(const sync::Position& position) {
   return boost::algorithm::replace_all_copy(dump::serialise(json), "-", "\\u002d");
 }
 
-Result<sync::Position> read_position(std::string_view text, const Marker& marker) {
+Result<sync::Position> read_position(std::string_view text) {
   try {
     const boost::json::object json = dump::parse_json(text).as_object();
     const auto text_of = [&](const char* key) { return boost::json::value_to<std::string>(json.at(key)); };
+    const Marker marker{text_of("database"), json.at("generation").to_number<std::uint64_t>()};
     sync::Position position{marker, sync::ChangesSinceMarker{named_knowledge(text_of("known"))},
                             text_of("server")};
     for (const boost::json::value& names : json.at("changed").as_array())

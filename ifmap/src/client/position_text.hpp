@@ -8,8 +8,8 @@
 
 namespace ifmap::client {
 
-/// All of a position but its marker, as one line of JSON that may stand in an XML comment.
+/// A position as one line of JSON that may stand in an XML comment.
 std::string position_text(const sync::Position& position);
-Result<sync::Position> read_position(std::string_view text, const Marker& marker);
+Result<sync::Position> read_position(std::string_view text);
 
 }  // namespace ifmap::client

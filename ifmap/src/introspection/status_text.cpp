@@ -102,9 +102,12 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
         << ".\n";
   const std::string target = for_a_shell(url) + " --server " + for_a_shell(server);
   if (number_at(pending, "deleted") > 0) out << "  List them:  ifmap status " << target << " --deletes\n";
-  if (is_true(session, "releasable"))
-    out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
-        << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
+  if (!is_true(session, "releasable")) return;
+  if (field(session, "marker").is_null())
+    out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
+           "items.\n";
+  out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
+      << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
 }
 
 void write_history(std::ostream& out, const Json& status) {

@@ -32,6 +32,10 @@ class Candidate {
   [[nodiscard]] bool is_reading() const { return is_reading_; }
   [[nodiscard]] bool has_snapshot() const { return wait_.has_value(); }
 
+  /// Whether a reply of its server has been open for longer than the probe timeout.
+  [[nodiscard]] bool is_slow() const { return is_slow_; }
+  void set_slow(bool is_slow) { is_slow_ = is_slow; }
+
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
@@ -83,6 +87,7 @@ class Candidate {
   std::optional<Wait> wait_;
   std::string excess_;
   bool is_reading_ = false;
+  bool is_slow_ = false;
   bool needs_no_marker_ = false;
   bool is_source_ = false;
   std::uint64_t purges_seen_ = 0;

@@ -33,10 +33,9 @@ void ChangeTracker::apply_found(const Entry& entry, Replica& replica) {
 void ChangeTracker::apply_marker(const Entry& entry, Replica& replica) {
   const Marker before = replica.marker.last();
   replica.apply(entry);
-  // Setting the same generation again announces nothing.
-  if (replica.marker.last() == before) return;
-  changes_ = ChangesSinceMarker{};
   differed_at_marker_ = additions_and_edits(replica.stage) > 0;
+  // Setting the same generation again announces nothing.
+  if (replica.marker.last() != before) changes_ = ChangesSinceMarker{};
 }
 
 void ChangeTracker::end_snapshot(const Replica& replica) {

@@ -44,18 +44,28 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
     return start + ", and the graph at " + generation_of(floor->marker) +
            "; if the database was rebuilt, release it";
   }
-  return start + ", and lacks items that were published after that, or their edits or deletes" +
+  return start + ", and lacks items that were published after that, or would undo an edit or a delete" +
          "; a newer marker or a release ends the wait";
 }
 
 void Floors::move_to(Position position) {
   if (!position.marker.generation) return;
-  Position& floor = by_database_[position.marker.database];
+  latest_database_ = position.marker.database;
+  Position& floor = by_database_[latest_database_];
   if (floor.marker == position.marker) {
     floor.changes.add(position.changes);
     position.changes = std::move(floor.changes);
   }
   floor = std::move(position);
+}
+
+void Floors::lose_track() {
+  for (auto& [database, floor] : by_database_) floor = Position{floor.marker};
+}
+
+std::optional<Position> Floors::latest() const {
+  const auto found = by_database_.find(latest_database_);
+  return found == by_database_.end() ? std::nullopt : std::optional{found->second};
 }
 
 }  // namespace ifmap::sync

@@ -18,13 +18,19 @@ class Floors {
 
   /// Records a commit. Within one generation the changes add up.
   void move_to(Position position);
+  /// Records a commit that changed the graph under no generation, and so by an unknown amount.
+  void lose_track();
   /// For a release, which may take the graph back.
   void forget(const std::string& database) { by_database_.erase(database); }
 
+  /// That of the database which the graph has followed last, if any.
+  [[nodiscard]] std::optional<Position> latest() const;
+
+ private:
   /// Null for a marker without a generation, or of a database that the graph has never followed.
   [[nodiscard]] const Position* floor_for(const Marker& marker) const;
 
- private:
+  std::string latest_database_;
   std::map<std::string, Position> by_database_;
 };
 

@@ -60,6 +60,12 @@ Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> wi
   };
   if (std::ranges::any_of(witnesses, lacks_less))
     return waiting_for("its settling", objection + "; another server lacks less");
+  // A slow server has not failed, and may be about to show that it has what this one lacks.
+  if (candidate.missing() > 0 && std::ranges::any_of(witnesses, &Candidate::is_slow)) {
+    const Duration patience = candidate.settling().last_return() + policy_->refill_period;
+    if (!candidate.clock().has_reached(patience, now))
+      return {State::waiting, objection + "; waiting for a slow server that may lack less", patience};
+  }
   if (!candidate.is_settled(now)) {
     return {State::waiting, objection + "; waiting for " + what_settling_needs(candidate),
             candidate.settled_at()};
@@ -151,7 +157,11 @@ void Gate::committed(Candidate& candidate, const db::Difference& difference, boo
   std::optional<Position> position = candidate.take_position();
   if (was_released && position) floors_.forget(position->marker.database);
   if (was_released && !position) candidate.confirm_without_marker();
-  if (position) floors_.move_to(std::move(*position));
+  if (position && position->marker.generation) {
+    floors_.move_to(std::move(*position));
+  } else if (!difference.empty()) {
+    floors_.lose_track();
+  }
 }
 
 }  // namespace ifmap::sync

@@ -24,8 +24,7 @@ class Gate {
  public:
   explicit Gate(const Policy& policy) : policy_{&policy}, recent_deletes_{policy.delete_window} {}
 
-  /// `candidate` must be whole. `witnesses` are the other candidates that have a snapshot. Judging may begin
-  /// a hold.
+  /// `candidate` must be whole. `witnesses` are all the others. Judging may begin a hold.
   Verdict judge(Candidate& candidate, std::span<const Candidate* const> witnesses, TimePoint now);
 
   /// The operator has released the candidate: the gate is open for it, whatever it was waiting for.

@@ -14,14 +14,18 @@ constexpr Duration tolerated_delay = 1s;
 constexpr Duration poll_reaction = 1s;
 /// Even a short wait is watched by this many probes.
 constexpr int probes_in_a_wait = 10;
+/// Much faster than the tolerated delay, they would show nothing more.
+constexpr Duration fastest_pace = 200ms;
+
+Duration pace_for(const Policy& policy) {
+  const Duration shortest_wait = std::min(policy.quiet_period, policy.hold_time);
+  return std::min(policy.probe_interval, std::max(shortest_wait / probes_in_a_wait, fastest_pace));
+}
 
 }  // namespace
 
 ListeningClock::ListeningClock(const Policy& policy, TimePoint now)
-    : pace_{std::min(policy.probe_interval,
-                     std::min(policy.quiet_period, policy.hold_time) / probes_in_a_wait)},
-      counted_at_{now},
-      polled_at_{now} {}
+    : pace_{pace_for(policy)}, counted_at_{now}, polled_at_{now} {}
 
 void ListeningClock::on_reply_end(TimePoint now) {
   // A reply brings all that the server had when it was polled, and the next poll follows it at once.
@@ -64,7 +68,9 @@ TimePoint ListeningClock::expected(Duration reading, TimePoint now) const {
 
 TimePoint ListeningClock::probe_due(std::optional<Duration> wait_ends) const {
   if (!wait_ends || !was_on_time_) return counted_at_ + pace_;
-  return counted_at_ + std::min(pace_, alive_until_ < *wait_ends ? *wait_ends - counted_ : poll_reaction);
+  // Past the deadline only the poll is in doubt, and it has soon been idle for long enough.
+  const Duration rest = alive_until_ < *wait_ends ? *wait_ends - counted_ : poll_reaction;
+  return counted_at_ + std::min(pace_, rest);
 }
 
 }  // namespace ifmap::sync

@@ -43,15 +43,17 @@ class ListeningClock {
     TimePoint at;
   };
 
-  Duration pace_;
-  Duration counted_{};
+  Duration pace_;  ///< From an answer to the next probe.
+
+  // As of the last answer.
   TimePoint counted_at_;
+  Duration counted_{};
+  Duration alive_until_{};  ///< The reading at which the server is known to have been alive.
   bool was_on_time_ = true;
-  Duration alive_until_{};
 
   TimePoint polled_at_;
   std::optional<Proof> unread_;  ///< It holds once the replies up to its moment have been read.
-  std::optional<Proof> proven_;
+  std::optional<Proof> proven_;  ///< The latest that holds.
 };
 
 }  // namespace ifmap::sync

@@ -34,8 +34,11 @@ void MarkerWatch::observe_marker(const Entry& entry) {
   const Result<Marker> marker = protocol::read_marker(entry.item.metadata);
   standing_ = marker ? Standing::valid : Standing::unreadable;
   if (marker) marker_ = marker.value();
+  // Within the second of a purge, or of the root, a new marker can have the old one's timestamp.
+  const bool is_told_again =
+      entry.timestamp == marked_at_ && root_written_at_ && root_written_at_ != marked_at_;
+  if (entry.kind == EntryKind::updated && !is_told_again) root_came_last_ = false;
   marked_at_ = entry.timestamp;
-  if (entry.kind == EntryKind::updated) root_came_last_ = false;
 }
 
 void MarkerWatch::stop_expecting() {

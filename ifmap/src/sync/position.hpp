@@ -18,4 +18,11 @@ struct Position {
   std::optional<Timestamp> marked_at = {};
 };
 
+/// What a cache keeps beside the graph.
+struct Provenance {
+  std::optional<Marker> marker;  ///< That of the last commit.
+  /// At the last generation that the graph has had, which commits without a marker may have followed.
+  std::optional<Position> position;
+};
+
 }  // namespace ifmap::sync

@@ -54,17 +54,11 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type 
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
       gate_{policy_} {}
 
-void Synchronizer::resume(const std::optional<Position>& position, bool is_bare_root, TimePoint saved_at) {
-  gate_.resume(position, is_bare_root);
+void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
+  gate_.resume(provenance.position, is_bare_root);
   status_.stale_since = saved_at;
-  if (position) status_.marker = position->marker;
+  status_.marker = provenance.marker;
   status_.cached = true;
-}
-
-std::optional<Position> Synchronizer::position() const {
-  if (!status_.marker) return std::nullopt;
-  const Position* floor = gate_.floors().floor_for(*status_.marker);
-  return floor != nullptr ? *floor : Position{*status_.marker};
 }
 
 // Events
@@ -117,13 +111,13 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
   session->candidate.on_reply_end(now);
   last_looks_[session->status.server] = session->candidate.marker().look();
   session->has_news = true;
-  session->unread_since.reset();
+  session->open_reply.on_poll_answered();
   failures_.erase(session->status.server);
 }
 
 void Synchronizer::on_open_reply(SessionId id, std::optional<TimePoint> since) {
   const auto session = find(id);
-  if (session != sessions_.end()) session->reply_open_since = since;
+  if (session != sessions_.end()) session->open_reply.report(since);
 }
 
 void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now) {
@@ -131,7 +125,9 @@ void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint 
   if (session == sessions_.end()) return;
   session->is_being_probed = false;
   session->candidate.on_answer(answer, now);
-  session->unread_since = answer.has_unread ? earliest(session->unread_since, now) : std::nullopt;
+  // It stays slow until it answers in time, or each late answer would close the session that is beside it.
+  const bool is_still_slow = session->candidate.is_slow() && now - answer.sent_at >= policy_.probe_timeout;
+  session->open_reply.on_probe(answer.has_unread || is_still_slow, is_still_slow ? answer.sent_at : now);
   if (session->status.state == State::synced && !answer.has_unread) current_at_ = now;
 }
 
@@ -147,7 +143,13 @@ void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
 void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
   actions_.clear();
   survey_ = {};
+  items_before_commit_.reset();
   while (!sessions_.empty()) lose(sessions_.begin(), error, now);
+}
+
+/// The first commit, which needs the most memory, gets it before it changes anything.
+bool Synchronizer::has_half_committed() const {
+  return items_before_commit_ && (*items_before_commit_ > 0 || graph_->read().counts().items() > 0);
 }
 
 Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& server,
@@ -232,7 +234,8 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   drop_the_excessive(now);
   for (Session& session : sessions_) {
     watch_open_reply(session, now);
-    const bool only_trickles = session.is_slow && session.candidate.is_source() && !session.has_news;
+    const bool only_trickles =
+        session.candidate.is_slow() && session.candidate.is_source() && !session.has_news;
     if (session.candidate.is_whole() && !only_trickles) judge(session, now);
     if (session.status.state == State::synced) break;
   }
@@ -257,25 +260,25 @@ void Synchronizer::drop_the_excessive(TimePoint now) {
 /// A server that sends one byte inside every timeout never fails. It may also be a slow link with a large
 /// snapshot, so the session stays open, and another is tried beside it.
 void Synchronizer::watch_open_reply(Session& session, TimePoint now) {
-  const bool was_slow = std::exchange(session.is_slow, false);
-  const std::optional<TimePoint> since = earliest(session.reply_open_since, session.unread_since);
-  if (!since) return;
-  const TimePoint limit = *since + policy_.probe_timeout;
-  if (now < limit) return wake_at(limit);
-  session.is_slow = true;
+  const bool was_slow = session.candidate.is_slow();
+  const std::optional<TimePoint> since = session.open_reply.since();
+  const Deadline limit = since ? Deadline{*since + policy_.probe_timeout} : std::nullopt;
+  session.candidate.set_slow(limit && now >= *limit);
+  if (!session.candidate.is_slow()) return wake_at(limit);
   if (was_slow) return;
 
   const std::string reason = "a reply has been arriving for over " + in_seconds(policy_.probe_timeout);
   actions_.emplace_back(Log{LogLevel::warning, session.status.server + ": " + reason});
   if (is_shut(session.status)) return;
-  if (session.status.state == State::synced) status_.stale_since = since;
-  enter(session.status, {std::min(session.status.state, State::loading), reason}, now);
+  const bool was_synced = session.status.state == State::synced;
+  if (was_synced) status_.stale_since = since;
+  enter(session.status, {was_synced ? State::loading : session.status.state, reason}, now);
 }
 
 void Synchronizer::judge(Session& session, TimePoint now) {
   std::vector<const Candidate*> witnesses;
   for (const Session& other : sessions_) {
-    if (&other != &session && other.candidate.has_snapshot()) witnesses.push_back(&other.candidate);
+    if (&other != &session) witnesses.push_back(&other.candidate);
   }
   Verdict verdict = gate_.judge(session.candidate, witnesses, now);
 
@@ -285,9 +288,9 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   if (is_released) verdict = gate_.release(session.candidate);
   const bool must_commit =
       verdict.state == State::synced && (session.has_news || session.status.state != State::synced);
-  is_committing_ = must_commit;
+  if (must_commit) items_before_commit_ = session.candidate.visible_items();
   session.waits_for_readers = must_commit && !commit(session, is_released, now);
-  is_committing_ = false;
+  items_before_commit_.reset();
   if (session.waits_for_readers) {
     wake_at(pace_.not_before());
     if (!pace_.is_stuck()) return;
@@ -324,8 +327,7 @@ bool Synchronizer::commit(Session& session, bool is_released, TimePoint now) {
 
   gate_.committed(session.candidate, *difference, is_released, now);
   // A server that is delivering is not slow, even if the answer to a probe still is.
-  if (session.reply_open_since) session.reply_open_since = now;
-  session.unread_since.reset();
+  session.open_reply.restart(now);
   watch_open_reply(session, now);
   session.has_news = false;
   session.released_hold.clear();
@@ -350,7 +352,7 @@ void Synchronizer::close_all_but(const Session& source, TimePoint now) {
   for (auto session = sessions_.begin(); session != sessions_.end();) {
     const auto other = session++;
     if (&*other == &source) continue;
-    if (other->is_slow) {
+    if (other->candidate.is_slow()) {
       choice_.failed(other->status.server, now);
       leave(other, "its reply was too slow");
     } else {
@@ -383,7 +385,9 @@ void Synchronizer::leave_if_lagging(TimePoint now) {
 /// One at a time, and only while every open session has shown that it will not do. None is closed to make
 /// room: a new subscription is costly for the server, and would restart the session's clocks.
 void Synchronizer::open_next(TimePoint now) {
-  const auto will_not_do = [](const Session& session) { return session.is_slow || is_shut(session.status); };
+  const auto will_not_do = [](const Session& session) {
+    return session.candidate.is_slow() || is_shut(session.status);
+  };
   if (!std::ranges::all_of(sessions_, will_not_do)) return;
   if (std::ranges::any_of(sessions_, &Session::waits_for_readers)) return;  // Another server would not help.
   if (sessions_.size() >= most_sessions) return look_beyond_the_limit(now);
@@ -398,7 +402,8 @@ void Synchronizer::look_beyond_the_limit(TimePoint now) {
   const bool is_taken = sessions_.size() > most_sessions;
   // A slow one keeps the place, or two large snapshots would take turns and neither would ever finish.
   const Session& last = sessions_.back();
-  if (is_taken && (last.is_slow || (last.status.marker && gate_.may_accept(*last.status.marker)))) return;
+  if (is_taken && (last.candidate.is_slow() || (last.status.marker && gate_.may_accept(*last.status.marker))))
+    return;
 
   read_markers(marker_interval, now);
   const auto& findings = survey_.findings();

@@ -9,6 +9,7 @@
 #include "ifmap/src/sync/actions.hpp"
 #include "ifmap/src/sync/commit_pace.hpp"
 #include "ifmap/src/sync/gate.hpp"
+#include "ifmap/src/sync/open_reply.hpp"
 #include "ifmap/src/sync/survey.hpp"
 
 namespace ifmap::sync {
@@ -24,8 +25,8 @@ class Synchronizer {
   Synchronizer& operator=(const Synchronizer&) = delete;
   ~Synchronizer() = default;
 
-  /// Before all else: the graph has been filled from a cache, which was saved at this position.
-  void resume(const std::optional<Position>& position, bool is_bare_root, TimePoint saved_at);
+  /// Before all else: the graph has been filled from a cache.
+  void resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at);
 
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);
@@ -46,8 +47,8 @@ class Synchronizer {
   void on_failure(SessionId id, const Error& error, TimePoint now);
   /// Every session is over, and the actions that have not been carried out are void.
   void on_all_failed(const Error& error, TimePoint now);
-  /// True only if an exception has cut a commit short.
-  [[nodiscard]] bool is_committing() const { return is_committing_; }
+  /// After an exception: whether it has cut short a commit that may have changed the graph.
+  [[nodiscard]] bool has_half_committed() const;
 
   [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
                                                               const db::DeletesPage& page) const;
@@ -57,8 +58,7 @@ class Synchronizer {
   std::vector<Action> advance(TimePoint now);
   [[nodiscard]] Deadline deadline() const { return deadline_; }
   [[nodiscard]] const Status& status() const { return status_; }
-  /// Nothing unless the graph was last committed under a marker.
-  [[nodiscard]] std::optional<Position> position() const;
+  [[nodiscard]] Provenance provenance() const { return {status_.marker, gate_.floors().latest()}; }
 
   // For taking a graph once, confirmed or not.
 
@@ -80,10 +80,7 @@ class Synchronizer {
     std::string released_hold = {};
     std::optional<Duration> wait_ends = {};  ///< A reading of its candidate's clock.
     bool is_being_probed = false;
-    std::optional<TimePoint> reply_open_since = {};
-    /// Probes have found the poll half answered ever since. It shows a trickle inside one TLS record.
-    std::optional<TimePoint> unread_since = {};
-    bool is_slow = false;  ///< A reply has been open for longer than the probe timeout.
+    OpenReply open_reply = {};
   };
   using Sessions = std::list<Session>;
 
@@ -118,7 +115,7 @@ class Synchronizer {
   CommitPace pace_;
   Sessions sessions_;
   std::uint64_t last_id_ = 0;
-  bool is_committing_ = false;
+  std::optional<std::size_t> items_before_commit_;  ///< Only during one.
   TimePoint generation_since_;
   TimePoint current_at_;  ///< When the graph's source last committed, or showed that it was alive.
   std::map<std::string, Error> failures_;

@@ -10,7 +10,7 @@
  * @typedef {{at: string, state: string, server: ?string, reason: string}} Transition
  * @typedef {{server: string, listed: boolean, sessions: number, losses: number, last_commit: ?string,
  *            recent_losses: {at: string, cause: string}[]}} Server
- * @typedef {{server: string, state: string, reason: string, seconds_left: ?number, releasable: boolean,
+ * @typedef {{server: string, state: string, reason: string, seconds_left: ?number, releasable: boolean, marker: ?object,
  *            hold: ?string, items: number, snapshot: {bytes: number, items: number},
  *            pending: {added: number, changed: number, deleted: number}, deletes_by_type: Counts}} Session
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,

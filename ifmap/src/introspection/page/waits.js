@@ -37,7 +37,9 @@ class Card {
         `It has ${grouped(session.items)} items. Taking them would add ${grouped(pending.added)}, ` +
         `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}.`,
       left === null ? '' : ` Unless something changes, the wait ends in ${spanOfTime(left)}.`));
-    show(this.#command, ...(session.releasable ? [html('h3', {}, 'If this server is right'), html('pre', {}, html('code', {},
+    const caution = session.marker ? [] : [html('p', {},
+      'Careful: no marker says that it is complete. If it is being refilled, a release deletes valid items.')];
+    show(this.#command, ...(session.releasable ? [html('h3', {}, 'If this server is right'), ...caution, html('pre', {}, html('code', {},
       `ifmap release ${forAShell(location.origin)} --server ${forAShell(server)} --deletes ${pending.deleted} ` +
       `--hold ${session.hold} --release-token-file FILE`))] : []));
     this.#showDeletes(session);
