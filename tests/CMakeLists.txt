@@ -17,7 +17,8 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/graph_test.cpp unit/local_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/planner_test.cpp unit/subgraph_test.cpp)
+  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/planner_test.cpp unit/subgraph_test.cpp
+  unit/synchronizer_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 

@@ -1,0 +1,32 @@
+// What neither the mock nor the scenarios' world can bring about.
+
+#include "ifmap/src/sync/synchronizer.hpp"
+
+#include <gtest/gtest.h>
+
+namespace ifmap::test {
+namespace {
+
+TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
+  using std::chrono::seconds;
+  db::Graph graph;
+  sync::Synchronizer synchronizer{graph, sync::Policy{{.end_of_rib = EndOfRib::none}}, 1};
+  const TimePoint start{std::chrono::hours{1}};
+  synchronizer.on_listing({{{"a"}}});
+  const sync::SessionId id = std::get<sync::Subscribe>(synchronizer.advance(start).front()).id;
+  synchronizer.on_reply_end(id, true, start);
+
+  const auto state_after_a_probe = [&](seconds time, bool has_unread) {
+    synchronizer.on_answer(id, {start + time, has_unread}, start + time);
+    synchronizer.advance(start + time);
+    return synchronizer.status().state;
+  };
+  EXPECT_EQ(state_after_a_probe(seconds{0}, false), State::synced);
+  EXPECT_EQ(state_after_a_probe(seconds{5}, true), State::synced);
+  EXPECT_EQ(state_after_a_probe(seconds{34}, true), State::synced);
+  EXPECT_EQ(state_after_a_probe(seconds{35}, true), State::loading);
+  EXPECT_EQ(state_after_a_probe(seconds{40}, false), State::synced);
+}
+
+}  // namespace
+}  // namespace ifmap::test
