@@ -28,5 +28,21 @@ TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
   EXPECT_EQ(state_after_a_probe(seconds{40}, false), State::synced);
 }
 
+TEST(MarkerWatch, AnOutdatedMarkerThatIsToldAgainStaysOutdated) {
+  const auto at = [](int second) { return Timestamp{std::chrono::seconds{second}}; };
+  Entry marker{
+      .kind = EntryKind::updated, .item = protocol::marker_item({}, config_root()), .timestamp = at(5)};
+  sync::MarkerWatch watch{config_root()};
+  watch.observe(marker);
+  watch.observe({.kind = EntryKind::updated,
+                 .item = {config_root(), {}, contrail_metadata("id-perms")},
+                 .timestamp = at(6)});
+  watch.observe(marker);
+  EXPECT_FALSE(watch.marker());
+  marker.timestamp = at(1);
+  watch.observe(marker);
+  EXPECT_TRUE(watch.marker());
+}
+
 }  // namespace
 }  // namespace ifmap::test
