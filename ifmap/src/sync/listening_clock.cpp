@@ -37,12 +37,15 @@ void ListeningClock::on_answer(const ProbeAnswer& answer, TimePoint now) {
   const TimePoint sent_at = std::max(answer.sent_at, counted_at_);
   const Duration idle = sent_at - std::exchange(counted_at_, now);
   const bool was_listening = idle <= pace_ + tolerated_delay;
-  was_on_time_ = was_listening && now - sent_at <= tolerated_delay;
+  const bool is_on_time = was_listening && now - sent_at <= tolerated_delay;
+  const bool has_just_woken = std::exchange(was_on_time_, is_on_time) && !is_on_time;
   if (!was_listening) return unread_.reset();
 
-  // A server that has just woken gets until the next probe to go on with its refill.
-  alive_until_ = was_on_time_ ? counted_ + idle : counted_;
-  counted_ += was_on_time_ ? idle + (now - sent_at) : idle;
+  // A late answer vouches only for the time before the last one, so a server that is always late still
+  // counts.
+  alive_until_ = is_on_time ? counted_ + idle : counted_;
+  counted_ += is_on_time ? idle + (now - sent_at) : idle;
+  if (has_just_woken) return unread_.reset();  // It gets until the next probe to go on with its refill.
 
   const bool has_nothing_to_say =
       !answer.has_unread && answer.sent_at - polled_at_ >= std::min(pace_, poll_reaction);
