@@ -11,8 +11,8 @@ configure_file(src/introspection/page.cpp.in page.cpp @ONLY)
 
 ifmap_library(client
   src/contrail_config.cpp
-  src/client/cache_file.cpp src/client/chronicle.cpp src/client/client.cpp src/client/driver.cpp src/client/fetch.cpp
-  src/client/position_text.cpp src/client/reporter.cpp src/client/subscription.cpp
+  src/client/cache_file.cpp src/client/caveats.cpp src/client/chronicle.cpp src/client/client.cpp src/client/driver.cpp
+  src/client/fetch.cpp src/client/position_text.cpp src/client/reporter.cpp src/client/subscription.cpp
   src/diff/fields.cpp src/diff/write_diff.cpp
   src/dump/events.cpp src/dump/excerpt.cpp src/dump/json.cpp src/dump/json_document.cpp src/dump/json_file.cpp
   src/dump/read_files.cpp src/dump/selector_feed.cpp src/dump/write.cpp src/dump/write_dot.cpp src/dump/write_json.cpp

@@ -24,11 +24,13 @@ target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
-  integration/host_process_test.cpp integration/waiting_test.cpp
-  integration/introspection_test.cpp integration/limits_test.cpp integration/election_test.cpp integration/l2gw_test.cpp integration/session_test.cpp integration/transport_test.cpp integration/zookeeper_test.cpp)
+  integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
+  integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
+  integration/limits_test.cpp integration/network_test.cpp integration/session_test.cpp
+  integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
-  IFMAP_AGENT="$<TARGET_FILE:l2gw-agent>" IFMAP_EXAMPLES="${PROJECT_SOURCE_DIR}/docs/examples")
+  IFMAP_TEST_DATA="${IFMAP_TEST_DATA}" IFMAP_AGENT="$<TARGET_FILE:l2gw-agent>" IFMAP_EXAMPLES="${PROJECT_SOURCE_DIR}/docs/examples")
 add_dependencies(integration_tests ifmap_command l2gw-agent)
 
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

@@ -25,6 +25,8 @@ std::string serialise(const Request& request, const Url& url) {
   head.method_string(request.method);
   head.target(request.target);
   head.set(beast::http::field::host, url.authority());
+  // Without it a server may compress, which costs irond more time than it saves.
+  head.set(beast::http::field::accept_encoding, "identity");
   for (const auto& [name, value] : request.headers) head.set(name, value);
   head.content_length(request.body.size());
   std::ostringstream text;
@@ -39,37 +41,40 @@ bool is_end_of_stream(error_code error) { return error == asio::error::eof; }
 /// One TCP connection. It is never reopened, so a late completion cannot be taken for a newer one's.
 class Connection::Socket : public std::enable_shared_from_this<Socket> {
  public:
-  explicit Socket(const Connection& owner)
-      : loop_{owner.loop_},
-        url_{owner.url_},
-        trust_{owner.trust_},
-        stall_limit_{owner.stall_limit_},
-        stream_{*loop_->context()},
-        watchdog_{*loop_} {}
+  /// It connects to the first of `endpoints`, and looks the host up if there are none.
+  explicit Socket(Connection& owner, Endpoints endpoints = {})
+      : owner_{&owner},
+        endpoints_{std::move(endpoints)},
+        stream_{*owner.loop_->context()},
+        watchdog_{*owner.loop_} {}
 
   [[nodiscard]] bool is_closed() const { return step_ == Step::closed; }
   [[nodiscard]] bool is_busy() const { return step_ != Step::idle && step_ != Step::closed; }
   [[nodiscard]] bool has_unread() const { return step_ == Step::reading || stream_.has_unread(); }
+  /// Whether the other side has closed it, or spoken unasked, since the last reply.
+  [[nodiscard]] bool is_stale() { return step_ == Step::idle && stream_.has_news(); }
   void note_progress() { last_progress_ = Clock::now(); }
 
   void send(Exchange exchange) {
-    unsent_ = serialise(exchange.request, url_);
     exchange_ = std::move(exchange);
-    if (step_ == Step::idle) {
-      write(0);
-      return;
-    }
+    is_reused_ = step_ == Step::idle;
+    if (is_reused_) return write_request();
+    if (!endpoints_.empty()) return connect();
     enter(Step::resolving);
-    resolve(loop_->context(), url_, [weak = weak_from_this()](error_code error, Endpoints endpoints) {
-      if (const auto self = weak.lock(); self && !self->is_closed())
-        self->on_resolved(error, std::move(endpoints));
-    });
+    Url place = owner_->url_;
+    if (!owner_->only_address_.empty()) place.host = owner_->only_address_;
+    resolve(owner_->loop_->context(), place,
+            [weak = weak_from_this()](error_code error, Endpoints endpoints) {
+              if (const auto self = weak.lock(); self && !self->is_closed())
+                self->on_resolved(error, std::move(endpoints));
+            });
   }
 
   void close() {
     step_ = Step::closed;
     watchdog_.cancel();
-    close_socket();
+    error_code ignored;
+    std::ignore = stream_.socket().close(ignored);
   }
 
  private:
@@ -94,7 +99,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void on_resolved(error_code error, Endpoints endpoints) {
     if (error || endpoints.empty()) {
-      fail(Kind::unreachable, "cannot resolve " + url_.host + ": " + error.message());
+      fail(Kind::unreachable, "cannot resolve " + owner_->url_.host + ": " + error.message());
       return;
     }
     endpoints_ = std::move(endpoints);
@@ -103,23 +108,19 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void connect() {
     enter(Step::connecting);
-    close_socket();
-    stream_.socket().async_connect(endpoints_[attempt_],
-                                   [self = shared_from_this(), attempt = attempt_](error_code error) {
-                                     if (!self->is_closed() && attempt == self->attempt_)
-                                       self->on_connected(error);
-                                   });
+    stream_.socket().async_connect(endpoints_.front(), [self = shared_from_this()](error_code error) {
+      if (!self->is_closed()) self->on_connected(error);
+    });
   }
 
   void on_connected(error_code error) {
-    if (error && ++attempt_ < endpoints_.size()) return connect();
     if (error) return fail(Kind::unreachable, "cannot connect: " + error.message());
     keep_from_children(stream_.socket().native_handle());
-    keep_alive(stream_.socket(), stall_limit_);
-    if (!url_.tls) return write(0);
+    keep_alive(stream_.socket(), owner_->stall_limit_);
+    if (!owner_->url_.tls) return write_request();
     enter(Step::handshaking);
     stream_.handshake(
-        trust_.new_connection(url_.host),
+        owner_->trust_.new_connection(owner_->url_.host),
         on_transfer([this](error_code result, std::size_t /*bytes*/) { on_handshake(result); }));
   }
 
@@ -127,7 +128,18 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     if (is_end_of_stream(error))
       return fail(Kind::closed, "the server closed the connection in the TLS handshake");
     if (error) return fail(Kind::unreachable, "TLS handshake failed: " + error.message());
-    if (auto objection = trust_.objection(stream_.tls())) return fail(Kind::untrusted, *objection);
+    if (auto objection = owner_->trust_.objection(stream_.tls(), owner_->url_.host))
+      return fail(Kind::untrusted, *objection);
+    write_request();
+  }
+
+  void write_request() {
+    if (exchange_.on_connected) {
+      error_code ignored;
+      exchange_.on_connected(exchange_.request,
+                             stream_.socket().local_endpoint(ignored).address().to_string());
+    }
+    unsent_ = serialise(exchange_.request, owner_->url_);
     write(0);
   }
 
@@ -141,6 +153,12 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void await_reply() {
     unsent_ = {};
+    start_parser();
+    enter(Step::awaiting);
+    read();
+  }
+
+  void start_parser() {
     parser_.emplace(
         [this](const ReplyHead& head) {
           if (!is_closed()) exchange_.on_head(head);
@@ -149,27 +167,25 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
           if (!is_closed()) exchange_.on_body(body);
         });
     parser_->header_limit(exchange_.header_limit);
-    enter(Step::awaiting);
-    read();
   }
 
   void read() {
+    acknowledge_at_once(stream_.socket());
     auto next = on_transfer([this](error_code error, std::size_t bytes) { on_read(error, bytes); });
     stream_.read_some(received_.prepare(std::size_t{128} * 1024), std::move(next));
   }
 
   void on_read(error_code error, std::size_t bytes) {
-    ReplyParser& parser = parser_.value();
-    if (is_end_of_stream(error) && parser.is_header_done() && parser.need_eof()) return finish(false);
+    if (is_end_of_stream(error) && parser_.value().is_header_done() && parser_.value().need_eof())
+      return finish(false);
     if (error) return lost(error);
-    if (step_ == Step::awaiting) {
-      enter(Step::reading);
-      exchange_.on_first_byte();
-    }
+    if (step_ == Step::awaiting) begin_reply();
 
     received_.commit(bytes);
-    while (!error && received_.size() > 0 && !parser.is_done())
-      received_.consume(parser.put(received_.data(), error));
+    while (!error && received_.size() > 0 && !parser_.value().is_done()) {
+      received_.consume(parser_.value().put(received_.data(), error));
+      if (parser_.value().is_done() && parser_.value().is_interim()) start_parser();
+    }
     if (is_closed()) return;
     // Beast itself would collect the header or the trailer of a chunk for ever.
     if (error == beast::http::error::header_limit ||
@@ -180,8 +196,26 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     if (error && error != beast::http::error::need_more) {
       return fail(Kind::malformed, "the reply is not valid HTTP: " + error.message());
     }
+    const ReplyParser& parser = parser_.value();
+    if (!parser.got_some() && received_.size() == 0) return await_the_final_reply();
     note_progress();  // After the handlers, whose time is not the server's.
     parser.is_done() ? finish(parser.keep_alive() && received_.size() == 0) : read();
+  }
+
+  void begin_reply() {
+    silent_since_ = last_progress_;
+    owner_->answering_address_ = endpoints_.front().address().to_string();
+    enter(Step::reading);
+    exchange_.on_open_reply(true);
+  }
+
+  /// An interim reply is no progress: a long poll may stay silent after it, and it buys a command no time.
+  void await_the_final_reply() {
+    step_ = Step::awaiting;
+    last_progress_ = silent_since_;
+    watch();
+    exchange_.on_open_reply(false);
+    read();
   }
 
   void finish(bool reusable) {
@@ -196,13 +230,27 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   }
 
   void fail(Kind kind, std::string message) {
+    Endpoints others = endpoints_to_try_after(kind);
+    // That the next address is closed says less than what went wrong with one that was open.
+    Failure failure{kind, std::move(message)};
+    if (earlier_failure_ && kind == Kind::unreachable) failure = *earlier_failure_;
     close();
-    std::exchange(exchange_, {}).on_done(Failure{kind, std::move(message)});
+    Exchange exchange = std::exchange(exchange_, {});
+    if (others.empty()) return exchange.on_done(failure);
+
+    const auto next = std::make_shared<Socket>(*owner_, std::move(others));
+    if (!is_reused_) next->earlier_failure_ = std::move(failure);
+    owner_->socket_ = next;
+    next->send(std::move(exchange));
   }
 
-  void close_socket() {
-    error_code ignored;
-    std::ignore = stream_.socket().close(ignored);
+  [[nodiscard]] Endpoints endpoints_to_try_after(Kind kind) const {
+    const bool is_sent = step_ == Step::writing || step_ == Step::awaiting;
+    if (step_ == Step::reading || (is_sent && exchange_.resend != Resend::if_unanswered)) return {};
+    // The other side may close an idle connection just as a request sets out.
+    if (is_reused_) return kind == Kind::closed ? Endpoints{endpoints_.front()} : Endpoints{};
+    if (endpoints_.empty() || kind == Kind::untrusted) return {};
+    return {std::next(endpoints_.begin()), endpoints_.end()};
   }
 
   void enter(Step step) {
@@ -214,9 +262,10 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   [[nodiscard]] std::optional<Duration> time_limit() const {
     if (!is_busy()) return std::nullopt;
     if (step_ == Step::awaiting) return exchange_.reply_within;
-    // A host's addresses share the limit, so that a dead first one leaves time for the next.
-    if (step_ == Step::connecting) return stall_limit_ / static_cast<Duration::rep>(endpoints_.size());
-    return stall_limit_;
+    // An address gets less time while there are others to try.
+    if (step_ == Step::connecting || step_ == Step::handshaking)
+      return owner_->stall_limit_ / static_cast<Duration::rep>(endpoints_.size());
+    return owner_->stall_limit_;
   }
 
   /// Progress only moves `last_progress_`, so a fast download does not set a timer for each piece.
@@ -234,10 +283,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void on_stalled(Duration limit) {
     const auto stalled = [&](const std::string& what) {
-      fail(Kind::timed_out, "timed out: " + what + " for " + in_seconds(limit));
+      fail(step_ == Step::awaiting ? Kind::unanswered : Kind::stalled,
+           "timed out: " + what + " for " + in_seconds(limit));
     };
     switch (step_) {
-      case Step::resolving: return stalled("no address of " + url_.host);
+      case Step::resolving: return stalled("no address of " + owner_->url_.host);
       case Step::connecting: return on_connected(asio::error::timed_out);
       case Step::handshaking: return stalled("no end to the TLS handshake");
       case Step::writing: return stalled("the server read nothing");
@@ -246,16 +296,15 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     }
   }
 
-  Loop* loop_;
-  Url url_;
-  Trust trust_;
-  Duration stall_limit_;
+  Connection* owner_;  ///< It closes us before it goes.
+  Endpoints endpoints_;
+  std::optional<Failure> earlier_failure_;  ///< At an address before these.
 
   Stream stream_;
-  Endpoints endpoints_;
-  std::size_t attempt_ = 0;
   Step step_ = Step::resolving;
+  bool is_reused_ = false;  ///< It has carried an exchange before this one.
   TimePoint last_progress_;
+  TimePoint silent_since_;  ///< Until the reply began.
   Timer watchdog_;
 
   Exchange exchange_;
@@ -270,7 +319,7 @@ Connection::Connection(Loop& loop, Url url, Trust trust, Duration stall_limit)
 Connection::~Connection() { close(); }
 
 void Connection::send(Exchange exchange) {
-  if (is_busy()) close();
+  if (is_busy() || (socket_ && exchange.resend != Resend::never && socket_->is_stale())) close();
   if (!socket_ || socket_->is_closed()) socket_ = std::make_shared<Socket>(*this);
   socket_->send(std::move(exchange));
 }

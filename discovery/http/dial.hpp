@@ -68,4 +68,11 @@ inline void keep_alive(boost::asio::ip::tcp::socket& socket, Duration limit) {
   set(IPPROTO_TCP, TCP_NODELAY, 1);
 }
 
+/// Contrail's embedded server holds a reply's body back until its headers have been acknowledged, which Linux
+/// would put off for 40 ms. The kernel forgets this setting, so it is needed before each read.
+inline void acknowledge_at_once(boost::asio::ip::tcp::socket& socket) {
+  const int on = 1;
+  ::setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+}
+
 }  // namespace ifmap::http

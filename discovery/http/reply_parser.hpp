@@ -19,6 +19,9 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
     eager(true);
   }
 
+  /// Such as "100 Continue". It is not reported, and the real reply follows.
+  [[nodiscard]] bool is_interim() const { return status_ / 100 == 1; }
+
  private:
   using Error = boost::beast::error_code;
   using Text = boost::beast::string_view;
@@ -27,6 +30,7 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
     status_ = static_cast<unsigned>(status);
   }
   void on_header_impl(Error& /*error*/) override {
+    if (is_interim()) return;
     const boost::optional<std::uint64_t> length = content_length();
     on_head_({status_, length ? std::optional{*length} : std::nullopt});
   }

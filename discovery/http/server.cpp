@@ -52,8 +52,6 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 
   void start(bool tls) {
     tls_ = tls;
-    error_code ignored;
-    std::ignore = stream_.next_layer().set_option(tcp::no_delay{true}, ignored);
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
       error ? self->close() : self->read();
@@ -65,6 +63,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     outgoing_.push_back({std::move(bytes), std::move(then)});
     if (outgoing_.size() == 1) write_first(0);
   }
+
+  [[nodiscard]] bool is_writing() const override { return !outgoing_.empty(); }
 
   void close() override {
     if (is_closed()) return;
@@ -218,6 +218,8 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
 
   void admit(tcp::socket socket) {
     keep_from_children(socket.native_handle());
+    error_code ignored;
+    std::ignore = socket.set_option(tcp::no_delay{!options_.uses_nagle}, ignored);
     // Every peer is closed before we go, and a closed one calls nothing.
     const auto peer = std::make_shared<Accepted>(*loop_, std::move(socket), context_, options_,
                                                  [this](const std::shared_ptr<Accepted>& closed) {

@@ -23,6 +23,7 @@ class Peer {
 
   /// Queues bytes as they are. `then` runs once they are written, unless the connection closes first.
   virtual void write(std::string bytes, std::function<void()> then) = 0;
+  [[nodiscard]] virtual bool is_writing() const = 0;
   virtual void close() = 0;
   /// Sends a whole reply, and then closes.
   void answer(const Request& request, const Reply& reply);
@@ -45,6 +46,8 @@ struct ServerOptions {
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
 
   std::optional<Bounds> bounds;
+  /// A small write then waits until the one before it has been acknowledged.
+  bool uses_nagle = false;
 
   /// If it returns false, the new connection is kept open but never read.
   std::function<bool()> on_accept;

@@ -9,6 +9,7 @@
 #include <boost/asio/ssl/error.hpp>
 #include <boost/asio/write.hpp>
 #include <openssl/err.h>
+#include <poll.h>
 
 #include "discovery/http/openssl.hpp"
 
@@ -33,6 +34,12 @@ class Stream {
   [[nodiscard]] bool has_unread() const {
     Error closed;
     return has_undelivered_ || socket_.available(closed) > 0 || (tls_ && SSL_has_pending(tls_.get()) == 1);
+  }
+
+  /// Between operations: whether anything has arrived, the end of the stream included.
+  [[nodiscard]] bool has_news() {
+    pollfd readable{socket_.native_handle(), POLLIN, 0};
+    return failure_ || has_unread() || poll(&readable, 1, 0) > 0;
   }
 
   void handshake(SSL* owned, Handler done) {

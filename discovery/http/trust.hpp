@@ -22,12 +22,14 @@ class Trust {
 
   /// Why the server at the end of this finished handshake is not trusted, if it is not. Nothing may be sent
   /// before asking. Judging afterwards, rather than during the handshake, lets the message give the pin.
-  [[nodiscard]] std::optional<std::string> objection(const SSL& connection) const;
+  [[nodiscard]] std::optional<std::string> objection(const SSL& connection, const std::string& host) const;
 
  private:
   std::shared_ptr<SSL_CTX> context_;
   std::vector<std::string> pins_;
   bool insecure_;
+  std::string server_name_;
+  bool any_server_name_;
 };
 
 }  // namespace ifmap::http

@@ -64,7 +64,7 @@ class ContrailSource final : public Source {
   }
 
   std::string service_;
-  json::value question_;
+  json::object question_;
   Duration least_interval_;
   GuardedListener listener_;
 

@@ -9,16 +9,22 @@
 namespace ifmap::discovery {
 namespace {
 
-/// Short enough for a second try before a registration lapses.
-constexpr std::chrono::seconds time_limit{4};
 constexpr std::size_t largest_reply = std::size_t{1} << 20U;
+
+std::string describe(const std::optional<http::Failure>& failure) {
+  if (!failure) return {};
+  const bool may_be_slow = failure->kind == http::Failure::Kind::unanswered;
+  return failure->message + (may_be_slow ? "; if it is only slow, raise --discovery-timeout" : "");
+}
 
 }  // namespace
 
 ContrailCaller::ContrailCaller(const ContrailOptions& options)
-    : url_{http::parse_url(options.url)}, connection_{loop_, url_, http::Trust{options.tls}, time_limit} {
-  if (options.retry_delay.count() <= 0 || options.heartbeat.count() <= 0) {
-    throw std::invalid_argument{"the retry delay and the heartbeat must be above zero"};
+    : url_{http::parse_url(options.url)},
+      timeout_{options.timeout},
+      connection_{loop_, url_, http::Trust{options.tls}, timeout_} {
+  if (options.retry_delay.count() <= 0 || options.heartbeat.count() <= 0 || options.timeout.count() <= 0) {
+    throw std::invalid_argument{"the retry delay, the heartbeat and the timeout must be above zero"};
   }
   thread_ = std::thread{[this] { loop_.run(); }};
 }
@@ -28,27 +34,29 @@ ContrailCaller::~ContrailCaller() {
   thread_.join();
 }
 
-void ContrailCaller::call(const std::string& path, const boost::json::value& body, OnReply on_reply) {
+void ContrailCaller::call(const std::string& path, const boost::json::object& body, OnReply on_reply) {
   on_reply_ = std::move(on_reply);
   received_.clear();
   const std::string base = url_.path.substr(0, url_.path.find_last_not_of('/') + 1);
-  connection_.send({.request = {.target = base + path,
-                                .headers = {{"Content-Type", "application/json"}},
-                                .body = boost::json::serialize(body)},
-                    .reply_within = time_limit,
-                    .on_head =
-                        [this](const http::ReplyHead& head) {
-                          if (head.status != 200) conclude("it answered HTTP " + std::to_string(head.status));
-                        },
-                    .on_body =
-                        [this](std::string_view bytes) {
-                          if (received_.append(bytes).size() > largest_reply)
-                            conclude("its reply is larger than 1 MiB");
-                        },
-                    .on_done =
-                        [this](const std::optional<http::Failure>& failure) {
-                          conclude(failure ? failure->message : "");
-                        }});
+  // Without remote-addr the service records its TCP peer, which behind a proxy is the proxy.
+  const auto write_body = [fields = body](http::Request& request, const std::string& own_address) mutable {
+    fields["remote-addr"] = own_address;
+    request.body = boost::json::serialize(fields);
+  };
+  connection_.send(
+      {.request = {.target = base + path, .headers = {{"Content-Type", "application/json"}}},
+       .reply_within = timeout_,
+       .on_head =
+           [this](const http::ReplyHead& head) {
+             if (head.status != 200) conclude("it answered HTTP " + std::to_string(head.status));
+           },
+       .on_body =
+           [this](std::string_view bytes) {
+             if (received_.append(bytes).size() > largest_reply) conclude("its reply is larger than 1 MiB");
+           },
+       .on_done = [this](const std::optional<http::Failure>& failure) { conclude(describe(failure)); },
+       .resend = http::Resend::if_unanswered,
+       .on_connected = write_body});
 }
 
 void ContrailCaller::conclude(const std::string& trouble) {

@@ -27,8 +27,8 @@ class ContrailCaller {
   void post(std::function<void()> task) { loop_.post(std::move(task)); }
 
   // Only on its own thread.
-  /// Abandons the call in flight, if there is one.
-  void call(const std::string& path, const boost::json::value& body, OnReply on_reply);
+  /// Abandons the call in flight, if there is one. Our own address is added to the body.
+  void call(const std::string& path, const boost::json::object& body, OnReply on_reply);
   [[nodiscard]] bool is_calling() const { return connection_.is_busy(); }
   http::Timer& timer() { return timer_; }
 
@@ -36,6 +36,7 @@ class ContrailCaller {
   void conclude(const std::string& trouble);
 
   http::Url url_;
+  Duration timeout_;
   http::Loop loop_;
   http::Connection connection_;
   http::Timer timer_{loop_};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "discovery/src/json_fields.hpp"
 #include "ifmap/discovery/source.hpp"
 
@@ -23,6 +25,14 @@ inline Listing contrail_listing(const boost::json::value& reply, const std::stri
 inline std::chrono::seconds contrail_ttl(const boost::json::value& reply) {
   return std::chrono::seconds{
       std::clamp<std::int64_t>(whole_number(field(reply, "ttl")).value_or(300), 1, 1800)};
+}
+
+/// Whether an entry in ZooKeeper asks not to be used, in Curator's way or in Spring Cloud's.
+inline bool is_out_of_service(const boost::json::value& entry) {
+  if (field(entry, "enabled") == boost::json::value(false)) return true;
+  const boost::json::string* status =
+      field(field(field(entry, "payload"), "metadata"), "instance_status").if_string();
+  return status != nullptr && !status->empty() && !boost::iequals(*status, "UP");
 }
 
 /// Of one entry in ZooKeeper.

@@ -172,6 +172,8 @@ void define(App& app, Mock& mock) {
               {"juniper", mock::Dialect::juniper},
               {"embedded", mock::Dialect::embedded}},
              "Whose quirks to have (stock)");
+  add_count<std::uint32_t>(app, "--max-depth", mock.server.max_depth,
+                           "Refuse a deeper search or subscription");
   app.add_flag("--chunked", mock.server.chunked_replies, "Send chunked replies");
   add_root(app, mock.root);
   add_marker(app, mock.marker);

@@ -4,6 +4,8 @@
 
 #include "ifmap/cli/console.hpp"
 #include "ifmap/discovery/contrail.hpp"
+#include "ifmap/src/contrail_tls.hpp"
+#include "ifmap/src/session/embedded_server.hpp"
 
 namespace ifmap::cli {
 namespace {
@@ -20,14 +22,18 @@ std::string read_password(const Connection& connection, bool is_the_daemon) {
 bool says_whom_to_trust(const Tls& tls) { return !tls.ca.empty() || !tls.pins.empty() || tls.insecure; }
 
 /// The file's certificate is the daemon's login as much as its password is.
-void complete_from(const ContrailConfig& config, ClientOptions& options) {
+void complete_from(const ContrailConfig& config, bool uses_discovery, ClientOptions& options) {
   const ClientOptions& daemon = config.client;
   if (options.user.empty() && options.tls.cert.empty()) {
     throw std::invalid_argument{
         "--config needs --user: logging in as the file's user would end the daemon's session. "
         "Give another, such as reader; or name the daemon's if it is not running"};
   }
-  if (!says_whom_to_trust(options.tls)) options.tls.ca = daemon.tls.ca;
+  if (!says_whom_to_trust(options.tls) && !daemon.tls.ca.empty()) {
+    options.tls.ca = daemon.tls.ca;
+    // The store's certificates name hosts, and discovery lists addresses.
+    if (uses_discovery && options.tls.server_name.empty()) options.tls.any_server_name = true;
+  }
   if (!says_whom_to_trust(options.tls)) {
     throw std::invalid_argument{
         "the file has no certs_store, so Contrail verifies no server: give --pin, --ca or --insecure. "
@@ -44,12 +50,18 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
   discovery::ContrailOptions options = connection.discovery.empty()
                                            ? connection.config->discovery
                                            : discovery::ContrailOptions{connection.discovery};
+  // The service keeps one record for each id, and the daemon's is not ours to overwrite.
+  options.client_type = program_name();
+  options.timeout = connection.discovery_timeout;
+  for (const std::filesystem::path& missing : drop_missing_defaults(options.tls))
+    log(LogLevel::info, "not using Contrail's default " + missing.string() + ", which is not there");
   if (options.tls.cert.empty())
     std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
   if (!connection.discovery_ca.empty()) options.tls.ca = connection.discovery_ca;
   if (options.tls.ca.empty())
     options.tls = {like_servers.ca, like_servers.pins, like_servers.insecure, options.tls.cert,
                    options.tls.key};
+  options.tls.any_server_name = connection.client.tls.any_server_name;
   return discovery::contrail_source(options, connection.service);
 }
 
@@ -72,10 +84,10 @@ ClientOptions Connection::client_options() const {
     throw std::invalid_argument{"no server is given: use --server https://HOST:PORT"};
   ClientOptions options = client;
   options.root = parse_node(root);
-  if (config) complete_from(*config, options);
+  if (!names_a_server()) options.servers = config->client.servers;
+  if (config) complete_from(*config, options.servers.empty(), options);
   if (!options.user.empty())
     options.password = read_password(*this, config && options.user == config->client.user);
-  if (!names_a_server()) options.servers = config->client.servers;
   if (!zookeeper.empty()) {
     options.discovery = zookeeper::source(zookeeper_options(), service);
   } else if (options.servers.empty()) {
@@ -100,9 +112,18 @@ void Connection::with_each_server(const std::function<void(Session&, const std::
     } catch (const Exception& error) {
       if (failure) log(LogLevel::error, failure->message);
       failure = Error{error.cause(), server + ": " + error.what()};
+      if (error.cause() == Cause::timed_out)
+        failure->message += "; if it is only slow, raise --probe-timeout";
     }
   }
   if (failure) throw Exception{*failure};
+}
+
+Result<> refuse_if_embedded(Session& session) {
+  const Result<> renewal = session.renew();
+  if (!session::is_from_embedded_server(renewal)) return renewal;
+  return Error{Cause::refused, "it is Contrail's embedded server, which takes no publish and holds no marker",
+               renewal.error().code};
 }
 
 }  // namespace ifmap::cli

@@ -21,6 +21,7 @@ struct Connection {
   std::filesystem::path digest_file;
   std::string discovery;
   std::filesystem::path discovery_ca;
+  std::chrono::milliseconds discovery_timeout = discovery::ContrailOptions{}.timeout;
   std::string service = "IfmapServer";
 
   /// Takes the times and the mode at once. Its servers, trust and login are only used if no flag gives them.
@@ -38,6 +39,10 @@ struct Connection {
   /// last failure is thrown.
   void with_each_server(const std::function<void(Session&, const std::string& server)>& work) const;
 };
+
+/// Fails for Contrail's embedded server, which takes no publish, and which a search or a subscription
+/// burdens.
+Result<> refuse_if_embedded(Session& session);
 
 inline SessionOptions session_options(const ClientOptions& client, const std::string& server) {
   return {server, client.user, client.password, client.tls, client.probe_timeout, client.limits};

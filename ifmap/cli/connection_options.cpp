@@ -55,6 +55,9 @@ void add_login(App& app, Connection& connection) {
   app.add_option("--pin", client.tls.pins, "Trust exactly this certificate; repeatable")
       ->type_name("SHA256")
       ->allow_extra_args(false);
+  add_text(app, "--server-name", "NAME", client.tls.server_name,
+           "What the certificate must name, if not the URL's host");
+  app.add_flag("--any-server-name", client.tls.any_server_name, "Verify only the chain, as Contrail does");
   app.add_flag("--insecure", client.tls.insecure, "Trust any server");
   add_file(app, "--cert", client.tls.cert, "Log in with this client certificate");
   add_file(app, "--key", client.tls.key, "The certificate's key");
@@ -87,13 +90,14 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--probe-interval", client.probe_interval,
               "Ask an idle server this often if it is alive (5)");
   add_seconds(app, "--setup-timeout", client.setup_timeout,
-              "The limit for each step of logging in and subscribing (--probe-timeout)");
+              "The first limit for each step of logging in and subscribing (--probe-timeout)");
   add_zookeeper(app, connection)->excludes("--server");
   app.add_option("--discovery", connection.discovery,
                  "Contrail's discovery service, such as http://cfg1:5998")
       ->type_name("URL")
       ->excludes("--server", "--zookeeper");
   add_file(app, "--discovery-ca", connection.discovery_ca, "Its authorities, if not those of the servers");
+  add_seconds(app, "--discovery-timeout", connection.discovery_timeout, "For each of its answers (4)");
   app.option_defaults()->group("End-of-RIB");
   add_choice(app, "--end-of-rib", client.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},

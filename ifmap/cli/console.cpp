@@ -3,23 +3,20 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <fstream>
 #include <iostream>
+#include <sstream>
 #include <system_error>
 
 #include "ifmap/cli/signals.hpp"
 #include "ifmap/result.hpp"
+#include "ifmap/src/text/text_file.hpp"
 
 namespace ifmap::cli {
-
-namespace {
 
 std::string_view& program_name() {
   static std::string_view name;
   return name;
 }
-
-}  // namespace
 
 int run_program(std::string_view name, const std::function<Exit()>& work) {
   program_name() = name;
@@ -51,25 +48,22 @@ void log(LogLevel level, std::string_view message) {
       std::fputs(line.append(message).append("\n").c_str(), stderr);  // Unlike std::cerr, safe among threads.
 }
 
+void log_warnings(const Snapshot& snapshot) {
+  for (const std::string& warning : snapshot.warnings) log(LogLevel::warning, warning);
+}
+
 void flush_output() {
   if (!std::cout.flush() && errno != EPIPE)
     throw std::system_error{errno, std::generic_category(), "cannot write the output"};
 }
 
 std::vector<std::string> read_lines(const std::filesystem::path& file) {
-  std::ifstream in{file};
+  // To the reader "-" is standard input, which the mock takes its commands from.
+  const Result<std::string> text = read_small_text(file == "-" ? "./-" : file);
+  if (!text) throw std::invalid_argument{"cannot read " + file.string() + ": " + text.error().message};
+  std::istringstream in{text.value()};
   std::vector<std::string> lines;
-  for (std::string line; std::getline(in, line);) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (lines.empty() && line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-    if (line.find('\0') != std::string::npos)
-      throw std::invalid_argument{file.string() + " is not UTF-8 text"};
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back(std::move(line));
-  }
-  if (!in.eof())
-    throw std::invalid_argument{"cannot read " + file.string() + ": " +
-                                std::generic_category().message(errno)};
+  for (std::string line; std::getline(in, line);) lines.push_back(std::move(line));
   return lines;
 }
 

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ifmap/cli/console.hpp"
+
 namespace ifmap::cli {
 
 namespace fs = std::filesystem;
@@ -36,6 +38,12 @@ Destination::Destination(const fs::path& path, const std::stop_token& interrupti
   const mode_t mask = umask(0);
   umask(mask);
   mode_ = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
+  // Only root may give a file away, but its owner may give it to one of their groups.
+  if (exists && fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
+    const bool keeps_group = fchown(descriptor_, geteuid(), old.st_gid) == 0;
+    log(LogLevel::warning, "cannot keep the " + std::string{keeps_group ? "owner" : "owner and group"} +
+                               " of " + path_.string());
+  }
   on_interruption_.emplace(interruption, [this] { discard(); });
 }
 
@@ -62,6 +70,16 @@ void Destination::write(const std::function<void(std::ostream&)>& produce) {
   if (unfinished_.empty()) return;
   require(fchmod(descriptor_, mode_) == 0 && fsync(descriptor_) == 0 &&
           rename(unfinished_.c_str(), replaced_.c_str()) == 0);
+  sync_directory();
+}
+
+/// Until then a power cut could bring the old file back.
+void Destination::sync_directory() const {
+  const int directory = open(fs::absolute(replaced_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (directory < 0) return;  // One may be allowed to write to a directory that one may not open.
+  const bool is_synced = fsync(directory) == 0 || errno == EINVAL;  // Some file systems cannot.
+  close(directory);
+  require(is_synced);
 }
 
 void Destination::require(bool succeeded) const {

@@ -25,6 +25,7 @@ class Destination {
   void write(const std::function<void(std::ostream&)>& produce);
 
  private:
+  void sync_directory() const;
   void require(bool succeeded) const;
   void discard() const;
 

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/console.hpp"
+#include "ifmap/src/protocol/extent.hpp"
 
 namespace ifmap::cli {
 namespace {
@@ -17,22 +17,23 @@ std::string counted(std::size_t count, const std::string& noun) {
 /// Subscribers see only what hangs together with the root.
 std::size_t count_unreachable_nodes(const Snapshot& file) {
   const db::View view = file.graph.read();
-  std::vector<db::Node> to_visit;
-  std::set<std::pair<std::string_view, std::string_view>> reached;
-  const auto reach = [&](db::Node node) {
-    if (reached.emplace(node.type(), node.name()).second) to_visit.push_back(node);
-  };
-  if (const std::optional<db::Node> root = view.find(file.root.type, file.root.name)) reach(*root);
-  while (!to_visit.empty()) {
-    const db::Node node = to_visit.back();
-    to_visit.pop_back();
-    for (const db::Link link : node.links()) reach(link.other(node));
-  }
-  return view.counts().nodes - reached.size();
+  return view.counts().nodes - protocol::extent_from(file.root, view).nodes;
 }
 
-void refuse_if_others_publish(Session& session, const db::NodeId& root) {
-  const std::vector<Entry> entries = session.search({.start = root}).value();
+/// By a subscription, because irond needs quadratic time for a search, and serves no one else meanwhile.
+std::vector<Entry> read_all(Session& session, const db::NodeId& root, std::chrono::milliseconds timeout) {
+  session.subscribe("load", {.start = root}).check();
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  std::vector<Entry> entries = session.poll(timeout).value();
+  // Only the time tells an empty server from one that has not answered.
+  if (entries.empty() && std::chrono::steady_clock::now() >= deadline)
+    throw Exception{{Cause::timed_out, "timed out: no snapshot, so nothing was changed"}};
+  session.unsubscribe("load").check();
+  return entries;
+}
+
+void refuse_if_others_publish(Session& session, const db::NodeId& root, std::chrono::milliseconds timeout) {
+  const std::vector<Entry> entries = read_all(session, root, timeout);
   const auto foreign = std::ranges::count_if(entries, [&](const Entry& entry) {
     return entry.publisher_id != session.publisher_id() &&
            entry.item.metadata.xml_namespace != marker_namespace;
@@ -70,13 +71,15 @@ Exit run(const Load& load) {
   const Snapshot file = read_files({load.file}, {.root = parse_node(load.connection.root),
                                                  .limits = load.connection.client.limits})
                             .value();
+  log_warnings(file);
   if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
   const std::string items = counted(file.graph.read().counts().items(), "item");
   const bool sets_marker = file.complete || load.force;
   const Marker marker = overridden(file.marker, load.marker);
 
   load.connection.with_each_server([&](Session& session, const std::string& server) {
-    if (!load.force) refuse_if_others_publish(session, file.root);
+    refuse_if_embedded(session).check();
+    if (!load.force) refuse_if_others_publish(session, file.root, load.connection.client.probe_timeout);
     if (sets_marker) warn_if_it_goes_back(session, server, file.root, marker);
     session.withdraw_marker(file.root).check();
     session.purge().check();

@@ -18,7 +18,8 @@ mock::Options server_options(const Mock& mock) {
   }
   if (mock.users_file.empty()) return options;
   for (const std::string& line : read_lines(mock.users_file)) {
-    if (line.empty() || line.starts_with('#')) continue;
+    const std::size_t first = line.find_first_not_of(" \t");
+    if (first == std::string::npos || line[first] == '#') continue;
     const std::size_t colon = line.find(':');
     if (colon == std::string::npos)
       throw std::invalid_argument{mock.users_file.string() + " has a line that is not USER:PASSWORD"};
@@ -31,6 +32,7 @@ mock::Options server_options(const Mock& mock) {
 MockContents contents_of(const Mock& mock, const db::NodeId& root) {
   MockContents contents{mock::generate(mock.generate, mock.seed), {}};
   const Snapshot files = read_files(mock.files, {root}).value();
+  log_warnings(files);
   if (files.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; serve an XML dump"};
   files.graph.read().for_each_item([&](const db::Item& item) { contents.items.push_back(item); });
   // An empty mock is a server that has just been started, and awaits its publisher.

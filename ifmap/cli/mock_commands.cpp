@@ -27,7 +27,11 @@ mock::Fault fault_named(const std::string& name, const std::string& operation) {
                                                               {"html", html},
                                                               {"broken-xml", broken_xml},
                                                               {"wrong-reply", wrong_reply},
-                                                              {"wrong-password", wrong_password}};
+                                                              {"wrong-password", wrong_password},
+                                                              {"interim", interim},
+                                                              {"soap-fault", soap_fault},
+                                                              {"unavailable", unavailable},
+                                                              {"close", close}};
   static const std::set<std::string> operations{"",           "handshake",     "newSession", "renewSession",
                                                 "endSession", "poll",          "subscribe",  "search",
                                                 "publish",    "purgePublisher"};
@@ -66,6 +70,7 @@ void run_mock_command(const std::string& line, mock::Server& server, MockContent
   if (command == "purge") return server.purge();
   if (command == "withdraw") return server.withdraw_marker();
   if (command == "end-sessions") return server.end_sessions();
+  if (command == "close-idle") return server.close_idle_connections();
   if (command == "heal") return server.heal();
   server.inject(fault_named(command, argument));
 }

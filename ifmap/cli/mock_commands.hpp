@@ -22,9 +22,11 @@ inline constexpr const char* mock_commands_help =
   mark [GENERATION]      set the marker
   withdraw               withdraw it
   end-sessions           as if each user had logged in elsewhere
+  close-idle             close every connection but those of polls, as a proxy does
   FAULT [OPERATION]      spoil replies, or only those to poll, subscribe, newSession, ...: hang,
                          hang-in-headers, hang-in-body, cut, delay, trickle, junk, html,
-                         broken-xml, wrong-reply, wrong-password
+                         broken-xml, wrong-reply, wrong-password, interim, soap-fault,
+                         unavailable, close
   heal                   end all faults)";
 
 /// Throws std::invalid_argument for a line that is not a command.

@@ -6,6 +6,7 @@
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/console.hpp"
 #include "ifmap/cli/signals.hpp"
+#include "ifmap/src/session/embedded_server.hpp"
 #include "ifmap/zookeeper.hpp"
 
 namespace ifmap::cli {
@@ -60,6 +61,13 @@ class Listing {
 Error follow_marker(const ClientOptions& client, Listing& listing) {
   Result<Session> session = Session::open(session_options(client, client.servers.front()));
   if (!session) return session.error();
+  Result<> fitness = refuse_if_embedded(session.value());
+  // It stays in this one session, since the embedded server never forgets a login.
+  for (; session::is_from_embedded_server(fitness); fitness = refuse_if_embedded(session.value())) {
+    listing.withdraw(fitness.error().message);
+    std::this_thread::sleep_for(client.probe_interval);
+  }
+  if (!fitness) return fitness.error();
   for (;; std::this_thread::sleep_for(client.probe_interval)) {
     const Result<std::optional<Marker>> marker = session->marker(client.root);
     if (!marker) return marker.error();

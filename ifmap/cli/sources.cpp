@@ -9,6 +9,7 @@ Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) co
   ProgressBar bar;
   Snapshot snapshot =
       read_files(files, {parse_node(connection.root), bar.listener(), connection.client.limits}).value();
+  log_warnings(snapshot);
   if (connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
   if (fetch.require_complete && !snapshot.complete)
     throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
@@ -24,6 +25,7 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
     if (options.require_complete && !options.timeout) options.timeout = std::chrono::minutes{10};
     return ifmap::fetch(client, options).value();
   }();
+  if (!client.on_log) log_warnings(snapshot);
   warn_if_incomplete(snapshot.server, snapshot);
   if (snapshot.complete && !snapshot.marker && client.end_of_rib == EndOfRib::quiet)
     log(LogLevel::warning, "the graph of " + snapshot.server +

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <netdb.h>
@@ -14,24 +14,32 @@
 #include "common/number.hpp"
 #include "discovery/http/url.hpp"
 #include "discovery/src/host_name.hpp"
+#include "ifmap/src/contrail_tls.hpp"
 #include "ifmap/src/text/escape.hpp"
 #include "ifmap/src/text/text_file.hpp"
 
 namespace ifmap {
 namespace {
 
+/// Up to a `;` that starts it or follows a blank, as editors and guides write comments.
+std::string before_semicolon(const std::string& text) {
+  const std::string padded = " " + text;
+  return boost::trim_copy(padded.substr(0, std::min(padded.find(" ;"), padded.find("\t;"))));
+}
+
+/// In a value a `;` is part of it, so only a line that sets nothing loses such a comment.
+std::string without_remark(const std::string& line) {
+  const std::string start = before_semicolon(line);
+  return start.find('=') == std::string::npos ? start : line;
+}
+
 /// The file's values, as Contrail's own parser finds them: a `#` starts a comment wherever it stands.
 class Settings {
  public:
   explicit Settings(const std::string& text) {
-    // Editors and guides also write comments with a semicolon.
     std::stringstream lines;
-    std::istringstream original{
-        boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n")};
-    for (std::string line; std::getline(original, line);) {
-      line.insert(0, " ");
-      lines << line.substr(0, std::min(line.find(" ;"), line.find("\t;"))) << '\n';
-    }
+    std::istringstream original{text};
+    for (std::string line; std::getline(original, line);) lines << without_remark(line) << '\n';
     try {
       const boost::program_options::options_description any;
       for (const auto& option : boost::program_options::parse_config_file(lines, any, true).options)
@@ -55,18 +63,24 @@ class Settings {
     return found == values_.end() || found->second.empty() ? otherwise : found->second;
   }
 
+  /// For a number, a switch or an address. None has a blank in it, so a comment after it is harmless.
+  [[nodiscard]] std::string word(const std::string& key, const std::string& otherwise = {}) const {
+    const std::string value = before_semicolon(text(key));
+    return value.empty() ? otherwise : value;
+  }
+
   [[nodiscard]] std::chrono::milliseconds seconds(const std::string& key,
                                                   const std::string& otherwise) const {
-    const double number = number_in<double>(text(key, otherwise)).value_or(0);
+    const double number = number_in<double>(word(key, otherwise)).value_or(0);
     const bool is_in_range = number >= 0.001 && number <= 3e8;
     if (!is_in_range) refuse(key, "must be a number of seconds above zero, not '" + text(key) + "'");
     return std::chrono::milliseconds{std::llround(number * 1000)};
   }
 
   [[nodiscard]] bool is_on(const std::string& key) const {
-    const std::string word = boost::to_lower_copy(text(key, "false"));
-    if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-    if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+    const std::string value = boost::to_lower_copy(word(key, "false"));
+    if (value == "true" || value == "yes" || value == "on" || value == "1") return true;
+    if (value == "false" || value == "no" || value == "off" || value == "0") return false;
     refuse(key, "must be True or False, not '" + text(key) + "'");
   }
 
@@ -111,12 +125,14 @@ ClientOptions client_from(const Settings& settings) {
                        .quiet_period = settings.seconds("IFMAP.stale_or_eor_timeout_increment", "45"),
                        .refill_period = settings.seconds("IFMAP.stale_entries_cleanup_timeout", "300"),
                        .setup_timeout = settings.seconds("IFMAP.peer_response_wait_time", "60")};
-  if (const std::string url = settings.text("IFMAP.server_url"); !url.empty())
+  if (const std::string url = settings.word("IFMAP.server_url"); !url.empty())
     client.servers = {Settings::url("IFMAP.server_url", [&] { return http::parse_https_url(url); })};
   if (const std::filesystem::path store = settings.text("IFMAP.certs_store"); !store.empty()) {
     const std::string file = name_in_store(store) + ".pem";
     client.tls = {
         .ca = store / "certs/ca.pem", .cert = store / "certs" / file, .key = store / "private_keys" / file};
+    // The store's certificates name hosts, and discovery lists addresses.
+    client.tls.any_server_name = client.servers.empty();
   }
   return client;
 }
@@ -124,15 +140,16 @@ ClientOptions client_from(const Settings& settings) {
 discovery::ContrailOptions discovery_from(const Settings& settings) {
   const http::Url place{
       .tls = settings.is_on("DISCOVERY.ssl"),
-      .host = settings.text("DISCOVERY.server", "127.0.0.1"),
-      .port = number_in<std::uint16_t>(settings.text("DISCOVERY.port", "5998")).value_or(0)};
+      .host = settings.word("DISCOVERY.server", "127.0.0.1"),
+      .port = number_in<std::uint16_t>(settings.word("DISCOVERY.port", "5998")).value_or(0)};
   if (place.port == 0) Settings::refuse("DISCOVERY.port", "must be a number from 1 to 65535");
   discovery::ContrailOptions options{
       Settings::url("DISCOVERY.server", [&] { return http::parse_url(place.to_string()); })};
   if (place.tls) {
-    options.tls = {.ca = settings.text("DISCOVERY.cacert"),
-                   .cert = settings.text("DISCOVERY.cert"),
-                   .key = settings.text("DISCOVERY.key")};
+    const Tls defaults = contrails_default_tls();
+    options.tls = {.ca = settings.text("DISCOVERY.cacert", defaults.ca),
+                   .cert = settings.text("DISCOVERY.cert", defaults.cert),
+                   .key = settings.text("DISCOVERY.key", defaults.key)};
   }
   return options;
 }
@@ -141,17 +158,16 @@ discovery::ContrailOptions discovery_from(const Settings& settings) {
 
 ClientOptions ContrailConfig::client_options() const {
   ClientOptions options = client;
-  if (options.servers.empty()) options.discovery = discovery::contrail_source(discovery);
+  if (!options.servers.empty()) return options;
+  discovery::ContrailOptions service = discovery;
+  drop_missing_defaults(service.tls);
+  options.discovery = discovery::contrail_source(service);
   return options;
 }
 
 Result<ContrailConfig> read_contrail_config(const std::filesystem::path& file) {
   try {
-    constexpr std::size_t largest = std::size_t{1} << 20U;
-    std::string text;
-    read_text(file, [&](std::string_view block) { return text.append(block).size() <= largest; }).check();
-    if (text.size() > largest || text.find('\0') != std::string::npos)
-      throw std::invalid_argument{"it is not a text file of settings"};
+    const std::string text = read_small_text(file).value();
     const Settings settings{text};
     if (!settings.has_section("IFMAP") && !settings.has_section("DISCOVERY") &&
         text.find("[IFMAP]") == std::string::npos)

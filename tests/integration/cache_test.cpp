@@ -1,10 +1,12 @@
 #include <csignal>
+#include <sstream>
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "ifmap/output.hpp"
 #include "ifmap/snapshot.hpp"
 #include "ifmap/src/client/cache_file.hpp"
 #include "tests/support/replies.hpp"
@@ -168,6 +170,34 @@ TEST_F(Cache, ADamagedFileGivesThePreviousCopyAndNeverAPart) {
   EXPECT_TRUE(client.logs("its checksum is wrong"));
   EXPECT_TRUE(client.reaches(State::synced, server()));
   EXPECT_EQ(client.committed(), (db::Difference{.added = 120}));
+}
+
+TEST_F(Cache, AFileThatIsNoCacheIsLeftAlone) {
+  fill(server(), generate(100));
+  const Snapshot unmarked{};
+  std::ostringstream backup;
+  write(backup, unmarked, Format::xml);
+  for (const std::string& text : {std::string{R"({"complete":true,"nodes":[],"links":[]})"},
+                                  std::string{"my notes\n"}, std::string{"<html></html>"}, backup.str()}) {
+    overwrite(text);
+    WatchedClient client{options()};
+    EXPECT_TRUE(client.logs("is not a cache, so it is left alone and nothing will be saved"));
+    ASSERT_TRUE(client.reaches(State::synced, server()));
+    client->stop();
+    EXPECT_EQ(file_text(file()), text);
+    EXPECT_EQ(std::ranges::distance(fs::directory_iterator{file().parent_path()}), 1);
+  }
+}
+
+TEST_F(Cache, ADumpThatItStartsFromIsKept) {
+  save(100, 7);
+  const std::string sealed = file_text(file());
+  const std::string dump = sealed.substr(0, sealed.find("<!--"));
+  overwrite(dump);
+  save(110, 8);
+  save(120, 9);
+  EXPECT_EQ(cached_items(), 120U);
+  EXPECT_EQ(file_text(file(".dump")), dump);
 }
 
 TEST_F(Cache, IsWrittenAgainAfterFallingBackToThePreviousCopy) {

@@ -6,6 +6,8 @@
 #include "discovery/http/server.hpp"
 #include "ifmap/discovery/contrail.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/replies.hpp"
+#include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
 namespace ifmap::test {
@@ -20,7 +22,7 @@ class DiscoveryService {
       : server_{loop_,
                 {.identity = std::move(identity),
                  .on_request = [this](const std::shared_ptr<http::Peer>& peer, const http::Request& request) {
-                   peer->write(answer_.get(), {});
+                   if (const std::string answer = answer_.get(); !answer.empty()) peer->write(answer, {});
                    requests_.change([&](Requests& all) { all.push_back(request); });
                  }}} {
     answer("{}");
@@ -33,6 +35,8 @@ class DiscoveryService {
     answer_.set("HTTP/1.1 " + status + "\r\nContent-Length: " + std::to_string(body.size()) + "\r\n\r\n" +
                 body);
   }
+
+  void fall_silent() { answer_.set({}); }
 
   /// The port is a string, as it mostly is, in all but the first entry.
   void list(std::initializer_list<const mock::Server*> servers, int ttl = 1800) {
@@ -82,6 +86,44 @@ TEST(ContrailDiscovery, AsksForAllInstancesOverHttps) {
   EXPECT_TRUE(body.at("service") == "IfmapServer" && body.at("instances") == 0 &&
               body.at("client-type") == "contrail-control");
   EXPECT_TRUE(body.at("client").as_string().ends_with(":contrail-control"));
+  EXPECT_TRUE(body.at("remote-addr") == "127.0.0.1");
+  EXPECT_EQ(request.header("Accept-Encoding"), "identity");
+}
+
+TEST(ContrailDiscovery, ItsTimeLimitCanBeSetAndIsNamed) {
+  DiscoveryService service;
+  service.fall_silent();
+  discovery::ContrailOptions options = service.options();
+  options.timeout = 250ms;
+  WatchedClient client{discovering(discovery::contrail_source(options), {})};
+  EXPECT_TRUE(client.logs("no reply for 0.25 s; if it is only slow, raise --discovery-timeout"));
+}
+
+/// Contrail's certificates name hosts, and its discovery service lists addresses.
+TEST(ContrailDiscovery, TheCommandTakesServersThatContrailTakesAndKeepsOffTheDaemonsId) {
+  mock::Server unnamed{{.address = "127.0.0.2"}};
+  fill(unnamed, mock::generate(100));
+  DiscoveryService service;
+  service.answer(R"({"IfmapServer": [{"ip-address": "127.0.0.2", "port": )" +
+                 std::to_string(port_of(unnamed)) + "}]}");
+  const Scratch store;
+  std::filesystem::create_directory(store.path() / "certs");
+  std::ignore = store.file("certs/ca.pem", unnamed.certificate().certificate_pem);
+  const std::string config =
+      store.file("control.conf", "[IFMAP]\ncerts_store=" + store.path().string() + "\n[DISCOVERY]\nport=" +
+                                     std::to_string(http::parse_url(service.options().url).port));
+  const auto dump = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), {"env", "IFMAP_PASSWORD=x", IFMAP_COMMAND, "dump", "--config", config,
+                                     "--user", "reader", "--format", "count"});
+    Process{options, store.path() / "output"}.end(0);
+    return file_text(store.path() / "output");
+  };
+  EXPECT_PRED2(mentions, dump({}), "53 links");
+  EXPECT_PRED2(mentions, dump({"--server-name", "cfg1"}), "not for cfg1");
+  EXPECT_PRED2(mentions, dump({"--server", unnamed.url()}), "IP address mismatch");
+
+  const boost::json::value body = boost::json::parse(service.requests().get().at(0).body);
+  EXPECT_TRUE(body.at("client").as_string().ends_with(":ifmap") && body.at("client-type") == "ifmap");
 }
 
 TEST(ContrailDiscovery, ABadAnswerKeepsTheSessionAndTheLastListAndIsSoonAskedAgain) {
@@ -159,7 +201,8 @@ TEST(ContrailDiscovery, ARegistrationIsDownUntilEndOfRibAndOutlastsABlockedConsu
              all.back().body ==
                  std::string{
                      R"({"xmpp-server":{"ip-address":"192.0.2.5","port":"5269"},"service-type":"xmpp-server",)"} +
-                     R"("oper-state":")" + state + R"(","oper-state-reason":")" + reason + R"("})";
+                     R"("oper-state":")" + state + R"(","oper-state-reason":")" + reason +
+                     R"(","remote-addr":"127.0.0.1"})";
     });
   };
   Observed<std::string> problem;

@@ -12,12 +12,6 @@ using mock::Fault;
 using mock::generate;
 using Kind = Fault::Kind;
 
-ClientOptions impatient(ClientOptions options) {
-  options.probe_interval = 50ms;
-  options.probe_timeout = 1s;
-  return options;
-}
-
 struct Trouble {
   std::string name;
   Fault fault;
@@ -34,6 +28,7 @@ std::vector<Trouble> troubles() {
       {"SilenceInPlaceOfTheSnapshot", {Kind::hang, "poll"}, "timed out: no reply"},
       {"SilenceInHeaders", {Kind::hang_in_headers, "poll"}, "stood still"},
       {"SilenceInBody", {Kind::hang_in_body, "poll"}, "stood still"},
+      {"Unavailable", {Kind::unavailable}, "the server is unavailable (HTTP 503)"},
       {"WrongPassword", {Kind::wrong_password}, "wrong user or password"},
   };
   for (const std::string step : {"newSession", "subscribe", "poll"}) {
@@ -41,6 +36,10 @@ std::vector<Trouble> troubles() {
     all.push_back({"HtmlAt_" + step, {Kind::html, step}, "not IF-MAP"});
     all.push_back({"BrokenXmlAt_" + step, {Kind::broken_xml, step}, "cut off"});
     all.push_back({"WrongReplyAt_" + step, {Kind::wrong_reply, step}, "publishReceived in place of"});
+    all.push_back({"SoapFaultAt_" + step,
+                   {Kind::soap_fault, step},
+                   "refused " + step + ": Fault: the mock was told to fail"});
+    all.push_back({"CloseAt_" + step, {Kind::close, step}, "the server closed the connection"});
     all.push_back({"CutAt_" + step, {Kind::cut, step}, "in the middle of a reply"});
   }
   return all;
@@ -125,6 +124,20 @@ TEST(Transport, ASubscribeThatTakesTwentySecondsIsWaitedForByDefault) {
   EXPECT_EQ(a.counters().subscriptions, 1U);
 }
 
+TEST(Transport, AServerThatOutlastsTheSetupTimeoutGetsLongerUntilItIsSyncedWith) {
+  for (const char* step : {"newSession", "subscribe", "poll"}) {
+    mock::Server a;
+    fill(a, generate(100));
+    a.inject({.kind = Kind::delay, .operation = step, .duration = 1500ms});
+    ClientOptions options = options_for({&a});
+    options.probe_interval = 10ms;
+    options.setup_timeout = 200ms;
+    WatchedClient client{options};
+    ASSERT_TRUE(client.reaches(State::synced, a)) << step;
+    EXPECT_TRUE(client.logs("raise --setup-timeout"));
+  }
+}
+
 TEST(Transport, ASessionEndedFromElsewhereIsNamedAndResumed) {
   mock::Server a;
   fill(a, generate(100));
@@ -177,6 +190,26 @@ TEST(Tls, TheChainAndTheHostAreVerifiedOrThePin) {
   EXPECT_EQ(outcome(by_name, ca_of(server)), "ok");
   EXPECT_EQ(outcome(unnamed.url(), {.pins = {unnamed.certificate().pin}}), "ok");
   EXPECT_EQ(outcome(server.url(), {.insecure = true}), "ok");
+}
+
+TEST(Tls, ANameMismatchSaysWhatTheCertificateIsForAndWhichOptionsHelp) {
+  const mock::Server unnamed{{.address = "127.0.0.2"}};
+  const mock::Server stranger;
+  const Scratch scratch;
+  const std::filesystem::path ca = scratch.file("ca.pem", unnamed.certificate().certificate_pem);
+
+  const std::string mismatch = outcome(unnamed.url(), {.ca = ca});
+  EXPECT_PRED2(mentions, mismatch, "it is for DNS:localhost");
+  EXPECT_PRED2(mentions, mismatch, "--server-name");
+  EXPECT_FALSE(mentions(mismatch, "give its CA"));
+  EXPECT_PRED2(mentions, outcome(unnamed.url(), {.ca = ca, .server_name = "cfg1"}), "not for cfg1");
+  EXPECT_PRED2(mentions, outcome(stranger.url(), {.ca = ca, .any_server_name = true}), "give its CA");
+  EXPECT_PRED2(mentions, outcome(unnamed.url(), {}), "give its CA");
+  EXPECT_THROW(outcome(unnamed.url(), {.any_server_name = true}), std::invalid_argument);
+  EXPECT_EQ(unnamed.counters().logins + stranger.counters().logins, 0U);
+
+  EXPECT_EQ(outcome(unnamed.url(), {.ca = ca, .server_name = "localhost"}), "ok");
+  EXPECT_EQ(outcome(unnamed.url(), {.ca = ca, .any_server_name = true}), "ok");
 }
 
 TEST(Tls, WorksOverIpv6) {

@@ -4,6 +4,7 @@
 #include <boost/json/parse.hpp>
 
 #include "discovery/zookeeper/src/keeper.hpp"
+#include "tests/support/fake_dns.hpp"
 #include "tests/support/watched_client.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
@@ -85,9 +86,13 @@ TEST(ZooKeeper, ReadsCuratorsLayoutAndPassesOverJunk) {
            R"({"address":"2001:db8::2","port":8444,"sslPort":null,"enabled":true})");
     create(handle, "/services/IfmapServer/hidden",
            R"({"address":"192.0.2.3","sslPort":8443,"enabled":false})");
+    create(handle, "/services/IfmapServer/spring-up",
+           R"({"address":"192.0.2.4","port":1,"payload":{"metadata":{"instance_status":"UP"}}})");
+    create(handle, "/services/IfmapServer/spring-out",
+           R"({"address":"192.0.2.5","port":1,"payload":{"metadata":{"instance_status":"OUT_OF_SERVICE"}}})");
     create(handle, "/services/IfmapServer/junk", "\x01 not JSON");
   });
-  EXPECT_TRUE(heard.lists({"https://192.0.2.1:8443", "https://[2001:db8::2]:8444"},
+  EXPECT_TRUE(heard.lists({"https://192.0.2.1:8443", "https://[2001:db8::2]:8444", "https://192.0.2.4:1"},
                           "ignoring /services/IfmapServer/junk"));
 }
 
@@ -190,6 +195,60 @@ TEST(ZooKeeper, RegisteringAgainShowsInTheListing) {
   registration = announce(server.options(), 1);
   ASSERT_TRUE(heard.lists({"https://127.0.0.1:1"}));
   EXPECT_GT(heard.registration(), before);
+}
+
+TEST(ZooKeeper, MembersMayHaveBlanksAroundThemAndOneMayNotResolve) {
+  ZooKeeperServer server;
+  server.start();
+  const auto registration = announce(server.options(), 1);
+  EXPECT_TRUE(Heard{server.options("nowhere.test:2181, 127.0.0.1")}.lists({"https://127.0.0.1:1"}));
+  EXPECT_THROW(zookeeper::source(server.options("a b:2181,127.0.0.1")), std::invalid_argument);
+}
+
+TEST(ZooKeeper, IsReachedAtAnIpv6Address) {
+  try {
+    const mock::Server has_ipv6{{.address = "::1"}};
+  } catch (const std::invalid_argument& error) {
+    GTEST_SKIP() << error.what();
+  }
+  ZooKeeperServer server;
+  server.start("::1");
+  const auto registration = announce(server.options("[::1]"), 1);
+  EXPECT_TRUE(Heard{server.options("[::1]")}.lists({"https://127.0.0.1:1"}));
+}
+
+TEST(ZooKeeper, ASessionOutlivesAFailureOfDns) {
+  ZooKeeperServer server;
+  server.start();
+  set_dns("zk.test", {"127.0.0.1"});
+  Heard heard{server.options()};
+  const auto registration = announce(server.options("zk.test"), 1);
+  ASSERT_TRUE(heard.lists({"https://127.0.0.1:1"}));
+  const std::uint64_t before = heard.registration();
+  set_dns("zk.test", {});
+
+  // A session that falls silent later than that shows when ours would have expired.
+  mock::Server other;
+  fill(other, mock::generate(10));
+  const Process witness{{"env", "IFMAP_PASSWORD=x", IFMAP_COMMAND, "register", other.url(), "--user",
+                         "registrar", "--insecure", "--zookeeper", server.options().address}};
+  ASSERT_TRUE(heard.lists({"https://127.0.0.1:1", other.url()}));
+  witness.send(SIGKILL);
+  ASSERT_TRUE(heard.lists({"https://127.0.0.1:1"}));
+  EXPECT_EQ(heard.registration(), before);
+}
+
+TEST(ZooKeeper, AnEnsembleThatHasMovedIsFound) {
+  ZooKeeperServer server;
+  server.start();
+  set_dns("zk.test", {"127.0.0.1"});
+  Heard heard{server.options("zk.test")};
+  ASSERT_TRUE(heard.complains("lists no usable server"));
+  server.stop();
+  set_dns("zk.test", {"127.0.0.2"});
+  server.start("127.0.0.2");
+  const auto registration = announce(server.options("127.0.0.2"), 1);
+  EXPECT_TRUE(heard.lists({"https://127.0.0.1:1"}));
 }
 
 /// A publisher that feeds three servers, each listed in ZooKeeper from the moment it is up.

@@ -98,7 +98,19 @@ class MisreportsACommit final : public Subject {
 class NeverWakesUp final : public Subject {
  public:
   using Subject::Subject;
-  void on_failure(SessionId /*id*/, const Error& /*error*/, TimePoint /*now*/) override {}
+  void on_failure(SessionId id, const Error& /*error*/, TimePoint /*now*/) override { dead_.insert(id); }
+
+  std::vector<sync::Action> advance(TimePoint now) override {
+    std::vector<sync::Action> actions = Subject::advance(now);
+    std::erase_if(actions, [this](const sync::Action& action) {
+      const auto* probe = std::get_if<sync::Probe>(&action);
+      return probe != nullptr && dead_.contains(probe->id);
+    });
+    return actions;
+  }
+
+ private:
+  std::set<SessionId> dead_;
 };
 
 /// Hears of another database's marker after each reply, and so forgets what has changed since its own.

@@ -43,11 +43,15 @@ class ContrailModel final : public Subject {
     connect_at_ = now + std::chrono::seconds{2};
   }
 
+  void on_setup_timeout(sync::SessionId id, const Error& error, TimePoint now) override {
+    on_failure(id, error, now);
+  }
+
   std::vector<sync::Action> advance(TimePoint now) override {
     if (connect_at_ && now >= *connect_at_) {
       connect_at_.reset();
       server_ = servers_.at(choice_ % servers_.size()).url;
-      return {sync::Subscribe{sync::SessionId{++last_id_}, server_}};
+      return {sync::Subscribe{sync::SessionId{++last_id_}, server_, std::chrono::seconds{60}}};
     }
     if (audit_at_ && now >= *audit_at_) {
       audit_at_.reset();

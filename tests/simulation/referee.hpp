@@ -59,7 +59,7 @@ class Referee final : public Observer {
   void on_step(const Status& status) override;
 
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
-  void check_quiet_wait(const std::string& server, const Contents& after) const;
+  void check_quiet_wait(const std::string& name, const Contents& after) const;
   void check_history(const Contents& after) const;
   [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
   void check_convergence();

@@ -226,9 +226,14 @@ class Author {
       const Time start = between(0s, troubled_time);
       const std::string slow =
           std::string{"slow "}.append(name).append(" ").append(to_string(1 + below(60))).append("s");
-      const std::array<std::string, 7> troubles{
+      const std::string slow_subscribe = std::string{"slow-subscribe "}
+                                             .append(name)
+                                             .append(" ")
+                                             .append(to_string(1 + below(150)))
+                                             .append("s");
+      const std::array<std::string, 8> troubles{
           "trickle " + name, "hang " + name,          "cut " + name, "kick " + name,
-          "refuse " + name,  "drop-snapshot " + name, slow};
+          "refuse " + name,  "drop-snapshot " + name, slow,          slow_subscribe};
       at(start, troubles.at(below(troubles.size())));
       at(start + between(1s, 200s), "heal " + name);
     }

@@ -218,6 +218,10 @@ void Script::change_faults(std::string_view command, Server& server, Words words
     faults.trickles = true;
   } else if (command == "slow") {
     faults.reply_time = duration(word(words, 0));
+  } else if (command == "slow-subscribe") {
+    faults.subscribe_time = duration(word(words, 0));
+  } else if (command == "embedded") {
+    server.is_embedded = true;
   } else if (command == "heal") {
     faults = {.is_down = faults.is_down};
   } else {

@@ -29,6 +29,7 @@ class Server {
     bool trickles = false;  ///< No reply to a poll ends, and none times out.
     std::optional<TimePoint> hung_since;
     Duration reply_time{};
+    Duration subscribe_time{};
   };
 
   /// How a stepped clock has made a snapshot lie about what came after the marker.
@@ -99,7 +100,10 @@ class Server {
     return state_.contents[item] != Contents::absent && written_at_[item].truly < since;
   }
 
-  Faults faults;  // NOLINT(*-non-private-member-variables-in-classes): scripts set them freely
+  // NOLINTBEGIN(*-non-private-member-variables-in-classes): scripts set them freely
+  Faults faults;
+  bool is_embedded = false;
+  // NOLINTEND(*-non-private-member-variables-in-classes)
 
  private:
   struct Moment {

@@ -31,6 +31,9 @@ class Subject {
   virtual void on_failure(sync::SessionId id, const Error& error, TimePoint now) {
     core_.on_failure(id, error, now);
   }
+  virtual void on_setup_timeout(sync::SessionId id, const Error& error, TimePoint now) {
+    core_.on_setup_timeout(id, error, now);
+  }
   virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
   [[nodiscard]] virtual Deadline deadline() const { return core_.deadline(); }
 

@@ -79,12 +79,14 @@ bool World::progress(SessionId id, Connection& connection) {
     if (!is_due(silent_since + time_to_notice_a_hang)) return false;
     fail(id, Cause::timed_out, "timed out");
   } else if (!connection.life) {
-    log_in(id, connection);
+    const Duration needed = connection.is_subscription ? server.faults.subscribe_time : Duration{};
+    if (!is_due(connection.opened + std::min(needed, connection.setup_limit))) return false;
+    needed > connection.setup_limit ? time_out_setup(id) : log_in(id, connection);
   } else if (connection.probed_at) {
     // Ahead of the poll's reply, which is the worst order for a client that trusts a probe too soon.
     answer_poll(connection);
     const TimePoint sent_at = std::exchange(connection.probed_at, std::nullopt).value();
-    subject_->on_answer(id, {sent_at, connection.reply.has_value()}, now_);
+    subject_->on_answer(id, {sent_at, connection.reply.has_value(), server.is_embedded}, now_);
   } else if (connection.reply && !connection.reply->has_begun) {
     begin_reply(id, connection.server, *connection.reply);
   } else if (connection.reply) {
@@ -100,11 +102,16 @@ bool World::progress(SessionId id, Connection& connection) {
   return true;
 }
 
+void World::time_out_setup(SessionId id) {
+  observer_->on_end(connections_.extract(id).mapped().server, true);
+  subject_->on_setup_timeout(id, {Cause::timed_out, "timed out"}, now_);
+}
+
 void World::log_in(SessionId id, Connection& connection) {
   Server& server = servers_.at(connection.server);
   if (server.faults.refuses_logins) return fail(id, Cause::unauthorized, "wrong password");
   if (!connection.is_subscription) {
-    subject_->core().on_marker_read(id, server.state().valid_marker(), now_);
+    subject_->core().on_marker_read(id, {server.state().valid_marker(), server.is_embedded}, now_);
     connections_.erase(id);
     return;
   }
@@ -112,6 +119,7 @@ void World::log_in(SessionId id, Connection& connection) {
   connection.log_position = server.log().size();
   observer_->on_subscribed(connection.server);
   subject_->core().on_subscribed(id, now_);
+  connection.probed_at = now_;
   connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
   if (!connection.is_owed_a_snapshot) send_reply(connection, server.snapshot(), true);
 }
@@ -176,13 +184,14 @@ void World::decide() {
 }
 
 void World::perform(const sync::Action& action) {
-  const auto connect = [this](SessionId id, const std::string& server, bool is_subscription) {
+  const auto connect = [this](SessionId id, const std::string& server, bool is_subscription,
+                              Duration setup_limit) {
     observer_->on_attempt(server, is_subscription);
-    connections_.emplace(id, Connection{server, is_subscription, now_});
+    connections_.emplace(id, Connection{server, is_subscription, now_, setup_limit});
   };
   if (const auto* subscribe = std::get_if<sync::Subscribe>(&action))
-    connect(subscribe->id, subscribe->server, true);
-  if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false);
+    connect(subscribe->id, subscribe->server, true, subscribe->setup_limit);
+  if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false, {});
   if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
   if (const auto* commit = std::get_if<sync::Committed>(&action))
     observer_->on_commit(commit->server, commit->difference);

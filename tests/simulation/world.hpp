@@ -78,6 +78,7 @@ class World {
     std::string server;
     bool is_subscription;
     TimePoint opened;
+    Duration setup_limit;
     std::optional<unsigned> life = {};  ///< Of the server, at the login.
     std::size_t log_position = 0;
     bool is_owed_a_snapshot = false;
@@ -87,6 +88,7 @@ class World {
 
   /// Does the next thing that is due on the connection, and returns whether there was one.
   bool progress(sync::SessionId id, Connection& connection);
+  void time_out_setup(sync::SessionId id);
   void log_in(sync::SessionId id, Connection& connection);
   void answer_poll(Connection& connection);
   void send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot);

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
+#include <thread>
 
 #include "ifmap/namespace.hpp"
 
@@ -10,6 +12,15 @@ namespace ifmap::test {
 
 /// Only a failing test waits this long.
 inline constexpr std::chrono::seconds patience{60};
+
+/// For what lies in another process or in the kernel, which can only be asked again.
+inline bool eventually(const std::function<bool()>& holds) {
+  for (const auto deadline = std::chrono::steady_clock::now() + patience; !holds();) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+  return true;
+}
 
 /// A value that other threads change and a test waits for.
 template <class Value>

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <optional>
-#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -13,15 +12,6 @@
 
 namespace ifmap::test {
 
-/// For what lies in another process, which can only be asked again.
-inline bool eventually(const std::function<bool()>& holds) {
-  for (const auto deadline = std::chrono::steady_clock::now() + patience; !holds();) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds{10});
-  }
-  return true;
-}
-
 /// Open vSwitch's ovsdb-server with the hardware_vtep schema, seen only through Open vSwitch's own tools.
 class VtepServer {
  public:
@@ -29,11 +19,11 @@ class VtepServer {
 
   [[nodiscard]] std::string socket() const { return scratch_.path() / "db.sock"; }
 
-  void start() {
-    process_.emplace(
-        std::vector<std::string>{"ovsdb-server", "--remote=punix:" + socket(),
-                                 "--unixctl=" + (scratch_.path() / "ctl").string(), "-vsyslog:off", file()},
-        scratch_.path() / "server.log");
+  void start(std::vector<std::string> options = {}) {
+    options.insert(options.begin(),
+                   {"ovsdb-server", "--remote=punix:" + socket(),
+                    "--unixctl=" + (scratch_.path() / "ctl").string(), "-vsyslog:off", file()});
+    process_.emplace(std::move(options), scratch_.path() / "server.log");
     ASSERT_TRUE(eventually([this] {
       return shell("ovsdb-client list-dbs unix:" + socket()).find("hardware_vtep") != std::string::npos;
     }));
@@ -41,10 +31,9 @@ class VtepServer {
   void stop() { process_.reset(); }
 
   /// Stops it, and leaves only the Global row and the ports p1 and p2.
-  void wipe() {
+  void wipe(const std::string& version = "1.7.0") {
     stop();
-    const char* given = std::getenv("VTEP_SCHEMA");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-    const std::string schema = given != nullptr ? given : "/usr/share/openvswitch/vtep.ovsschema";
+    const std::string schema = schema_of(version);
     const std::string rows = R"(["hardware_vtep",
       {"op": "insert", "table": "Physical_Port", "row": {"name": "p1"}, "uuid-name": "p1"},
       {"op": "insert", "table": "Physical_Port", "row": {"name": "p2"}, "uuid-name": "p2"},
@@ -55,6 +44,24 @@ class VtepServer {
     ASSERT_EQ(shell("ovsdb-tool create " + file() + " '" + schema + "' && ovsdb-tool transact " + file() +
                     " '" + rows + "' > /dev/null"),
               "");
+  }
+
+  /// Stops it, and converts its database as an upgrade of the device does.
+  void upgrade() {
+    stop();
+    ASSERT_EQ(shell("ovsdb-tool convert " + file() + " " + schema_of("1.7.0")), "");
+  }
+
+  /// The columns of each row, sorted, with commas. Unlike `vtep-ctl`, this works with any schema.
+  [[nodiscard]] std::string rows(const std::string& table_and_columns) const {
+    return shell("ovsdb-client -f csv --no-headings -d bare dump unix:" + socket() + " hardware_vtep " +
+                 table_and_columns +
+                 " | tail -n +2 | tr -d '\"' | sed s/default-domain:demo://g | LC_ALL=C sort");
+  }
+
+  void transact(const std::string& operation) const {
+    ASSERT_EQ(shell("ovsdb-client transact unix:" + socket() + R"( '["hardware_vtep",)" + operation + "]'"),
+              "[{\"count\":1}]\n");
   }
 
   /// What `vtep-ctl` prints.
@@ -74,6 +81,8 @@ class VtepServer {
     return testing::AssertionFailure() << "the device holds:\n" << summary();
   }
 
+  [[nodiscard]] std::string log() const { return file_text(scratch_.path() / "server.log"); }
+
   /// The database is a log, so it grows with every write.
   [[nodiscard]] std::uintmax_t bytes_written() const { return std::filesystem::file_size(file()); }
 
@@ -81,6 +90,19 @@ class VtepServer {
   [[nodiscard]] std::string file() const { return scratch_.path() / "vtep.db"; }
   [[nodiscard]] std::string tool() const {
     return "vtep-ctl -vsyslog:off --timeout=30 --db=unix:" + socket() + " ";
+  }
+
+  /// Today's schema, without the columns that the agent uses and that came after this version.
+  [[nodiscard]] std::string schema_of(const std::string& version) const {
+    const char* given = std::getenv("VTEP_SCHEMA");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+    const std::string todays = given != nullptr ? given : "/usr/share/openvswitch/vtep.ovsschema";
+    if (version == "1.7.0") return todays;
+    std::string edit = "del(.cksum, .tables.Global.columns.other_config)";
+    if (version < "1.6.0") edit += " | del(.tables.Logical_Switch.columns.replication_mode)";
+    if (version < "1.5.1") edit += " | del(.tables.Logical_Switch.columns.other_config)";
+    if (version < "1.5.0") edit += " | .tables.Physical_Locator |= del(.columns.tunnel_key, .indexes[0][2])";
+    return scratch_.file("old.ovsschema",
+                         shell("jq '" + edit + " | .version = \"" + version + "\"' '" + todays + "'"));
   }
 
   [[nodiscard]] std::string shell(const std::string& command) const {

@@ -34,6 +34,18 @@ inline ClientOptions options_for(std::initializer_list<const mock::Server*> serv
   return options;
 }
 
+inline ClientOptions impatient(ClientOptions options) {
+  options.probe_interval = 50ms;
+  options.probe_timeout = 1s;
+  return options;
+}
+
+/// Until that many subscribers have been sent everything, and wait for more.
+[[nodiscard]] inline bool comes_to_rest(const mock::Server& server, std::size_t subscribers = 1) {
+  return server.wait_until([&](const mock::Counters& now) { return now.idle_polls == subscribers; },
+                           patience);
+}
+
 inline Session session_with(const mock::Server& server, const std::string& user = "publisher") {
   return Session::open({server.url(), user, "password", {.pins = {server.certificate().pin}}}).value();
 }

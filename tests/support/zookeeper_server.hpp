@@ -15,11 +15,11 @@ class ZooKeeperServer {
   ZooKeeperServer() { port_holder_.shut(); }
 
   /// Returns at once. Clients keep trying until it is up.
-  void start() {
-    const std::string settings =
-        "clientPortAddress=127.0.0.1\nclientPort=" + std::to_string(port_holder_.url().port) +
-        "\ndataDir=" + (scratch_.path() / "data").string() +
-        "\ntickTime=100\nadmin.enableServer=false\nforceSync=no\n";
+  void start(const std::string& address = "127.0.0.1") {
+    const std::string settings = "clientPortAddress=" + address +
+                                 "\nclientPort=" + std::to_string(port_holder_.url().port) +
+                                 "\ndataDir=" + (scratch_.path() / "data").string() +
+                                 "\ntickTime=100\nadmin.enableServer=false\nforceSync=no\n";
     process_.emplace(std::vector<std::string>{
         "java", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Dzookeeper.preAllocSize=64", "-cp",
         "/usr/share/java/zookeeper.jar", "org.apache.zookeeper.server.ZooKeeperServerMain",
@@ -30,8 +30,9 @@ class ZooKeeperServer {
   void lose_data() const { std::filesystem::remove_all(scratch_.path() / "data"); }
 
   [[nodiscard]] std::string hosts() const { return port_holder_.url().authority(); }
-  [[nodiscard]] zookeeper::Options options() const {
-    return {.address = hosts() + "/services", .session_timeout = std::chrono::seconds{2}};
+  [[nodiscard]] std::string port() const { return std::to_string(port_holder_.url().port); }
+  [[nodiscard]] zookeeper::Options options(const std::string& host = "127.0.0.1") const {
+    return {.address = host + ":" + port() + "/services", .session_timeout = std::chrono::seconds{2}};
   }
 
  private:

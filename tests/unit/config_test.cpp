@@ -36,15 +36,16 @@ collectors=a:8086
 collectors=b:8086
   [IFMAP]  # the graph
 	server_url = https://cfg1:8443   # not through discovery
-user=cn1 ; its own
-password = p;w=d
-stale_or_eor_timeout_increment=50
+user=cn1
+password = p;w=d ;x
+ ; quiet=50
+stale_or_eor_timeout_increment=50 ; seconds
 stale_entries_cleanup_timeout=400
 end_of_rib_timeout=10
 peer_response_wait_time=70
 certs_store=)" + store.path().string() +
                            R"(
-[DISCOVERY]
+[DISCOVERY] ; the service
 server=2001:db8::1
 port=6000
 ssl=True
@@ -56,17 +57,31 @@ key=/key)";
                                    boost::replace_all_copy(text, "IFMAP", "ifmap"), in_utf16(text)}) {
     const auto [client, service, notes] = config_in(saved).value();
     EXPECT_EQ(client.servers, std::vector<std::string>{"https://cfg1:8443"});
-    EXPECT_EQ(client.user + " " + client.password, "cn1 p;w=d");
+    EXPECT_EQ(client.user + " " + client.password, "cn1 p;w=d ;x");
     EXPECT_EQ(client.quiet_period, std::chrono::seconds{50});
     EXPECT_EQ(client.refill_period, std::chrono::seconds{400});
     EXPECT_EQ(client.setup_timeout, std::chrono::seconds{70});
     EXPECT_EQ(client.tls.ca, store.path() / "certs/ca.pem");
     EXPECT_EQ(client.tls.cert, certificate);
+    EXPECT_FALSE(client.tls.any_server_name);
     EXPECT_EQ(client.tls.key, store.path() / "private_keys" / certificate.filename());
     EXPECT_EQ(service.url, "https://[2001:db8::1]:6000");
     EXPECT_EQ(service.tls.ca.string() + service.tls.cert.string() + service.tls.key.string(), "/ca/cert/key");
     EXPECT_EQ(notes.size(), 1U);
   }
+}
+
+TEST(ContrailConfig, WithAStoreAndDiscoveryOnlyTheChainIsVerified) {
+  EXPECT_TRUE(config_in("[IFMAP]\ncerts_store=/store")->client.tls.any_server_name);
+  EXPECT_FALSE(config_in("[IFMAP]\nuser=cn1")->client.tls.any_server_name);
+}
+
+TEST(ContrailConfig, TheDiscoveryServiceHasContrailsDefaultFiles) {
+  const Tls tls = config_in("[DISCOVERY]\nssl=True")->discovery.tls;
+  EXPECT_EQ(tls.ca, "/etc/contrail/ssl/certs/ca-cert.pem");
+  EXPECT_EQ(tls.cert, "/etc/contrail/ssl/certs/server.pem");
+  EXPECT_EQ(tls.key, "/etc/contrail/ssl/private/server-privkey.pem");
+  EXPECT_TRUE(config_in("[DISCOVERY]\nssl=False")->discovery.tls.ca.empty());
 }
 
 TEST(ContrailConfig, ErrorsNameThePlaceAndNoPassword) {

@@ -1,5 +1,6 @@
 #include "db/reconcile/src/planner.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -130,9 +131,25 @@ void Planner::on_applied(const Outcome& outcome, TimePoint now) {
   }
   if (outcome) return doubt_the_device();
   if (!observed_) return;
-  for (const Operation& operation : batch)
-    operation.kind == Operation::Kind::remove ? void(observed_->erase(operation.key))
-                                              : void((*observed_)[operation.key] = operation.object);
+  record(batch, *observed_);
+}
+
+void Planner::record(const std::vector<Operation>& batch, Objects& observed) {
+  for (const Operation& operation : batch) {
+    if (operation.kind == Operation::Kind::remove) {
+      observed.erase(operation.key);
+    } else {
+      observed[operation.key] = operation.object;
+    }
+  }
+  // What did not fit into a full batch is still ready. Comparing anew for each would take quadratic time.
+  if (difference_ && batch.size() == max_batch_size_) {
+    std::vector<Operation>& ready = difference_->ready;
+    if (ready.size() > batch.size() && std::equal(batch.begin(), batch.end(), ready.begin())) {
+      ready.erase(ready.begin(), ready.begin() + std::ssize(batch));
+      return;
+    }
+  }
   difference_.reset();
 }
 

@@ -52,6 +52,8 @@ class Planner {
 
   void compare(TimePoint now, bool is_read_back);
   Step choose_batch(TimePoint now);
+  /// The device has taken the batch.
+  void record(const std::vector<Operation>& batch, Objects& observed);
   /// Returns whether the outcome has ended this leadership.
   bool is_fenced_by(const Outcome& outcome, TimePoint now);
 

@@ -22,6 +22,12 @@ struct Tls {
   /// PEM files of a client certificate and its unencrypted key. `key` defaults to the file of `cert`.
   std::filesystem::path cert = {};
   std::filesystem::path key = {};
+
+  /// The name or address that the certificate must have, in place of the host in the URL.
+  std::string server_name = {};
+  /// Verifies only the chain, so whoever has a certificate from those authorities can pass for the server.
+  /// It needs `ca`.
+  bool any_server_name = false;
 };
 
 }  // namespace ifmap

@@ -37,7 +37,7 @@ std::string node_name_for(const std::string& seat) {
 class Ballot {
  public:
   Ballot(const Options& options, const Candidate& candidate)
-      : path_{Address{options.address}.path + "/" + node_name_for(candidate.seat)},
+      : path_{Address{options.address}.path() + "/" + node_name_for(candidate.seat)},
         is_protected_{!options.digest.empty()},
         candidate_{candidate} {}
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <sstream>
+#include <utility>
 
 #include "common/time.hpp"
-#include "discovery/http/url.hpp"
 
 namespace ifmap::zookeeper {
 namespace {
@@ -24,25 +23,10 @@ void require(int code, const std::string& path) {
   if (code != ZOK) throw Trouble{path + ": " + zerror(code)};
 }
 
-Address::Address(const std::string& text)
-    : hosts{text.substr(0, text.find('/'))}, path{text.substr(hosts.size())} {
-  path.erase(path.find_last_not_of('/') + 1);
-  bool is_sound = !hosts.empty() && path.find("//") == std::string::npos;
-  std::istringstream members{hosts};
-  for (std::string member; is_sound && std::getline(members, member, ',');) {
-    try {
-      is_sound = member.ends_with(":" + std::to_string(http::parse_url("http://" + member).port));
-    } catch (const std::invalid_argument&) {
-      is_sound = false;
-    }
-  }
-  if (!is_sound) throw std::invalid_argument{"a ZooKeeper address is HOST:PORT[,HOST:PORT...]/PATH"};
-}
-
 class Keeper::State {
  public:
   State(const Options& options, Work work)
-      : options_{options}, hosts_{Address{options.address}.hosts}, work_{std::move(work)} {
+      : options_{options}, address_{options.address}, work_{std::move(work)} {
     if (options.session_timeout < 1ms || options.session_timeout > 24h) {
       throw std::invalid_argument{"the ZooKeeper session timeout must be above zero, and at most a day"};
     }
@@ -78,12 +62,14 @@ class Keeper::State {
 
   void run_session() {
     session_state_ = ZOO_CONNECTING_STATE;  // No handle is open, so no other thread touches it.
+    std::string members = address_.look_up();
+    if (members.empty()) return pause_after("cannot resolve it");
     const auto silent = [](const char*) {};
     const std::unique_ptr<zhandle_t, decltype(&zookeeper_close)> handle{
-        zookeeper_init2(hosts_.c_str(), on_event, static_cast<int>(options_.session_timeout.count()), nullptr,
-                        this, 0, silent),
+        zookeeper_init2(members.c_str(), on_event, static_cast<int>(options_.session_timeout.count()),
+                        nullptr, this, 0, silent),
         zookeeper_close};
-    if (!handle) return pause_after("cannot resolve it");
+    if (!handle) return pause_after("cannot open a session");
     needs_digest_ = !options_.digest.empty();
 
     TimePoint away_since = TimePoint::max();
@@ -102,8 +88,15 @@ class Keeper::State {
       // By now the session has expired. An ensemble that has lost its data would refuse it for ever, and not
       // say so.
       if (away > std::max<Duration>(options_.session_timeout, outage_to_report)) return;
+      if (away >= retry_delay) follow_dns(handle.get(), members);
       due = Clock::now() + retry_delay;
     }
+  }
+
+  /// The ensemble may have moved, and the session can move with it.
+  void follow_dns(zhandle_t* handle, std::string& members) {
+    const std::string before = std::exchange(members, address_.look_up());
+    if (members != before) zoo_set_servers(handle, members.c_str());
   }
 
   /// Returns when to try again, if it failed.
@@ -127,7 +120,7 @@ class Keeper::State {
   }
 
   void report(const std::string& problem) const {
-    work_.on_problem("ZooKeeper at " + hosts_ + ": " + problem);
+    work_.on_problem("ZooKeeper at " + address_.hosts() + ": " + problem);
   }
 
   void pause_after(const std::string& problem) {
@@ -157,7 +150,7 @@ class Keeper::State {
   }
 
   Options options_;
-  std::string hosts_;
+  Address address_;
   Work work_;
   bool needs_digest_ = false;
 

@@ -8,6 +8,7 @@
 
 #include <zookeeper/zookeeper.h>
 
+#include "discovery/zookeeper/src/address.hpp"
 #include "ifmap/zookeeper.hpp"
 
 namespace ifmap::zookeeper {
@@ -20,13 +21,6 @@ class Trouble : public std::runtime_error {
 
 /// Throws Trouble unless `code` is ZOK.
 void require(int code, const std::string& path);
-
-/// "HOSTS/PATH", checked. The path has no slash at its end, so it is empty for the root.
-struct Address {
-  explicit Address(const std::string& text);
-  std::string hosts;
-  std::string path;
-};
 
 /// Keeps a ZooKeeper session, and replaces it when it expires. Work is a pass that reads what is there, sets
 /// its watches and makes it right; it runs again after anything that may have changed, so no event needs to

@@ -19,7 +19,7 @@ class Entry {
  public:
   Entry(const Options& options, const Instance& instance)
       : instance_{discovery::checked(instance)},
-        path_{Address{options.address}.path + "/" + instance.service + "/" + instance.id},
+        path_{Address{options.address}.path() + "/" + instance.service + "/" + instance.id},
         is_protected_{!options.digest.empty()} {}
 
   void set(Health health) {

@@ -8,8 +8,6 @@
 namespace ifmap::zookeeper {
 namespace {
 
-using discovery::field;
-
 constexpr int with_watch = 1;
 
 std::vector<std::string> watch_children(zhandle_t* handle, const std::string& path) {
@@ -37,7 +35,7 @@ void read_service(zhandle_t* handle, const std::string& path, const discovery::G
     boost::json::error_code ignored;
     const std::size_t size = code == ZOK && length > 0 ? static_cast<std::size_t>(length) : 0;
     const boost::json::value entry = boost::json::parse({data.data(), size}, ignored);
-    if (field(entry, "enabled") == boost::json::value(false)) continue;
+    if (discovery::is_out_of_service(entry)) continue;
     if (auto url = discovery::curator_url(entry)) {
       listing.servers.push_back({std::move(*url), static_cast<std::uint64_t>(stat.czxid)});
     } else {
@@ -76,7 +74,7 @@ class ZooKeeperSource final : public discovery::Source {
 
 std::shared_ptr<discovery::Source> source(const Options& options, const std::string& service) {
   const std::string path =
-      Address{options.address}.path + "/" + discovery::checked_name(service, "service's name");
+      Address{options.address}.path() + "/" + discovery::checked_name(service, "service's name");
   return std::make_shared<ZooKeeperSource>(options, path);
 }
 

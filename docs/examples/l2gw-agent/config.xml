@@ -43,6 +43,17 @@
     <metadata><contrail:domain-project/></metadata>
   </resultItem>
 
+  <!-- The vRouters use the VXLAN identifiers that are configured -->
+  <resultItem>
+    <identity name="contrail:global-system-config:default-global-system-config" type="other" other-type-definition="extended"/>
+    <identity name="contrail:global-vrouter-config:default-global-system-config:default-global-vrouter-config" type="other" other-type-definition="extended"/>
+    <metadata><contrail:global-system-config-global-vrouter-config/></metadata>
+  </resultItem>
+  <resultItem>
+    <identity name="contrail:global-vrouter-config:default-global-system-config:default-global-vrouter-config" type="other" other-type-definition="extended"/>
+    <metadata><contrail:vxlan-network-identifier-mode>configured</contrail:vxlan-network-identifier-mode></metadata>
+  </resultItem>
+
   <!-- Network red has a VXLAN identifier, and machines on compute1 and compute2 -->
   <resultItem>
     <identity name="contrail:project:default-domain:demo" type="other" other-type-definition="extended"/>
@@ -87,6 +98,14 @@
     <identity name="contrail:virtual-machine:db" type="other" other-type-definition="extended"/>
     <metadata><contrail:virtual-router-virtual-machine/></metadata>
   </resultItem>
+  <resultItem>
+    <identity name="contrail:virtual-machine-interface:default-domain:demo:web" type="other" other-type-definition="extended"/>
+    <metadata><contrail:virtual-machine-interface-mac-addresses><mac-address>02:00:00:00:00:0a</mac-address></contrail:virtual-machine-interface-mac-addresses></metadata>
+  </resultItem>
+  <resultItem>
+    <identity name="contrail:virtual-machine-interface:default-domain:demo:db" type="other" other-type-definition="extended"/>
+    <metadata><contrail:virtual-machine-interface-mac-addresses><mac-address>02:00:00:00:00:0b</mac-address></contrail:virtual-machine-interface-mac-addresses></metadata>
+  </resultItem>
 
   <!-- Network blue has only its network id, and a machine on compute2 -->
   <resultItem>
@@ -112,6 +131,10 @@
     <identity name="contrail:virtual-router:default-global-system-config:compute2" type="other" other-type-definition="extended"/>
     <identity name="contrail:virtual-machine:cache" type="other" other-type-definition="extended"/>
     <metadata><contrail:virtual-router-virtual-machine/></metadata>
+  </resultItem>
+  <resultItem>
+    <identity name="contrail:virtual-machine-interface:default-domain:demo:cache" type="other" other-type-definition="extended"/>
+    <metadata><contrail:virtual-machine-interface-mac-addresses><mac-address>02:00:00:00:00:0c</mac-address></contrail:virtual-machine-interface-mac-addresses></metadata>
   </resultItem>
 
   <!-- The gateway -->

@@ -1,5 +1,8 @@
 #include "gateway.hpp"
 
+#include <algorithm>
+
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
@@ -32,40 +35,107 @@ std::string plain_number(const std::string& text) {
   return text.empty() ? text : text.substr(std::min(text.find_first_not_of('0'), text.size() - 1));
 }
 
-std::string tunnel_key_of(Node network) {
-  const std::string chosen =
-      plain_number(text_at(network, "virtual-network-properties/vxlan-network-identifier"));
-  return chosen.empty() || chosen == "0" ? plain_number(text_at(network, "virtual-network-network-id"))
-                                         : chosen;
+/// As text_at(), for a list.
+std::vector<std::string> macs_of(Node interface) {
+  try {
+    return interface.get_all<std::string>("virtual-machine-interface-mac-addresses/mac-address");
+  } catch (const ifmap::db::WrongType&) {
+    return {"unreadable"};
+  }
 }
 
-void add_network(Node network, Objects& objects) {
-  const std::string name{network.name()};
-  if (!objects.insert({switch_key(name), {tunnel_key_of(network)}}).second) return;
+std::set<std::string> hypervisors_of(Node interface) {
   std::set<std::string> addresses;
-  for (const Node interface : network.neighbors(interface_and_network)) {
-    for (const Node machine : interface.neighbors(to_machine)) {
-      for (const Node host : machine.neighbors(to_virtual_router))
-        addresses.insert(text_at(host, "virtual-router-ip-address"));
-    }
+  for (const Node machine : interface.neighbors(to_machine)) {
+    for (const Node host : machine.neighbors(to_virtual_router))
+      addresses.insert(text_at(host, "virtual-router-ip-address"));
   }
   addresses.erase("");
-  if (!addresses.empty()) objects[tunnels_key(name)] = {boost::join(addresses, "\n"), {switch_key(name)}};
+  return addresses;
 }
 
-void add_logical_interface(Node logical, const std::string& port, Objects& objects) {
-  const std::string vlan = plain_number(text_at(logical, "logical-interface-vlan-tag"));
-  for (const Node interface : logical.neighbors(to_machine_interface)) {
-    for (const Node network : interface.neighbors(interface_and_network)) {
-      add_network(network, objects);
-      if (vlan.empty()) continue;
-      ifmap::reconcile::Object& binding = objects[binding_key(vlan, port)];
-      binding.needs.insert({port_key(port), switch_key(std::string{network.name()})});
-      // Two networks on one VLAN are a mistake, which must not move the VLAN's tenant to the other network.
-      binding.value = binding.needs.size() == 2 ? network.name() : "";
+bool vrouters_use_configured_keys(const ifmap::db::View& view) {
+  return std::ranges::any_of(view.nodes(vrouter_settings), [](Node settings) {
+    return text_at(settings, "vxlan-network-identifier-mode") == "configured";
+  });
+}
+
+class Gateway {
+ public:
+  explicit Gateway(const ifmap::db::View& view) : uses_configured_keys_{vrouters_use_configured_keys(view)} {}
+
+  void add_logical_interface(Node logical, const std::string& port) {
+    const std::string vlan = plain_number(text_at(logical, "logical-interface-vlan-tag"));
+    for (const Node interface : logical.neighbors(to_machine_interface)) {
+      for (const Node network : interface.neighbors(interface_and_network)) {
+        add_network(network);
+        if (vlan.empty()) continue;
+        ifmap::reconcile::Object& binding = objects_[binding_key(vlan, port)];
+        binding.needs.insert({port_key(port), switch_key(std::string{network.name()})});
+        // Two networks on one VLAN are a mistake, which must not move the VLAN's tenant to the other network.
+        binding.value = binding.needs.size() == 2 ? network.name() : "";
+      }
     }
   }
-}
+
+  Desired finish() && { return {std::move(objects_), remarks_on_ignored_keys()}; }
+
+ private:
+  /// It must be the key that the vRouters use.
+  std::string tunnel_key_of(Node network) {
+    const std::string configured =
+        plain_number(text_at(network, "virtual-network-properties/vxlan-network-identifier"));
+    const bool has_configured = !configured.empty() && configured != "0";
+    if (has_configured && uses_configured_keys_) return configured;
+
+    std::string id = plain_number(text_at(network, "virtual-network-network-id"));
+    if (id.empty()) id = plain_number(text_at(network, "virtual-network-properties/network-id"));
+    network_with_id_.emplace(id, network.name());
+    if (has_configured && configured != id) ignored_keys_.emplace(network.name(), configured);
+    return id;
+  }
+
+  void add_network(Node network) {
+    const std::string name{network.name()};
+    if (!objects_.insert({switch_key(name), {tunnel_key_of(network)}}).second) return;
+    std::set<std::string> all_hypervisors;
+    std::map<std::string, std::set<std::string>> hypervisors_by_mac;
+    for (const Node interface : network.neighbors(interface_and_network)) {
+      const std::set<std::string> hypervisors = hypervisors_of(interface);
+      all_hypervisors.insert(hypervisors.begin(), hypervisors.end());
+      for (const std::string& mac : macs_of(interface))
+        hypervisors_by_mac[boost::to_lower_copy(boost::trim_copy(mac))].insert(hypervisors.begin(),
+                                                                               hypervisors.end());
+    }
+    if (all_hypervisors.empty()) return;
+    objects_[tunnels_key(name)] = {boost::join(all_hypervisors, "\n"), {switch_key(name)}};
+    for (const auto& [mac, hypervisors] : hypervisors_by_mac) {
+      // One that is in two places, as while its machine migrates, is left to flooding, which reaches both.
+      if (hypervisors.size() == 1 && !mac.empty())
+        objects_[mac_key(mac, name)] = {*hypervisors.begin(), {switch_key(name), tunnels_key(name)}};
+    }
+  }
+
+  [[nodiscard]] std::set<std::string> remarks_on_ignored_keys() const {
+    std::set<std::string> remarks;
+    for (const auto& [network, key] : ignored_keys_) {
+      remarks.insert(
+          "vxlan-network-identifier is ignored, as on the vRouters, because global-vrouter-config's "
+          "vxlan-network-identifier-mode is not `configured`");
+      if (const auto other = network_with_id_.find(key); other != network_with_id_.end()) {
+        remarks.insert(switch_key(network) +
+                       ": its ignored vxlan-network-identifier is in conflict: tunnel key " + key +
+                       " belongs to " + switch_key(other->second));
+      }
+    }
+    return remarks;
+  }
+
+  bool uses_configured_keys_;
+  Objects objects_;
+  std::map<std::string, std::string> network_with_id_;
+  std::map<std::string, std::string> ignored_keys_;  ///< By network.
+};
 
 }  // namespace
 
@@ -79,15 +149,16 @@ ifmap::db::Walk walk_from(const std::string& router) {
            {"virtual-machine", {to_virtual_router}}}};
 }
 
-Objects desired_for(const ifmap::db::View& view, const std::string& router) {
-  Objects objects;
+Desired desired_for(const ifmap::db::View& view, const std::string& router) {
   const std::optional<Node> start = view.find("physical-router", router);
-  if (!start) return objects;
+  if (!start) return {};
+  Gateway gateway{view};
   for (const Node physical : start->neighbors(to_physical_interface)) {
+    const std::string port = text_at(physical, "display-name");
     for (const Node logical : physical.neighbors(to_logical_interface))
-      add_logical_interface(logical, text_at(physical, "display-name"), objects);
+      gateway.add_logical_interface(logical, port);
   }
-  return objects;
+  return std::move(gateway).finish();
 }
 
 }  // namespace l2gw

@@ -5,11 +5,18 @@
 
 namespace l2gw {
 
-/// All that a physical router's configuration depends on.
+// All that a physical router's configuration depends on: a subgraph, and the nodes of one type.
 ifmap::db::Walk walk_from(const std::string& router);
+inline constexpr const char* vrouter_settings = "global-vrouter-config";
+
+struct Desired {
+  ifmap::reconcile::Objects objects;
+  /// What the graph asks for in vain.
+  std::set<std::string> remarks;
+};
 
 /// What the graph says that the router's device should hold. It is worked out whole each time, so whatever is
 /// derived from an object comes back when the object does.
-ifmap::reconcile::Objects desired_for(const ifmap::db::View& view, const std::string& router);
+Desired desired_for(const ifmap::db::View& view, const std::string& router);
 
 }  // namespace l2gw

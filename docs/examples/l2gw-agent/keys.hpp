@@ -7,7 +7,8 @@ namespace l2gw {
 
 /// A Physical_Port. It is never ours.
 inline std::string port_key(const std::string& port) { return "port " + port; }
-/// A Logical_Switch. The value is its tunnel key, if it has one.
+/// A Logical_Switch. The value is its tunnel key, if it has one. The device's side appends whatever else is
+/// wrong with it.
 inline std::string switch_key(const std::string& network) { return "switch " + network; }
 /// An entry of a port's vlan_bindings. The value is the network.
 inline std::string binding_key(const std::string& vlan, const std::string& port) {
@@ -15,5 +16,9 @@ inline std::string binding_key(const std::string& vlan, const std::string& port)
 }
 /// A network's unknown-dst row with its locators. The value is their addresses, sorted, each on a line.
 inline std::string tunnels_key(const std::string& network) { return "tunnels " + network; }
+/// A row of Ucast_Macs_Remote. The value is the address of the hypervisor.
+inline std::string mac_key(const std::string& mac, const std::string& network) {
+  return "mac " + mac + " in " + network;
+}
 
 }  // namespace l2gw

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "commentary.hpp"
 #include "discovery/src/host_name.hpp"
 #include "gateway.hpp"
 #include "ifmap/cli/connection_options.hpp"
@@ -27,8 +28,7 @@ using ifmap::LogLevel;
 struct Settings {
   cli::Connection connection;
   std::string router;
-  std::string vtep;
-  std::chrono::milliseconds vtep_timeout = std::chrono::seconds{10};
+  LinkOptions vtep;
   ifmap::zookeeper::Options election;
   std::filesystem::path election_digest_file;
   std::chrono::milliseconds resign_after = std::chrono::seconds{60};
@@ -46,8 +46,14 @@ bool parse(Settings& settings, std::span<const char* const> arguments) {
       "      --vtep tcp:192.0.2.9:6640 --election zk1:2181/l2gw");
   cli::add_text(app, "--router", "NAME", settings.router, "The physical-router's whole name in the graph")
       ->required();
-  cli::add_text(app, "--vtep", "ADDRESS", settings.vtep, "unix:PATH or tcp:HOST:PORT")->required();
-  cli::add_seconds(app, "--vtep-timeout", settings.vtep_timeout, "For each of its answers (10)");
+  cli::add_text(app, "--vtep", "ADDRESS", settings.vtep.address,
+                "unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT[:ADDRESS] or pssl:PORT[:ADDRESS] if "
+                "it dials in")
+      ->required();
+  cli::add_seconds(app, "--vtep-timeout", settings.vtep.timeout, "For each of its answers (10)");
+  cli::add_file(app, "--vtep-ca", settings.vtep.ca, "The device's authority, or its own certificate");
+  cli::add_file(app, "--vtep-cert", settings.vtep.cert, "Our certificate towards it");
+  cli::add_file(app, "--vtep-key", settings.vtep.key, "That certificate's key");
   cli::add_text(app, "--election", "HOSTS/PATH", settings.election.address,
                 "Write only while elected, through this ZooKeeper");
   cli::add_seconds(app, "--election-timeout", settings.election.session_timeout,
@@ -67,40 +73,15 @@ bool parse(Settings& settings, std::span<const char* const> arguments) {
   return cli::parse(app, arguments);
 }
 
-/// Logs each piece of news once, and each further failure with its age.
-class Commentary {
- public:
-  void operator()(const reconcile::Status& status) {
-    std::set<std::string> lines;
-    const auto say = [&](LogLevel level, const std::string& line, const std::string& age = {}) {
-      if (lines.insert(line).second && !said_.contains(line)) cli::log(level, ifmap::printable(line) + age);
-    };
-    const auto complain = [&](const std::string& subject, const reconcile::Problem& problem) {
-      if (problem.attempts == 0) return say(LogLevel::warning, subject + ": " + problem.message);
-      const auto age =
-          std::chrono::round<std::chrono::seconds>(std::chrono::steady_clock::now() - problem.since);
-      say(LogLevel::warning,
-          subject + ", attempt " + std::to_string(problem.attempts) + ": " + problem.message,
-          " (for " + std::to_string(age.count()) + " s)");
-    };
-    if (status.device)
-      complain(status.role == reconcile::Role::fenced ? "fenced" : "the device", *status.device);
-    for (const auto& [key, problem] : status.problems) complain(key, problem);
-    if (status.is_converged) say(LogLevel::info, "the device is equal to the graph");
-    said_ = std::move(lines);
-  }
-
- private:
-  std::set<std::string> said_;
-};
-
 class Agent {
  public:
   explicit Agent(Settings settings)
       : settings_{std::move(settings)},
-        vtep_{settings_.vtep, settings_.vtep_timeout, settings_.router},
-        reconciler_{vtep_, {.on_status = Commentary{}}},
+        vtep_{settings_.vtep, settings_.router},
+        reconciler_{vtep_, {.on_status = Commentary{vtep_}}},
         client_{client_options()} {
+    if (vtep_.link().is_listening())
+      cli::log(LogLevel::info, "listening for the device at " + vtep_.link().address());
     if (!settings_.election_digest_file.empty())
       settings_.election.digest = cli::read_secret(settings_.election_digest_file);
     if (!settings_.introspect.empty()) {
@@ -112,6 +93,8 @@ class Agent {
     }
     settings_.election.address.empty() ? reconciler_.lead(0) : join_election();
     feed_ = client_.graph().subscribe_subgraph(walk_from(settings_.router),
+                                               [this](const ifmap::db::Changes&) { refresh(); });
+    settings_feed_ = client_.graph().subscribe({.types = {vrouter_settings}},
                                                [this](const ifmap::db::Changes&) { refresh(); });
     client_.start();
     reviewer_ = std::jthread{std::bind_front(&Agent::keep_reviewing, this)};
@@ -145,9 +128,14 @@ class Agent {
     if (is_synced && !view.find("physical-router", settings_.router))
       cli::log(LogLevel::warning, "the graph has no physical-router " + settings_.router);
     is_on_probation_ = is_synced && !has_earned_trust(status);
-    reconciler_.desire(desired_for(view, settings_.router), is_synced && !is_on_probation_
-                                                                ? reconcile::Standing::confirmed
-                                                                : reconcile::Standing::unconfirmed);
+    Desired desired = desired_for(view, settings_.router);
+    for (const std::string& remark : desired.remarks) {
+      if (!remarks_.contains(remark)) cli::log(LogLevel::warning, ifmap::printable(remark));
+    }
+    remarks_ = std::move(desired.remarks);
+    reconciler_.desire(std::move(desired.objects), is_synced && !is_on_probation_
+                                                       ? reconcile::Standing::confirmed
+                                                       : reconcile::Standing::unconfirmed);
     if (election_ && is_synced) election_->stand();
   }
 
@@ -204,6 +192,7 @@ class Agent {
   Vtep vtep_;
   reconcile::Reconciler reconciler_;
   std::optional<ifmap::zookeeper::Election> election_;
+  std::set<std::string> remarks_;
   bool has_baseline_ = false;
   bool is_on_probation_ = false;
   std::chrono::steady_clock::time_point probation_began_;
@@ -211,6 +200,7 @@ class Agent {
   ifmap::Client client_;
   std::optional<ifmap::introspection::Server> introspection_;
   ifmap::db::Feed feed_;
+  ifmap::db::Feed settings_feed_;
   std::jthread reviewer_;
 };
 

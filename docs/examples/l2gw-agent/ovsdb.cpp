@@ -1,172 +1,150 @@
 #include "ovsdb.hpp"
 
-#include <array>
-#include <optional>
+#include <stdexcept>
 #include <utility>
 
-#include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/json/serialize.hpp>
-#include <boost/json/stream_parser.hpp>
+
+#include "discovery/src/json_fields.hpp"
+#include "notation.hpp"
 
 namespace l2gw {
 namespace {
 
-namespace asio = boost::asio;
 namespace json = boost::json;
-using boost::system::error_code;
+using ifmap::discovery::field;
 using std::chrono::milliseconds;
-using Endpoint = asio::generic::stream_protocol::endpoint;
+using std::chrono::steady_clock;
 
-constexpr const char* database = "hardware_vtep";
-
-std::vector<Endpoint> endpoints_of(const std::string& address, asio::io_context& io) {
-  if (address.starts_with("unix:")) return {asio::local::stream_protocol::endpoint{address.substr(5)}};
-  const std::size_t colon = address.rfind(':');
-  std::string host = address.substr(4, colon - 4);
-  std::erase_if(host, [](char character) { return character == '[' || character == ']'; });
-  std::vector<Endpoint> endpoints;
-  for (const auto& found : asio::ip::tcp::resolver{io}.resolve(host, address.substr(colon + 1)))
-    endpoints.emplace_back(found.endpoint());
-  return endpoints;
-}
+constexpr const char* database_name = "hardware_vtep";
 
 }  // namespace
 
-/// After any exception it is of no more use.
-class Ovsdb::Connection {
- public:
-  Connection(const std::string& address, milliseconds timeout) : timeout_{timeout} {
-    error_code outcome;
-    for (const Endpoint& endpoint : endpoints_of(address, io_)) {
-      socket_.close();
-      socket_.async_connect(endpoint, [&](error_code error) { outcome = error; });
-      run_for(timeout_);
-      if (!outcome) return;
-    }
-    require(outcome);
-  }
+std::string Schema::version() const { return text_of(description_.at("version")); }
 
-  json::value call(std::string_view method, json::array parameters) {
-    send({{"method", method}, {"params", std::move(parameters)}, {"id", ++last_id_}});
-    const auto deadline = std::chrono::steady_clock::now() + timeout_;
-    while (!reply_) {
-      if (!receive(std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now())))
-        require(asio::error::timed_out);
-    }
-    json::value reply = std::exchange(reply_, std::nullopt).value();
-    if (!reply.at("error").is_null()) throw std::runtime_error{json::serialize(reply.at("error"))};
-    return std::move(reply.at("result"));
-  }
-
-  bool has_news() {
-    while (!has_news_ && receive(milliseconds{1})) {
-    }
-    return std::exchange(has_news_, false);
-  }
-
- private:
-  static void require(error_code error) {
-    if (error == asio::error::operation_aborted) error = asio::error::timed_out;
-    if (error)
-      throw std::runtime_error{error == asio::error::eof ? "it closed the connection" : error.message()};
-  }
-
-  /// Ends the operation that has been begun, one way or the other.
-  void run_for(milliseconds time) {
-    io_.restart();
-    if (io_.run_for(time); io_.stopped()) return;
-    socket_.cancel();
-    io_.run();
-  }
-
-  void send(const json::object& message) {
-    const std::string text = json::serialize(message);
-    error_code outcome;
-    asio::async_write(socket_, asio::buffer(text),
-                      [&](error_code error, std::size_t /*sent*/) { outcome = error; });
-    run_for(timeout_);
-    require(outcome);
-  }
-
-  /// Returns false if nothing came in that time.
-  bool receive(milliseconds time) {
-    if (time.count() <= 0) return false;
-    error_code outcome;
-    std::string_view bytes;
-    socket_.async_read_some(asio::buffer(block_), [&](error_code error, std::size_t size) {
-      outcome = error;
-      bytes = {block_.data(), size};
-    });
-    run_for(time);
-    if (outcome == asio::error::operation_aborted) return false;
-    require(outcome);
-    // Messages follow each other with nothing to part them.
-    while (!bytes.empty()) {
-      bytes.remove_prefix(parser_.write_some(bytes.data(), bytes.size()));
-      if (!parser_.done()) continue;
-      on_message(parser_.release().as_object());
-      parser_.reset();
-    }
-    return true;
-  }
-
-  void on_message(const json::object& message) {
-    const json::value* method = message.if_contains("method");
-    if (method == nullptr) {
-      if (message.at("id") == last_id_) reply_.emplace(message);
-    } else if (*method == "echo") {
-      send({{"result", message.at("params")}, {"error", nullptr}, {"id", message.at("id")}});
-    } else {
-      has_news_ = true;
-    }
-  }
-
-  milliseconds timeout_;
-  asio::io_context io_;
-  asio::generic::stream_protocol::socket socket_{io_};
-  std::array<char, 65'536> block_{};
-  json::stream_parser parser_;
-  std::int64_t last_id_ = 0;
-  std::optional<json::value> reply_;
-  bool has_news_ = false;
-};
-
-Ovsdb::Ovsdb(const std::string& address, milliseconds timeout, json::object monitored)
-    : address_{address}, timeout_{timeout}, monitored_(std::move(monitored)) {
-  const bool is_tcp = address.starts_with("tcp:") && address.rfind(':') > 4 && !address.ends_with(':');
-  if (!is_tcp && (!address.starts_with("unix:") || address == "unix:"))
-    throw std::invalid_argument{"--vtep: expected unix:PATH or tcp:HOST:PORT, not '" + address + "'"};
-  for (auto& [table, columns] : monitored_)
-    columns = json::object{{"columns", columns}, {"select", json::object{{"initial", false}}}};
+bool Schema::has(std::string_view table, std::string_view column) const {
+  return !field(field(field(field(description_, "tables"), table), "columns"), column).is_null();
 }
 
-Ovsdb::~Ovsdb() = default;
-
-json::array Ovsdb::transact(const json::array& operations) {
-  try {
-    if (!connection_) {
-      connection_ = std::make_unique<Connection>(address_, timeout_);
-      connection_->call("monitor", {database, nullptr, monitored_});
+json::object Schema::existing(const json::object& wanted) const {
+  json::object found;
+  for (const auto& [table, columns] : wanted) {
+    json::array& kept = found[table].emplace_array();
+    for (const json::value& column : columns.as_array()) {
+      if (has(table, column.as_string())) kept.push_back(column);
     }
-    json::array parameters = operations;
-    parameters.emplace(parameters.begin(), database);
-    return connection_->call("transact", std::move(parameters)).as_array();
-  } catch (const std::exception& error) {
-    connection_.reset();
-    throw std::runtime_error{address_ + ": " + error.what()};
   }
+  return found;
+}
+
+Ovsdb::Ovsdb(const LinkOptions& options, json::object monitored)
+    : link_{options}, timeout_{options.timeout}, monitored_(std::move(monitored)) {}
+
+const Schema& Ovsdb::schema() {
+  if (!schema_) connect();
+  return schema_.value();
+}
+
+/// While an agent stands by, the device's calls queue up, and it gives up on all but the last.
+void Ovsdb::connect() {
+  for (const auto deadline = steady_clock::now() + timeout_; !schema_;) {
+    try {
+      schema_ = greet();
+    } catch (const std::exception& error) {
+      if (!link_.has_caller() || steady_clock::now() > deadline) fail(error);
+      disconnect();
+    }
+  }
+}
+
+Schema Ovsdb::greet() {
+  link_.open();
+  Schema schema{call("get_schema", json::array{database_name})};
+  json::object requests = schema.existing(monitored_);
+  for (auto& [table, columns] : requests)
+    columns = json::object{{"columns", columns}, {"select", json::object{{"initial", false}}}};
+  call("monitor", {database_name, nullptr, std::move(requests)});
+  return schema;
+}
+
+void Ovsdb::fail(const std::exception& error) {
+  disconnect();
+  throw std::runtime_error{link_.address() + ": " + error.what()};
+}
+
+void Ovsdb::disconnect() {
+  link_.close();
+  schema_.reset();
+  parser_.reset();
+  reply_.reset();
+}
+
+json::array Ovsdb::transact(json::array operations) {
+  if (!schema_) connect();
+  try {
+    operations.emplace(operations.begin(), database_name);
+    return std::move(call("transact", std::move(operations)).as_array());
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+}
+
+std::vector<json::array> Ovsdb::read(json::array selects) {
+  std::vector<json::array> rows;
+  for (json::value& result : transact(std::move(selects))) {
+    if (!field(result, "rows").is_array())
+      throw std::runtime_error{"the device refused a read: " + json::serialize(result)};
+    rows.emplace_back(std::move(result.at("rows").as_array()));
+  }
+  return rows;
 }
 
 bool Ovsdb::has_news() {
   try {
-    return connection_ && connection_->has_news();
+    while (schema_ && !has_news_ && receive(milliseconds{1})) {
+    }
+    return std::exchange(has_news_, false);
   } catch (const std::exception&) {
-    connection_.reset();
+    disconnect();
     return true;
+  }
+}
+
+json::value Ovsdb::call(std::string_view method, json::array parameters) {
+  json::object request{{"method", method}, {"id", ++last_id_}};
+  request["params"] = std::move(parameters);
+  link_.send(json::serialize(request));
+  for (const auto deadline = steady_clock::now() + timeout_; !reply_;) {
+    const auto left = std::chrono::ceil<milliseconds>(deadline - steady_clock::now());
+    if (left.count() <= 0 || !receive(left)) throw std::runtime_error{"timed out: no answer"};
+  }
+  json::value reply = std::exchange(reply_, std::nullopt).value();
+  if (!reply.at("error").is_null()) throw std::runtime_error{json::serialize(reply.at("error"))};
+  return std::move(reply.at("result"));
+}
+
+bool Ovsdb::receive(milliseconds time) {
+  std::string_view bytes = link_.receive(time);
+  if (bytes.empty()) return false;
+  // Messages follow each other with nothing to part them.
+  while (!bytes.empty()) {
+    bytes.remove_prefix(parser_.write_some(bytes.data(), bytes.size()));
+    if (!parser_.done()) continue;
+    on_message(parser_.release());
+    parser_.reset();
+  }
+  return true;
+}
+
+void Ovsdb::on_message(json::value message) {
+  const json::value& method = field(message, "method");
+  if (method.is_null()) {
+    if (message.at("id") == last_id_) reply_.emplace(std::move(message));
+  } else if (method == "echo") {
+    link_.send(json::serialize(
+        json::object{{"result", message.at("params")}, {"error", nullptr}, {"id", message.at("id")}}));
+  } else {
+    has_news_ = true;
   }
 }
 

@@ -1,37 +1,68 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
+#include <optional>
 #include <string>
 
+#include <boost/json/stream_parser.hpp>
 #include <boost/json/value.hpp>
+
+#include "link.hpp"
 
 namespace l2gw {
 
+/// What a device's database has. Columns have been added with almost every version.
+class Schema {
+ public:
+  explicit Schema(boost::json::value description) : description_(std::move(description)) {}
+
+  [[nodiscard]] std::string version() const;
+  [[nodiscard]] bool has(std::string_view table, std::string_view column) const;
+  /// Of the lists of columns in `wanted`, by table, those that exist.
+  [[nodiscard]] boost::json::object existing(const boost::json::object& wanted) const;
+
+ private:
+  boost::json::value description_;
+};
+
 /// A blocking client of OVSDB's JSON-RPC (RFC 7047), for the database hardware_vtep. It connects when it
-/// needs to.
+/// needs to, and throws if there is no answer.
 class Ovsdb {
  public:
-  /// `address` is `unix:PATH` or `tcp:HOST:PORT`, or it throws std::invalid_argument. `monitored` names the
-  /// columns of each table that has_news() is about.
-  Ovsdb(const std::string& address, std::chrono::milliseconds timeout, boost::json::object monitored);
-  Ovsdb(const Ovsdb&) = delete;
-  Ovsdb& operator=(const Ovsdb&) = delete;
-  ~Ovsdb();
+  /// `monitored` names the columns of each table that has_news() is about.
+  Ovsdb(const LinkOptions& options, boost::json::object monitored);
 
-  /// One result for each operation, and one more if the commit failed. Throws if there is no answer.
-  boost::json::array transact(const boost::json::array& operations);
+  [[nodiscard]] const Link& link() const { return link_; }
+  const Schema& schema();
+
+  /// One result for each operation, and one more if the commit failed.
+  boost::json::array transact(boost::json::array operations);
+  /// The rows of each of these selects. Throws if the device refuses one.
+  std::vector<boost::json::array> read(boost::json::array selects);
+
   /// Whether the connection has dropped, or a monitored column has changed, since the last call. It does not
   /// wait.
   bool has_news();
 
  private:
-  class Connection;
+  void connect();
+  Schema greet();
+  [[noreturn]] void fail(const std::exception& error);
+  void disconnect();
+  boost::json::value call(std::string_view method, boost::json::array parameters);
+  /// Returns false if nothing came in that time.
+  bool receive(std::chrono::milliseconds time);
+  void on_message(boost::json::value message);
 
-  std::string address_;
+  Link link_;
   std::chrono::milliseconds timeout_;
   boost::json::object monitored_;
-  std::unique_ptr<Connection> connection_;
+
+  std::optional<Schema> schema_;  ///< Only while it is connected.
+  boost::json::stream_parser parser_;
+  std::int64_t last_id_ = 0;
+  std::optional<boost::json::value> reply_;
+  bool has_news_ = false;
 };
 
 }  // namespace l2gw

@@ -2,54 +2,78 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <boost/json/value.hpp>
-
 #include "ifmap/reconcile/device.hpp"
+#include "ovsdb.hpp"
+#include "tunnel_keys.hpp"
 
 namespace l2gw {
 
 /// The key in a Logical_Switch's other_config that says whose it is. Its value is the physical router.
 inline constexpr const char* owner_key = "l2gw-agent:router";
-inline constexpr const char* flooded_mac = "unknown-dst";
-inline constexpr const char* encapsulation = "vxlan_over_ipv4";
+/// Before schema 1.5.1 that column does not exist, and the description says it.
+inline std::string owner_description(const std::string& router) { return owner_key + ("=" + router); }
 
-/// The pairs of an OVSDB map.
-inline const boost::json::array& pairs_in(const boost::json::value& map) { return map.at(1).as_array(); }
+inline constexpr const char* flooded_mac = "unknown-dst";
+/// In the other mode a device floods to only one of the hypervisors, and leaves the rest to that one.
+inline constexpr const char* flood_to_all = "source_node";
+
+/// The UUIDs of a device's locators, by address. The schema allows only one for each, so they are shared with
+/// whoever has made them.
+using Locators = std::map<std::string, boost::json::value>;
+Locators read_locators(Ovsdb& database);
 
 /// What one transaction has read from a device.
 class Tables {
  public:
-  /// By table.
+  /// All that matter, by table. An old schema lacks some.
   static boost::json::object columns();
-  static boost::json::array selects();
 
-  /// `results` answer selects().
-  Tables(const boost::json::array& results, const std::string& router);
+  Tables(Ovsdb& database, const std::string& router);
 
   [[nodiscard]] const ifmap::reconcile::Objects& objects() const { return objects_; }
+  /// What the device itself complains of, and what is wrong there that no write of ours can mend.
+  [[nodiscard]] const std::set<std::string>& faults() const { return faults_; }
+
   /// The UUID of a port or of one of our switches. Throws if there is none with this key.
   [[nodiscard]] const boost::json::value& uuid_of(const std::string& key) const;
-  /// By address. The schema allows only one for each, so they are shared with whoever has made them.
-  [[nodiscard]] const std::map<std::string, boost::json::value>& locators() const { return locators_; }
+  /// The UUIDs of all rows for this key of a MAC address or of tunnels.
+  [[nodiscard]] std::span<const boost::json::value> rows_of(const std::string& key) const;
+  /// The hypervisors that one of our switches floods to.
+  [[nodiscard]] const std::set<std::string>& flooded_addresses(const std::string& network) const;
+  /// A transaction keeps these current.
+  [[nodiscard]] TunnelKeys& tunnel_keys() { return tunnel_keys_; }
+
+  // Reading all again for each batch would take quadratic time, so it is put off until it matters.
+  void note_written(std::span<const ifmap::reconcile::Operation> batch);
+  [[nodiscard]] bool can_serve(std::span<const ifmap::reconcile::Operation> batch) const;
 
  private:
   struct Switch {
     std::string name;
     bool is_ours;
+    std::set<std::string> flooded_addresses = {};
   };
+  using AddressOf = std::map<std::string, std::string>;  ///< By the locator's UUID.
 
   void add_switches(const boost::json::array& rows, const std::string& router);
+  void note_shared_keys();
   void add_ports(const boost::json::array& rows);
-  void add_tunnels(const boost::json::array& macs, const boost::json::array& sets,
-                   const boost::json::array& locators);
+  void add_tunnels(const boost::json::array& rows, const boost::json::array& sets,
+                   const AddressOf& address_of);
+  void add_macs(const boost::json::array& rows, const AddressOf& address_of);
+  void add_row(const std::string& key, const boost::json::value& row, const ifmap::reconcile::Object& object);
+  void add_faults(const std::string& kind, const boost::json::array& rows, std::string_view column);
 
   ifmap::reconcile::Objects objects_;
-  std::map<std::string, boost::json::value> uuids_;
-  std::map<std::string, boost::json::value> locators_;
+  std::set<std::string> faults_;
+  std::map<std::string, std::vector<boost::json::value>> uuids_;
   std::map<std::string, Switch> switches_;  ///< By UUID.
+  TunnelKeys tunnel_keys_;
+  std::set<std::string> written_;
 };
 
 }  // namespace l2gw

@@ -7,6 +7,7 @@
 
 #include "common/number.hpp"
 #include "keys.hpp"
+#include "notation.hpp"
 
 namespace l2gw {
 namespace {
@@ -20,6 +21,22 @@ std::int64_t number_up_to(std::int64_t most, const std::string& text, const std:
   return number;
 }
 
+void check_mac(const std::string& mac) {
+  const auto fits = [](char found, char wanted) {
+    return wanted == ':' ? found == ':'
+                         : std::string_view{"0123456789abcdef"}.find(found) != std::string::npos;
+  };
+  if (!std::ranges::equal(mac, std::string_view{"xx:xx:xx:xx:xx:xx"}, fits))
+    throw std::runtime_error{"'" + mac + "' is no MAC address"};
+}
+
+std::set<std::string> lines_of(const std::string& text) {
+  std::set<std::string> lines;
+  std::istringstream in{text};
+  for (std::string line; std::getline(in, line);) lines.insert(line);
+  return lines;
+}
+
 }  // namespace
 
 void Transaction::add(const Operation& operation) {
@@ -27,63 +44,122 @@ void Transaction::add(const Operation& operation) {
   const std::string rest = key.substr(key.find(' ') + 1);
   if (key == switch_key(rest)) return write_switch(rest, operation);
   if (key == tunnels_key(rest)) return write_tunnels(rest, operation);
-  constexpr std::string_view between = " on ";
-  write_binding(rest.substr(0, rest.find(between)), rest.substr(rest.find(between) + between.size()),
-                operation);
-}
-
-void Transaction::write_switch(const std::string& network, const Operation& operation) {
-  json::array ours = clause("name", "==", json::string{network});
-  ours.push_back(json::array{"other_config", "includes", map_of(owner_key, json::string{router_})});
-  if (operation.kind == Operation::Kind::remove)
-    return operations_.push_back(
-        json::object{{"op", "delete"}, {"table", "Logical_Switch"}, {"where", ours}});
-
-  json::array tunnel_key;
-  if (!operation.object.value.empty())
-    tunnel_key.emplace_back(number_up_to(0xFFFFFF, operation.object.value, "VXLAN network identifier"));
-  json::object row{{"tunnel_key", json::array{"set", tunnel_key}}};
-  if (operation.kind == Operation::Kind::update)
-    return operations_.push_back(
-        json::object{{"op", "update"}, {"table", "Logical_Switch"}, {"where", ours}, {"row", row}});
-  row["name"] = network;
-  row["other_config"] = map_of(owner_key, json::string{router_});
-  insert("Logical_Switch", std::move(row));
+  const bool is_mac = key.starts_with("mac ");
+  const std::string_view between = is_mac ? " in " : " on ";
+  const std::string first = rest.substr(0, rest.find(between));
+  const std::string second = rest.substr(first.size() + between.size());
+  is_mac ? write_mac(first, second, operation) : write_binding(first, second, operation);
 }
 
 /// Deleting a pair takes only that very pair, and inserting one replaces none.
+json::array Transaction::finish() {
+  for (const auto& [port, changes] : bindings_) {
+    json::object mutate =
+        operation_on("Physical_Port", "mutate", clause("_uuid", "==", json::array{"uuid", port}));
+    mutate["mutations"] =
+        json::array{json::array{"vlan_bindings", "delete", json::array{"map", changes.removed}},
+                    json::array{"vlan_bindings", "insert", json::array{"map", changes.added}}};
+    operations_.push_back(std::move(mutate));
+  }
+  return std::move(operations_);
+}
+
+void Transaction::write_switch(const std::string& network, const Operation& operation) {
+  if (operation.kind == Operation::Kind::remove) {
+    tables_->tunnel_keys().set(network, {});
+    return delete_rows("Logical_Switch", operation.key);
+  }
+  json::object row{{"tunnel_key", json::array{"set", claim_tunnel_key(network, operation.object.value)}}};
+  if (schema_->has("Logical_Switch", "replication_mode")) row["replication_mode"] = flood_to_all;
+  if (operation.kind == Operation::Kind::update) {
+    json::object update =
+        operation_on("Logical_Switch", "update", clause("_uuid", "==", tables_->uuid_of(operation.key)));
+    update["row"] = std::move(row);
+    return operations_.push_back(std::move(update));
+  }
+  row["name"] = network;
+  if (schema_->has("Logical_Switch", "other_config")) {
+    row["other_config"] = map_of(owner_key, json::string{router_});
+  } else {
+    row["description"] = owner_description(router_);
+  }
+  insert("Logical_Switch", std::move(row));
+}
+
+/// Returns the members of the switch's tunnel_key.
+///
+/// A switch whose new key is taken gives up its old one, which the vRouters have left. Otherwise two networks
+/// that swap their keys would wait for each other for ever.
+json::array Transaction::claim_tunnel_key(const std::string& network, std::string key) {
+  TunnelKeys& keys = tables_->tunnel_keys();
+  const std::string old_key = keys.of(network);
+  if (const std::optional<std::string> rival = keys.rival(network, key)) {
+    const std::string conflict = "conflict: tunnel key " + key + " belongs to " + switch_key(*rival);
+    if (old_key.empty()) throw std::runtime_error{conflict};
+    shortfalls_.insert(switch_key(network) + " has given up tunnel key " + old_key + "; " + conflict);
+    key.clear();
+  }
+  keys.set(network, key);
+  json::array members;
+  if (key.empty()) return members;
+  members.emplace_back(number_up_to(0xFFFFFF, key, "VXLAN network identifier"));
+  // Another owner may have taken it since the tables were read.
+  if (key != old_key)
+    operations_.push_back(require_rows(Rows::none, "Logical_Switch", clause("tunnel_key", "==", members[0])));
+  return members;
+}
+
 void Transaction::write_binding(const std::string& vlan, const std::string& port,
                                 const Operation& operation) {
   const std::int64_t tag = number_up_to(4095, vlan, "VLAN tag");
   if (operation.object.value.empty()) throw std::runtime_error{"the graph puts more than one network on it"};
+  BindingChanges& changes = bindings_[id_of(tables_->uuid_of(port_key(port)))];
   const auto old = tables_->objects().find(operation.key);
   if (old != tables_->objects().end() && operation.kind != Operation::Kind::create)
-    mutate_bindings(port, "delete", tag, old->second.value);
-  if (operation.kind != Operation::Kind::remove) mutate_bindings(port, "insert", tag, operation.object.value);
+    changes.removed.push_back(json::array{tag, tables_->uuid_of(switch_key(old->second.value))});
+  if (operation.kind != Operation::Kind::remove)
+    changes.added.push_back(json::array{tag, tables_->uuid_of(switch_key(operation.object.value))});
 }
 
 /// A set of locators cannot be changed, and it and they vanish at the commit unless a row refers to them. So
 /// all three are replaced together.
 void Transaction::write_tunnels(const std::string& network, const Operation& operation) {
   const json::value& logical_switch = tables_->uuid_of(switch_key(network));
-  json::array flooding = clause("logical_switch", "==", logical_switch);
-  flooding.push_back(json::array{"MAC", "==", flooded_mac});
-  operations_.push_back(json::object{{"op", "delete"}, {"table", "Mcast_Macs_Remote"}, {"where", flooding}});
+  delete_rows("Mcast_Macs_Remote", operation.key);
   if (operation.kind == Operation::Kind::remove) return;
 
+  const std::set<std::string> addresses = lines_of(operation.object.value);
   json::array members;
-  std::istringstream addresses{operation.object.value};
-  for (std::string address; std::getline(addresses, address);) {
-    if (in_addr parsed{}; inet_pton(AF_INET, address.c_str(), &parsed) != 1)
-      throw std::runtime_error{"'" + address + "' is no IPv4 address"};
-    json::value& locator = locators_[address];
-    if (locator.is_null())
-      locator = insert("Physical_Locator", {{"encapsulation_type", encapsulation}, {"dst_ip", address}});
-    members.push_back(locator);
-  }
+  for (const std::string& address : addresses) members.push_back(locator_of(address));
   const json::value set = insert("Physical_Locator_Set", {{"locators", json::array{"set", members}}});
   insert("Mcast_Macs_Remote",
          {{"MAC", flooded_mac}, {"logical_switch", logical_switch}, {"locator_set", set}});
+
+  // The MAC addresses behind a hypervisor go with it, since nothing would show afterwards that they are ours.
+  for (const std::string& address : tables_->flooded_addresses(network)) {
+    if (addresses.contains(address) || !locators_.contains(address)) continue;
+    json::array behind_it = clause("logical_switch", "==", logical_switch);
+    behind_it.push_back(json::array{"locator", "==", locators_.at(address)});
+    operations_.push_back(operation_on("Ucast_Macs_Remote", "delete", std::move(behind_it)));
+  }
+}
+
+void Transaction::write_mac(const std::string& mac, const std::string& network, const Operation& operation) {
+  delete_rows("Ucast_Macs_Remote", operation.key);
+  if (operation.kind == Operation::Kind::remove) return;
+  check_mac(mac);
+  insert("Ucast_Macs_Remote", {{"MAC", mac},
+                               {"logical_switch", tables_->uuid_of(switch_key(network))},
+                               {"locator", locator_of(operation.object.value)}});
+}
+
+json::value Transaction::locator_of(const std::string& address) {
+  if (in_addr parsed{}; inet_pton(AF_INET, address.c_str(), &parsed) != 1)
+    throw std::runtime_error{"'" + address + "' is no IPv4 address"};
+  json::value& locator = locators_[address];
+  if (locator.is_null())
+    locator = insert("Physical_Locator", {{"encapsulation_type", "vxlan_over_ipv4"}, {"dst_ip", address}});
+  return locator;
 }
 
 json::value Transaction::insert(std::string_view table, json::object row) {
@@ -93,13 +169,10 @@ json::value Transaction::insert(std::string_view table, json::object row) {
   return json::array{"named-uuid", name};
 }
 
-void Transaction::mutate_bindings(const std::string& port, std::string_view verb, std::int64_t vlan,
-                                  const std::string& network) {
-  operations_.push_back(json::object{
-      {"op", "mutate"},
-      {"table", "Physical_Port"},
-      {"where", clause("_uuid", "==", tables_->uuid_of(port_key(port)))},
-      {"mutations", clause("vlan_bindings", verb, map_of(vlan, tables_->uuid_of(switch_key(network))))}});
+/// By their UUIDs, which is the only kind of condition that costs the device no scan of the table.
+void Transaction::delete_rows(std::string_view table, const std::string& key) {
+  for (const json::value& uuid : tables_->rows_of(key))
+    operations_.push_back(operation_on(table, "delete", clause("_uuid", "==", uuid)));
 }
 
 }  // namespace l2gw

@@ -4,45 +4,50 @@
 
 namespace l2gw {
 
-inline boost::json::array map_of(boost::json::value key, boost::json::value value) {
-  boost::json::array pairs;
-  pairs.emplace_back(boost::json::array{std::move(key), std::move(value)});
-  return {"map", std::move(pairs)};
-}
-
-/// A list of one condition or mutation, such as `[["name", "==", "red"]]`.
-inline boost::json::array clause(std::string_view column, std::string_view verb, boost::json::value operand) {
-  boost::json::array list;
-  list.emplace_back(boost::json::array{column, verb, std::move(operand)});
-  return list;
-}
-
 /// Turns operations on objects into operations on rows. Each of those can hit only a row that is ours, even
 /// if it reaches the device late.
 class Transaction {
  public:
-  Transaction(const Tables& tables, std::string router)
-      : tables_{&tables}, router_{std::move(router)}, locators_{tables.locators()} {}
+  /// If the transaction fails, `tables` must be thrown away.
+  Transaction(Tables& tables, Locators locators, const Schema& schema, std::string router)
+      : tables_{&tables}, locators_{std::move(locators)}, schema_{&schema}, router_{std::move(router)} {}
 
   /// Throws if the object cannot be written.
   void add(const ifmap::reconcile::Operation& operation);
-  [[nodiscard]] const boost::json::array& operations() const { return operations_; }
+  /// Of the operations so far.
+  [[nodiscard]] std::size_t size() const { return operations_.size(); }
+  /// What it leaves undone although it succeeds.
+  [[nodiscard]] const std::set<std::string>& shortfalls() const { return shortfalls_; }
+  boost::json::array finish();
 
  private:
+  /// Pairs of a VLAN and a switch.
+  struct BindingChanges {
+    boost::json::array removed;
+    boost::json::array added;
+  };
+
   void write_switch(const std::string& network, const ifmap::reconcile::Operation& operation);
+  boost::json::array claim_tunnel_key(const std::string& network, std::string key);
   void write_binding(const std::string& vlan, const std::string& port,
                      const ifmap::reconcile::Operation& operation);
   void write_tunnels(const std::string& network, const ifmap::reconcile::Operation& operation);
+  void write_mac(const std::string& mac, const std::string& network,
+                 const ifmap::reconcile::Operation& operation);
 
-  /// Returns how the rest of the transaction can refer to the row.
+  /// These two return how the rest of the transaction can refer to the row.
+  boost::json::value locator_of(const std::string& address);
   boost::json::value insert(std::string_view table, boost::json::object row);
-  void mutate_bindings(const std::string& port, std::string_view verb, std::int64_t vlan,
-                       const std::string& network);
+  void delete_rows(std::string_view table, const std::string& key);
 
-  const Tables* tables_;
+  Tables* tables_;
+  Locators locators_;
+  const Schema* schema_;
   std::string router_;
-  std::map<std::string, boost::json::value> locators_;
   boost::json::array operations_;
+  /// By the port's UUID. The device copies a port's whole map for each mutation, so they go as one.
+  std::map<std::string, BindingChanges> bindings_;
+  std::set<std::string> shortfalls_;
 };
 
 }  // namespace l2gw

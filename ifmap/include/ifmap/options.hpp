@@ -55,7 +55,8 @@ struct ClientOptions {
   std::chrono::milliseconds probe_interval = std::chrono::seconds{5};
   /// A server is lost when it owes an answer and no byte comes for this long.
   std::chrono::milliseconds probe_timeout = std::chrono::seconds{30};
-  /// The same for the answers to logging in and subscribing, and for the first byte of the snapshot.
+  /// The same for the answers to logging in and subscribing, and for the first byte of the snapshot. A
+  /// server that needs longer gets twice as long each time, up to 15 minutes.
   std::optional<std::chrono::milliseconds> setup_timeout = {};  ///< By default `probe_timeout`.
   /// The delay before a failed server is tried again doubles from the first to the second, give or take half.
   std::chrono::milliseconds retry_delay = std::chrono::milliseconds{500};

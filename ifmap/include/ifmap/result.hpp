@@ -18,14 +18,14 @@ enum class Cause : std::uint8_t {
   disconnected,  ///< The connection or the session was ended from the other side.
   timed_out,
   bad_reply,     ///< The reply is not IF-MAP, or not the answer to the request.
-  refused,       ///< The server answered with an errorResult.
+  refused,       ///< The server answered with an errorResult or a SOAP Fault.
   not_confirmed  ///< No server confirmed its graph in time.
 };
 
 struct Error {
   Cause cause = Cause::bad_input;
   std::string message;    ///< One line, for people. It never holds a password.
-  std::string code = {};  ///< With Cause::refused, the errorCode, such as "AccessDenied".
+  std::string code = {};  ///< With Cause::refused, the errorCode, such as "AccessDenied", or "Fault".
 };
 
 /// What Result::value() throws if there is no value.

@@ -64,6 +64,7 @@ class Session {
 
   /// `name` has 1 to 20 characters. The next poll brings the snapshot.
   Result<> subscribe(const std::string& name, const Query& query);
+  Result<> unsubscribe(const std::string& name);
   /// The next results, in the order to apply them. Empty if none came within `wait`: the poll then stays open
   /// on the server, and the next call takes it up.
   Result<std::vector<Entry>> poll(std::chrono::milliseconds wait);

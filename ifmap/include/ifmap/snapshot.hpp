@@ -23,6 +23,7 @@ struct Snapshot {
   bool complete = false;    ///< Whether it was confirmed. If not, it may be any part of the real graph.
   std::string reason = {};  ///< Why it is not complete.
   bool from_json = false;  ///< It was read from a JSON dump, so its namespaces and cardinalities are guesses.
+  std::vector<std::string> warnings = {};  ///< What else the user should know, such as what was skipped.
 };
 
 /// Called on the reading thread, many times a second.

@@ -51,6 +51,9 @@ struct SessionStatus {
   db::Difference pending;  ///< What committing that would do to the graph.
   /// `pending.deleted`, split up: links by their type, and properties by the type of their node.
   std::map<std::string, std::size_t> deletes_by_type;
+  /// When the last reply to a poll ended. Contrail's embedded server withholds all changes for as long as
+  /// more keep coming, and only this shows it.
+  std::optional<std::chrono::steady_clock::time_point> last_poll_reply = {};
 };
 
 /// Totals since the client was made.

@@ -31,13 +31,14 @@ class Server::Impl {
   explicit Impl(const Options& options)
       : options_{options},
         certificate_{make_certificate("ifmap mock")},
-        wire_{loop_, options.chunked_replies, counters_},
+        wire_{loop_, options, counters_},
         http_{
             loop_,
             {.address = loopback_only(options.address),
              .port = options.port,
              .identity = http::Identity{certificate_.certificate_pem, certificate_.key_pem, certificate_.pin},
              .client_ca_pem = options.client_ca_pem,
+             .uses_nagle = options.dialect == Dialect::embedded,
              .on_accept = [this] { return on_accept(); },
              .on_request = [this](const auto& peer,
                                   const http::Request& request) { on_request(peer, request); },
@@ -75,12 +76,18 @@ class Server::Impl {
   void forget_everything() {
     refill_timer_.cancel();
     service_ = std::make_unique<Service>(
-        options_.dialect, counters_,
+        options_, counters_,
         [this](ConnectionId connection, std::string_view operation, std::string envelope) {
           if (const auto peer = peers_.find(connection); peer != peers_.end()) {
             wire_.send(peer->second, operation, std::move(envelope));
           }
         });
+  }
+
+  void close_idle_connections() {
+    for (const auto& [connection, peer] : std::map{peers_}) {
+      if (!service_->carries_polls(connection) && !peer->is_writing()) peer->close();
+    }
   }
 
   struct Refill {
@@ -137,9 +144,9 @@ class Server::Impl {
   void on_request(const std::shared_ptr<http::Peer>& peer, const http::Request& request) {
     const std::string_view action = request.header("SOAPAction");
     const std::optional<std::string> user = authenticate(*peer, request);
-    if (!user || wire_.strikes(Fault::Kind::wrong_password, action)) {
+    if (!user) {
       Wire::send_unauthorized(*peer);
-    } else {
+    } else if (!wire_.intercept(*peer, action)) {
       peers_.emplace(peer.get(), peer);
       service_->handle({peer.get(), *user, action, request.body});
     }
@@ -153,13 +160,13 @@ class Server::Impl {
   }
 
   void after_event(Activity activity) {
-    if (options_.dialect != Dialect::embedded) {
-      service_->answer_polls();
-    } else if (activity == Activity::change || !is_waiting_for_quiet_) {
+    const bool waits_for_quiet = options_.dialect == Dialect::embedded;
+    service_->answer_polls(waits_for_quiet ? 2 : 1);
+    if (waits_for_quiet && (activity == Activity::change || !is_waiting_for_quiet_)) {
       is_waiting_for_quiet_ = true;
       quiet_timer_.after(std::chrono::seconds{1}, [this] {
         is_waiting_for_quiet_ = false;
-        service_->answer_polls();
+        service_->answer_polls(1);
         share_counters();
       });
     }
@@ -243,6 +250,10 @@ void Server::restart(std::span<const db::Item> items) {
 
 void Server::end_sessions() {
   impl_->run([&] { impl_->service().end_sessions(); });
+}
+
+void Server::close_idle_connections() {
+  impl_->run([&] { impl_->close_idle_connections(); });
 }
 
 void Server::inject(Fault fault) {

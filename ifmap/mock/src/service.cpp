@@ -143,10 +143,14 @@ void Service::on_closed(ConnectionId connection) {
   }
 }
 
+bool Service::carries_polls(ConnectionId connection) const {
+  return std::ranges::any_of(sessions_, [&](const auto& entry) { return entry.second.polls == connection; });
+}
+
 void Service::count_sessions() const {
   counters_->open_sessions = sessions_.size();
   counters_->idle_polls = static_cast<std::size_t>(std::ranges::count_if(sessions_, [](const auto& entry) {
-    return entry.second.is_polling && !entry.second.subscriptions.has_results();
+    return entry.second.is_polling && entry.second.subscriptions.results() == 0;
   }));
 }
 
@@ -165,12 +169,18 @@ void Service::poll(Sessions::iterator session, ConnectionId connection) {
   state.is_polling = true;
 }
 
-void Service::answer_polls() {
+void Service::answer_polls(std::size_t least_results) {
   for (auto& [id, session] : sessions_) {
-    if (!session.is_polling || !session.subscriptions.has_results()) continue;
+    if (!session.is_polling || session.subscriptions.results() < least_results) continue;
     session.is_polling = false;
     reply(session.polls.value(), "poll", session.subscriptions.take_results());
   }
+}
+
+Search Service::allowed_search(pugi::xml_node element, const Namespaces& namespaces) const {
+  Search search = read_search(element, namespaces);
+  if (search.max_depth > max_depth_.value_or(SIZE_MAX)) throw Refusal{"Failure", "max-depth is too large"};
+  return search;
 }
 
 void Service::subscribe(Session& session, pugi::xml_node request, Namespaces& namespaces) {
@@ -180,14 +190,14 @@ void Service::subscribe(Session& session, pugi::xml_node request, Namespaces& na
       throw Refusal{"Failure", "a subscription's name has 1 to 20 characters"};
     if (local_name(element) == "delete") return session.subscriptions.remove(name);
     const Namespaces::Scope scope{namespaces, element};
-    session.subscriptions.add(name, read_search(element, namespaces));
+    session.subscriptions.add(name, allowed_search(element, namespaces));
     ++counters_->subscriptions;
   });
 }
 
 std::string Service::search(pugi::xml_node request, const Namespaces& namespaces) {
   ++counters_->searches;
-  const Reach reach{map_, read_search(request, namespaces), false};
+  const Reach reach{map_, allowed_search(request, namespaces), false};
   if (dialect_ == Dialect::embedded && !reach.search().report.names) return "<searchResult/>";
   std::string answer = Renderer{map_, dialect_}.result(EntryKind::found, {}, reach.rows());
   if (dialect_ != Dialect::embedded && answer.size() > reach.search().max_size) {

@@ -30,13 +30,18 @@ class Service {
  public:
   using Send = std::function<void(ConnectionId, std::string_view operation, std::string envelope)>;
 
-  Service(Dialect dialect, Counters& counters, Send send)
-      : dialect_{dialect}, counters_{&counters}, send_{std::move(send)} {}
+  Service(const Options& options, Counters& counters, Send send)
+      : dialect_{options.dialect},
+        max_depth_{options.max_depth},
+        counters_{&counters},
+        send_{std::move(send)} {}
 
   void handle(const Incoming& incoming);
   void on_closed(ConnectionId connection);
-  /// Answers each waiting poll that has results. When to call it is up to the dialect.
-  void answer_polls();
+  [[nodiscard]] bool carries_polls(ConnectionId connection) const;
+  /// Answers each waiting poll that has at least this many results. The embedded server sends a result when
+  /// one of another kind stands behind it, and the last only after a second of quiet.
+  void answer_polls(std::size_t least_results);
   /// Brings the counters that say "now" up to date.
   void count_sessions() const;
 
@@ -62,6 +67,7 @@ class Service {
   std::string new_session(const Incoming& incoming, pugi::xml_node request);
   Sessions::iterator session_of(const Incoming& incoming, pugi::xml_node request);
   void poll(Sessions::iterator session, ConnectionId connection);
+  [[nodiscard]] Search allowed_search(pugi::xml_node element, const protocol::Namespaces& namespaces) const;
   void subscribe(Session& session, pugi::xml_node request, protocol::Namespaces& namespaces);
   std::string search(pugi::xml_node request, const protocol::Namespaces& namespaces);
   void publish(Sessions::iterator session, pugi::xml_node request, protocol::Namespaces& namespaces);
@@ -73,6 +79,7 @@ class Service {
   void reply(ConnectionId connection, std::string_view operation, std::string_view answer);
 
   Dialect dialect_;
+  std::optional<std::size_t> max_depth_;
   Counters* counters_;
   Send send_;
   Map map_;

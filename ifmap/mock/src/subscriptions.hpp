@@ -24,7 +24,7 @@ class Subscriptions {
 
   void on_publish(const Edits& edits, const std::vector<Row>& notices);
 
-  [[nodiscard]] bool has_results() const { return !backlog_.empty() || !pieces_.empty(); }
+  [[nodiscard]] std::size_t results() const { return backlog_.size() + pieces_.size(); }
   /// The answer to a poll.
   std::string take_results();
 

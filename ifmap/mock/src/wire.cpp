@@ -1,6 +1,7 @@
 #include "ifmap/mock/src/wire.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include "ifmap/src/protocol/xml.hpp"
@@ -25,6 +26,23 @@ std::string answer_to_another(std::string_view operation) {
          protocol::ifmap_namespace + "'>" +
          (operation == "publish" ? "<subscribeReceived/>" : "<publishReceived/>") +
          "</i:response></e:Body></e:Envelope>";
+}
+
+bool strikes_requests(Kind kind) {
+  return kind == Kind::wrong_password || kind == Kind::interim || kind == Kind::soap_fault ||
+         kind == Kind::unavailable || kind == Kind::close;
+}
+
+void send_error(http::Peer& peer, const std::string& status_and_headers, const std::string& body) {
+  peer.write("HTTP/1.1 " + status_and_headers + "\r\nContent-Length: " + std::to_string(body.size()) +
+                 "\r\n\r\n" + body,
+             {});
+}
+
+std::string soap_fault() {
+  return std::string{"<e:Envelope xmlns:e='"} + protocol::soap_namespace +
+         "'><e:Body><e:Fault><e:Code><e:Value>e:Receiver</e:Value></e:Code><e:Reason><e:Text xml:lang='en'>"
+         "the mock was told to fail</e:Text></e:Reason></e:Fault></e:Body></e:Envelope>";
 }
 
 }  // namespace
@@ -52,10 +70,34 @@ std::string Wire::with_head(std::string body) const {
   return std::move(body.insert(0, head + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n"));
 }
 
+bool Wire::intercept(http::Peer& peer, std::string_view operation) {
+  const std::optional<Fault> fault = take_fault(operation, strikes_requests);
+  if (!fault) return false;
+  switch (fault->kind) {
+    case Kind::interim: peer.write("HTTP/1.1 100 Continue\r\n\r\n", {}); return false;
+    case Kind::wrong_password: send_unauthorized(peer); break;
+    case Kind::soap_fault: send_error(peer, "500 Internal Server Error", soap_fault()); break;
+    case Kind::unavailable:
+      send_error(peer, "503 Service Unavailable", "<html><body>No server is available<br></body></html>");
+      break;
+    default: peer.close();
+  }
+  return true;
+}
+
+void Wire::send_whole(http::Peer& peer, std::string envelope) const {
+  std::string reply = with_head(std::move(envelope));
+  if (sends_head_apart_) {
+    const std::size_t head_size = reply.find("\r\n\r\n") + 4;
+    peer.write(reply.substr(0, head_size), {});
+    reply.erase(0, head_size);
+  }
+  peer.write(std::move(reply), {});
+}
+
 void Wire::send(const std::shared_ptr<http::Peer>& peer, std::string_view operation, std::string envelope) {
-  const std::optional<Fault> fault =
-      take_fault(operation, [](Kind kind) { return kind != Kind::wrong_password; });
-  if (!fault) return peer->write(with_head(std::move(envelope)), {});
+  const std::optional<Fault> fault = take_fault(operation, std::not_fn(strikes_requests));
+  if (!fault) return send_whole(*peer, std::move(envelope));
 
   const std::string whole = with_head(envelope);
   const std::string half = whole.substr(0, whole.size() - (envelope.size() / 2));
@@ -77,8 +119,7 @@ void Wire::send(const std::shared_ptr<http::Peer>& peer, std::string_view operat
       }
       return;
     }
-    case Kind::hang:
-    case Kind::wrong_password: return;
+    default: return;  // Kind::hang
   }
 }
 
@@ -91,10 +132,8 @@ void Wire::send_later(const std::shared_ptr<http::Peer>& peer, std::string bytes
 }
 
 void Wire::send_unauthorized(http::Peer& peer) {
-  const std::string page = "<html><body>Unauthorized</body></html>";
-  peer.write("HTTP/1.1 401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"ifmap\"\r\nContent-Length: " +
-                 std::to_string(page.size()) + "\r\n\r\n" + page,
-             {});
+  send_error(peer, "401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"ifmap\"",
+             "<html><body>Unauthorized</body></html>");
 }
 
 }  // namespace ifmap::mock

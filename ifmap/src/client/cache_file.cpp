@@ -72,6 +72,22 @@ Result<> check_seal(const Trailer& trailer, const db::NodeId& root) {
                "it is the graph of another root than " + to_string(root) + ", or of a later release"};
 }
 
+/// For a file that cannot be loaded. It has our seal, or it is what a crash or a full disk leaves of a cache:
+/// nothing, zeros, or a dump that stops short.
+bool was_a_cache(const fs::path& path) {
+  if (!read_trailer(path).seal.empty()) return true;
+  std::ifstream file{path, std::ios::binary};
+  if (!file) return false;
+  std::string start(dump::xml_start().size(), '\0');
+  start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
+  if (start.find_first_not_of('\0') == std::string::npos) return true;
+  if (!dump::xml_start().starts_with(start)) return false;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(dump::xml_end)) return false;
+  }
+  return true;
+}
+
 /// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
 void block_file_size_signal() {
   sigset_t signals;
@@ -119,18 +135,37 @@ CacheFile::CacheFile(const fs::path& path, db::NodeId root)
   }
 }
 
-std::optional<CacheFile::Loaded> CacheFile::load(db::Graph& graph, const Warn& warn) const {
+std::optional<CacheFile::Loaded> CacheFile::load(db::Graph& graph, const Warn& warn) {
   std::error_code ignored;
   for (const fs::path& file : {path_, beside(".old")}) {
     if (!fs::exists(file, ignored)) continue;
     const Result<Loaded> loaded = load_one(file, graph);
+    if (loaded && loaded->is_plain_dump && file == path_) keep_plain_dump(warn);
     if (loaded) return loaded.value();
+    if (file == path_ && !was_a_cache(file)) {
+      leave_alone(loaded.error().message, warn);
+      continue;
+    }
     warn("not using the cache " + file.string() + ": " + loaded.error().message);
     // Left in its place, the next save would make it the previous copy, in place of a good one.
     if (file == path_ && loaded.error().cause == Cause::bad_input)
       fs::rename(file, beside(".damaged"), ignored);
   }
   return std::nullopt;
+}
+
+/// A dump may seed the cache, but it may also be someone's only backup.
+void CacheFile::keep_plain_dump(const Warn& warn) {
+  std::error_code problem;
+  fs::copy_file(path_, beside(".dump"), fs::copy_options::overwrite_existing, problem);
+  if (problem) return leave_alone("it is a dump, and no copy of it can be kept: " + problem.message(), warn);
+  warn(path_.string() + " is a dump, which the cache starts from and will replace; it is kept as " +
+       beside(".dump").string());
+}
+
+void CacheFile::leave_alone(const std::string& why, const Warn& warn) {
+  is_another_file_ = true;
+  warn(path_.string() + " is not a cache, so it is left alone and nothing will be saved: " + why);
 }
 
 Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& graph) const {
@@ -143,6 +178,7 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   const std::optional<Marker> marker = replica.marker.marker();
   const Trailer trailer = read_trailer(file);
   const bool is_sealed = !trailer.seal.empty();
+  loaded.is_plain_dump = !is_sealed;
   if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
   if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
     return sound.error();

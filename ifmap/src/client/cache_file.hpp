@@ -27,10 +27,13 @@ class CacheFile {
     bool is_bare_root = false;
     bool is_previous_copy = false;
     std::chrono::nanoseconds age{};
+    bool is_plain_dump = false;
   };
 
   /// Commits the newest good copy to `graph`, if there is one. A damaged FILE is moved to FILE.damaged.
-  std::optional<Loaded> load(db::Graph& graph, const Warn& warn) const;
+  std::optional<Loaded> load(db::Graph& graph, const Warn& warn);
+  /// Whether load() has found that FILE is no cache. It must then not be saved over.
+  [[nodiscard]] bool is_another_file() const { return is_another_file_; }
 
   /// Writes an XML dump, and returns the position of that very graph.
   using WriteGraph = std::function<std::optional<sync::Position>(std::ostream&)>;
@@ -41,10 +44,13 @@ class CacheFile {
  private:
   [[nodiscard]] std::filesystem::path beside(const char* suffix) const { return path_.string() + suffix; }
   Result<Loaded> load_one(const std::filesystem::path& file, db::Graph& graph) const;
+  void keep_plain_dump(const Warn& warn);
+  void leave_alone(const std::string& why, const Warn& warn);
   void write_fresh(const WriteGraph& write) const;
 
   std::filesystem::path path_;
   db::NodeId root_;
+  bool is_another_file_ = false;
 };
 
 }  // namespace ifmap::client

@@ -113,13 +113,14 @@ class Client::Impl {
 
   void open_cache(const ClientOptions& options) {
     const db::NodeId root = driver_->root();
-    const client::CacheFile file{options.cache, root};
+    client::CacheFile file{options.cache, root};
     const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
     const auto loaded = file.load(graph_, warn);
     if (loaded)
       driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
     copy_status();
+    if (file.is_another_file()) return;
 
     saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
       const Result<> saved = file.save([&](std::ostream& out) {

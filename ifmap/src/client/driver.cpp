@@ -1,5 +1,6 @@
 #include "ifmap/src/client/driver.hpp"
 
+#include <algorithm>
 #include <new>
 #include <random>
 #include <system_error>
@@ -31,9 +32,12 @@ std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
 }  // namespace
 
 struct Driver::Connection {
-  Connection(http::Loop& loop, const http::Url& url, const session::Access& access)
-      : session{loop, url, access}, farewell_timer{loop} {}
+  Connection(http::Loop& loop, const std::string& url, const session::Access& access, Duration setup_limit)
+      : server{url}, session{loop, http::parse_https_url(url), access, setup_limit}, farewell_timer{loop} {}
 
+  [[nodiscard]] bool is_depth_limited() const { return subscription && subscription->is_depth_limited(); }
+
+  std::string server;
   session::AsyncSession session;
   std::optional<Subscription> subscription;
   http::Timer farewell_timer;
@@ -45,15 +49,11 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, Chronicle& chronicle, const C
     : loop_{&loop},
       chronicle_{&chronicle},
       policy_{std::move(policy)},
-      access_{{options.user, options.password},
-              options.tls,
-              options.limits,
-              options.probe_timeout,
-              options.setup_timeout},
-      timing_{options.probe_interval, access_.setup_limit},
+      access_{{options.user, options.password}, options.tls, options.limits, options.probe_timeout},
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
+      caveats_{loop, graph, policy_.root, reporter_},
       synchronizer_{graph, policy_, std::random_device{}()},
       timer_{loop} {}
 
@@ -118,6 +118,13 @@ void Driver::on_problem(const std::string& problem) {
   step();
 }
 
+void Driver::on_subscribed(SessionId id) {
+  synchronizer_.on_subscribed(id, Clock::now());
+  if (connections_.at(id)->is_depth_limited() && caveats_.graph_is_deeper_than_usual())
+    synchronizer_.on_too_shallow(id);
+  step();
+}
+
 void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
   synchronizer_.on_snapshot_bytes(id, progress.bytes, progress.total_bytes);
   step_within(progress_interval);
@@ -155,14 +162,24 @@ void Driver::step() {
   next_step_ ? timer_.at(*next_step_, [this] { step(); }) : timer_.cancel();
 }
 
-Driver::Connection& Driver::connect(SessionId id, const std::string& server) {
-  return *connections_
-              .emplace(id, std::make_unique<Connection>(*loop_, http::parse_https_url(server), access_))
+bool Driver::is_depth_limited(const std::string& server) const {
+  return std::ranges::any_of(connections_, [&](const auto& entry) {
+    return entry.second->server == server && entry.second->is_depth_limited();
+  });
+}
+
+Driver::Connection& Driver::connect(SessionId id, const std::string& server, Duration setup_limit) {
+  return *connections_.emplace(id, std::make_unique<Connection>(*loop_, server, access_, setup_limit))
               .first->second;
 }
 
 void Driver::fail(SessionId id, const Error& error) {
-  synchronizer_.on_failure(id, error, Clock::now());
+  const Connection& connection = *connections_.at(id);
+  if (connection.subscription && connection.session.has_outlasted_setup_limit()) {
+    synchronizer_.on_setup_timeout(id, error, Clock::now());
+  } else {
+    synchronizer_.on_failure(id, error, Clock::now());
+  }
   forget(id);
   step();
 }
@@ -174,13 +191,9 @@ void Driver::forget(SessionId id) {
 
 void Driver::perform(const sync::Subscribe& action) {
   const SessionId id = action.id;
-  Connection& connection = connect(id, action.server);
+  Connection& connection = connect(id, action.server, action.setup_limit);
   Subscription::Listener listener{
-      .on_subscribed =
-          [this, id] {
-            synchronizer_.on_subscribed(id, Clock::now());
-            step();
-          },
+      .on_subscribed = [this, id] { on_subscribed(id); },
       .on_entries =
           [this, id](std::span<const Entry> entries) {
             if (!synchronizer_.on_entries(id, entries)) step_within({});
@@ -192,7 +205,8 @@ void Driver::perform(const sync::Subscribe& action) {
             step();
           },
       .on_answer =
-          [this, id](const sync::ProbeAnswer& answer) {
+          [this, id, server = action.server](const sync::ProbeAnswer& answer) {
+            if (answer.is_embedded) caveats_.on_embedded_subscription(server);
             synchronizer_.on_answer(id, answer, Clock::now());
             step();
           },
@@ -201,15 +215,17 @@ void Driver::perform(const sync::Subscribe& action) {
     synchronizer_.on_open_reply(id, since);
     if (since && is_running_) step_within(policy_.probe_timeout);
   });
-  connection.subscription.emplace(*loop_, connection.session, policy_.root, timing_, std::move(listener));
+  connection.subscription.emplace(*loop_, connection.session, policy_.root, policy_.probe_interval,
+                                  std::move(listener));
 }
 
 void Driver::perform(const sync::ReadMarker& action) {
   const SessionId id = action.id;
-  read_marker(connect(id, action.server).session, sync::MarkerWatch{policy_.root, action.last_look},
-              [this, id](const Result<std::optional<Marker>>& marker) {
-                if (!marker) return fail(id, marker.error());
-                synchronizer_.on_marker_read(id, marker.value(), Clock::now());
+  read_marker(connect(id, action.server, policy_.setup_timeout).session,
+              sync::MarkerWatch{policy_.root, action.last_look},
+              [this, id](const Result<sync::MarkerReading>& reading) {
+                if (!reading) return fail(id, reading.error());
+                synchronizer_.on_marker_read(id, reading.value(), Clock::now());
                 perform(sync::Close{id});
                 step();
               });
@@ -234,6 +250,7 @@ void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
 void Driver::perform(const sync::Committed& action) {
   const db::Difference& difference = action.difference;
+  if (is_depth_limited(action.server)) caveats_.check_depth_soon(action.server);
   if (difference.empty()) return;
   reporter_.log(LogLevel::debug, action.server + ": committed " + std::to_string(difference.added) +
                                      " added, " + std::to_string(difference.changed) + " changed, " +

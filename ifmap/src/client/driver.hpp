@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "ifmap/src/client/caveats.hpp"
 #include "ifmap/src/client/chronicle.hpp"
 #include "ifmap/src/client/reporter.hpp"
 #include "ifmap/src/client/subscription.hpp"
@@ -33,6 +34,9 @@ class Driver {
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
   [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
   void step();
+  [[nodiscard]] const Caveats& caveats() const { return caveats_; }
+  /// Whether its subscription to this server stops at the usual depth.
+  [[nodiscard]] bool is_depth_limited(const std::string& server) const;
 
   // These two are for any thread.
   /// That of the graph in any view that the caller has open.
@@ -44,6 +48,7 @@ class Driver {
 
   void on_listing(const discovery::Listing& listing);
   void on_problem(const std::string& problem);
+  void on_subscribed(sync::SessionId id);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
   void step_within(Duration delay);
@@ -59,7 +64,7 @@ class Driver {
   void perform(const sync::Announce& action);
   void perform(const sync::Log& action);
 
-  Connection& connect(sync::SessionId id, const std::string& server);
+  Connection& connect(sync::SessionId id, const std::string& server, Duration setup_limit);
   void fail(sync::SessionId id, const Error& error);
   void forget(sync::SessionId id);
 
@@ -67,11 +72,11 @@ class Driver {
   Chronicle* chronicle_;
   sync::Policy policy_;
   session::Access access_;
-  Subscription::Timing timing_;
   std::shared_ptr<discovery::Source> source_;
   std::function<void()> after_step_;
 
   Reporter reporter_;
+  Caveats caveats_;
   sync::Synchronizer synchronizer_;
   http::Timer timer_;
   Deadline next_step_;

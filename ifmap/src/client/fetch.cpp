@@ -36,7 +36,7 @@ class Fetch {
     const Status& status = synchronizer.status();
     const auto loading = std::ranges::find(status.sessions, State::loading, &SessionStatus::state);
     if (loading != status.sessions.end() && options_.on_progress) options_.on_progress(loading->snapshot);
-    if (status.state == State::synced) return take(status.server, status.marker, {});
+    if (status.state == State::synced) return take_confirmed(status);
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
     if (!has_no_server && !synchronizer.has_tried_all()) return;
@@ -64,11 +64,22 @@ class Fetch {
     finish();
   }
 
+  /// A graph that may be cut off loses its marker, or its dump would pass for whole.
+  void take_confirmed(const Status& status) {
+    const std::string doubt =
+        driver_.is_depth_limited(status.server) ? driver_.caveats().doubt_about_depth() : "";
+    if (doubt.empty()) return take(status.server, status.marker, {});
+    if (!options_.require_complete) return take(status.server, std::nullopt, doubt);
+    error_ = Error{Cause::not_confirmed, "the graph of " + status.server + " may be incomplete: " + doubt};
+    finish();
+  }
+
   void take(const std::string& server, const std::optional<Marker>& marker, const std::string& doubt) {
     snapshot_.server = server;
     snapshot_.marker = marker;
     snapshot_.complete = doubt.empty();
     snapshot_.reason = doubt;
+    snapshot_.warnings.assign(driver_.caveats().said().begin(), driver_.caveats().said().end());
     finish();
   }
 

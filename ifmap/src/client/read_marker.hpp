@@ -5,24 +5,35 @@
 
 #include "ifmap/src/protocol/marker_item.hpp"
 #include "ifmap/src/session/async_session.hpp"
-#include "ifmap/src/sync/marker_watch.hpp"
+#include "ifmap/src/session/embedded_server.hpp"
+#include "ifmap/src/sync/actions.hpp"
 
 namespace ifmap::client {
 
-using OnMarker = std::function<void(const Result<std::optional<Marker>>&)>;
+using OnMarker = std::function<void(const Result<sync::MarkerReading>&)>;
 
-/// Logs in and asks for the root's marker. The answer is empty unless there is a valid one.
-inline void read_marker(session::AsyncSession& session, sync::MarkerWatch fresh, OnMarker done) {
-  const auto watch = std::make_shared<sync::MarkerWatch>(std::move(fresh));
-  session.open([&session, watch, done = std::move(done)](const Result<protocol::Reply>& opened) {
-    if (!opened) return done(opened.error());
-    session.command({protocol::search(protocol::marker_query(watch->root())),
-                     [watch, done](const Result<protocol::Reply>& reply) {
-                       reply ? done(watch->marker()) : done(reply.error());
-                     },
-                     [watch](std::span<const Entry> entries) {
-                       for (const Entry& entry : entries) watch->observe(entry);
-                     }});
+inline void search_for_marker(session::AsyncSession& session, const sync::MarkerWatch& fresh,
+                              const OnMarker& done) {
+  const auto watch = std::make_shared<sync::MarkerWatch>(fresh);
+  session.command({protocol::search(protocol::marker_query(watch->root())),
+                   [watch, done](const Result<protocol::Reply>& reply) {
+                     reply ? done(sync::MarkerReading{watch->marker()}) : done(reply.error());
+                   },
+                   [watch](std::span<const Entry> entries) {
+                     for (const Entry& entry : entries) watch->observe(entry);
+                   }});
+}
+
+/// Logs in and asks for the root's marker. A probe goes first, because Contrail's embedded server would walk
+/// its whole graph for that search, in the API server's only thread.
+inline void read_marker(session::AsyncSession& session, const sync::MarkerWatch& fresh,
+                        const OnMarker& done) {
+  const auto on_probe = [&session, fresh, done](const Result<protocol::Reply>& renewal) {
+    if (session::is_from_embedded_server(renewal)) return done(sync::MarkerReading{.is_embedded = true});
+    renewal ? search_for_marker(session, fresh, done) : done(renewal.error());
+  };
+  session.open([&session, on_probe, done](const Result<protocol::Reply>& opened) {
+    opened ? session.command({protocol::renew_session(), on_probe}) : done(opened.error());
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "ifmap/src/session/embedded_server.hpp"
+
 namespace ifmap::client {
 namespace {
 
@@ -18,11 +20,11 @@ void call(const std::function<void(Arguments...)>& handler, std::type_identity_t
 
 }  // namespace
 
-Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Timing timing,
-                           Listener listener)
+Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root,
+                           Duration probe_interval, Listener listener)
     : session_{&session},
       root_{std::move(root)},
-      timing_{timing},
+      probe_interval_{probe_interval},
       listener_{std::move(listener)},
       poll_timer_{loop},
       probe_timer_{loop} {
@@ -36,14 +38,17 @@ session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
 }
 
 void Subscription::subscribe() {
-  session::Call request{protocol::subscribe("root", {.start = root_})};
-  request.on_reply = or_fail([this](const Reply&) {
-    snapshot_due_ = Clock::now() + timing_.probe_interval + timing_.setup_timeout + poll_latency;
+  const auto on_reply = [this](const Result<Reply>& reply) {
+    if (session::is_refused_as_invalid(reply) && !std::exchange(is_depth_limited_, true)) return subscribe();
+    if (!reply) return call(listener_.on_failure, reply.error());
+    snapshot_due_ = Clock::now() + probe_interval_ + session_->setup_limit() + poll_latency;
     poll();
-    probe_later();
+    probe();  // At once, because the answer shows what kind of server it is.
     call(listener_.on_subscribed);
-  });
-  session_->command(std::move(request));
+  };
+  session_->command({is_depth_limited_ ? protocol::subscribe("root", {root_, usual_depth})
+                                       : protocol::subscribe_without_depth_limit("root", root_),
+                     on_reply});
 }
 
 void Subscription::poll() {
@@ -68,19 +73,19 @@ void Subscription::poll() {
 
 /// IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.
 void Subscription::probe_later() {
-  probe_timer_.after(timing_.probe_interval, [this] { probe(); });
+  probe_timer_.after(probe_interval_, [this] { probe(); });
 }
 
 void Subscription::probe() {
   if (std::exchange(is_probing_, true)) return;
   probe_timer_.cancel();
   session_->command({protocol::renew_session(), [this, sent_at = Clock::now()](const Result<Reply>& reply) {
-                       // A server that does not know renewSession is alive all the same.
-                       if (!reply && reply.error().code != "InvalidMethod")
-                         return call(listener_.on_failure, reply.error());
+                       // That server does not know renewSession, but it is alive all the same.
+                       const bool is_embedded = session::is_from_embedded_server(reply);
+                       if (!reply && !is_embedded) return call(listener_.on_failure, reply.error());
                        is_probing_ = false;
                        probe_later();
-                       call(listener_.on_answer, {sent_at, session_->has_unread_poll()});
+                       call(listener_.on_answer, {sent_at, session_->has_unread_poll(), is_embedded});
                      }});
 }
 

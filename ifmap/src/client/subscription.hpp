@@ -11,6 +11,9 @@ namespace ifmap::client {
 /// Keeps a subscription going on a session: it logs in, subscribes, polls without pause, and probes.
 class Subscription {
  public:
+  /// What Contrail's client asks for, and so what every server allows.
+  static constexpr std::size_t usual_depth = 255;
+
   struct Listener {
     std::function<void()> on_subscribed;
     protocol::OnEntries on_entries;
@@ -21,13 +24,11 @@ class Subscription {
     std::function<void(const Error&)> on_failure;
   };
 
-  struct Timing {
-    Duration probe_interval;
-    Duration setup_timeout;
-  };
-
-  Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Timing timing,
+  Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Duration probe_interval,
                Listener listener);
+
+  /// Whether the server has refused to go deeper than usual_depth links.
+  [[nodiscard]] bool is_depth_limited() const { return is_depth_limited_; }
 
   /// Does not wait for the probe interval. One that is under way serves instead.
   void probe();
@@ -41,12 +42,13 @@ class Subscription {
 
   session::AsyncSession* session_;
   db::NodeId root_;
-  Timing timing_;
+  Duration probe_interval_;
   Listener listener_;
   http::Timer poll_timer_;
   http::Timer probe_timer_;
   Deadline snapshot_due_;
   bool is_probing_ = false;
+  bool is_depth_limited_ = false;
 };
 
 }  // namespace ifmap::client

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <system_error>
 
 #include "ifmap/snapshot.hpp"
@@ -5,6 +7,7 @@
 #include "ifmap/src/dump/xml_file.hpp"
 #include "ifmap/src/protocol/over_limit.hpp"
 #include "ifmap/src/protocol/reply_reader.hpp"
+#include "ifmap/src/protocol/xml.hpp"
 #include "ifmap/src/text/escape.hpp"
 #include "ifmap/src/text/text_file.hpp"
 
@@ -21,6 +24,25 @@ Result<> outcome_of(protocol::ReplyReader& reader) {
   return reply ? Result<>{} : reply.error();
 }
 
+/// The length of the blanks and comments that `text` starts with, in the styles of XML, C and the shell.
+std::size_t length_of_preamble(std::string_view text) {
+  constexpr std::array<protocol::Section, 4> comments{
+      {{"<!--", "-->"}, {"/*", "*/"}, {"//", "\n"}, {"#", "\n"}}};
+  for (std::size_t at = 0;;) {
+    at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
+    const auto* comment = std::ranges::find_if(
+        comments, [&](const protocol::Section& each) { return text.substr(at).starts_with(each.open); });
+    const std::size_t end =
+        comment == comments.end() ? std::string_view::npos : text.find(comment->close, at);
+    if (end == std::string_view::npos) return at;
+    at = end + comment->close.size();
+  }
+}
+
+std::string name_of(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : printable(path.string());
+}
+
 /// Reads one file of either kind.
 Result<> read_file(const std::filesystem::path& path, sync::Replica& replica, Snapshot& snapshot,
                    const ReadOptions& options) {
@@ -29,24 +51,35 @@ Result<> read_file(const std::filesystem::path& path, sync::Replica& replica, Sn
   if (const std::uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size)
     progress.total_bytes = size;
 
+  std::ptrdiff_t notices = 0;
   protocol::ReplyReader xml{protocol::Origin::file,
                             [&](std::span<const Entry> entries) {
+                              notices += std::ranges::count(entries, EntryKind::notified, &Entry::kind);
                               apply_all(replica, entries);
                               progress.items += entries.size();
                             },
                             protocol::checked_limits(options.limits)};
   std::optional<dump::JsonReader> json;
   const Result<> read = read_text(path, [&](std::string_view block) {
-    const std::size_t first = block.find_first_not_of(" \t\r\n");
-    if (progress.bytes == 0 && first != std::string_view::npos &&
-        (block[first] == '{' || block[first] == '['))
-      json.emplace(replica.stage, snapshot);
+    const bool is_first = progress.bytes == 0;
     progress.bytes += block.size();
+    const std::size_t start = is_first ? length_of_preamble(block) : block.size();
+    if (start < block.size() && (block[start] == '{' || block[start] == '[')) {
+      // The comments' lines still count in an error's line number.
+      const auto lines = static_cast<std::size_t>(std::ranges::count(block.substr(0, start), '\n'));
+      json.emplace(replica.stage, snapshot).feed(std::string(lines, '\n'));
+      block.remove_prefix(start);
+    }
     if (options.on_progress) options.on_progress(progress);
     return json ? json->feed(block) : xml.feed(block);
   });
   if (!read) return read.error();
-  return json ? json->finish() : outcome_of(xml);
+  Result<> outcome = json ? json->finish() : outcome_of(xml);
+  if (notices > 0) {
+    snapshot.warnings.push_back(name_of(path) + ": skipped " + std::to_string(notices) + " notify item" +
+                                (notices == 1 ? "" : "s") + ", which a server passes on but does not store");
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -67,8 +100,7 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     if (snapshot.from_json && files.size() > 1)
       read = Error{Cause::bad_input, "a JSON dump must be the only file"};
     if (read) continue;
-    const std::string name = path == "-" ? "standard input" : printable(path.string());
-    return Error{Cause::bad_input, "cannot read " + name + ": " + read.error().message};
+    return Error{Cause::bad_input, "cannot read " + name_of(path) + ": " + read.error().message};
   }
   replica.stage.commit();
   if (snapshot.from_json) return snapshot;

@@ -13,10 +13,7 @@ using VisitItem = std::function<void(const db::Item&)>;
 
 void write_poll_result(std::ostream& out, const std::function<void(const VisitItem&)>& for_each_item,
                        const db::NodeId& root, const std::optional<Marker>& marker) {
-  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      << "<env:Envelope xmlns:env=\"" << protocol::soap_namespace << "\" xmlns:ifmap=\""
-      << protocol::ifmap_namespace
-      << "\">\n<env:Body><ifmap:response><pollResult><searchResult name=\"root\">\n";
+  out << xml_start();
   std::string xml;
   std::string line;
   const auto write_item = [&](const db::Item& item) {
@@ -26,10 +23,16 @@ void write_poll_result(std::ostream& out, const std::function<void(const VisitIt
   };
   for_each_item(write_item);
   if (marker) write_item(protocol::marker_item(*marker, root));
-  out << "</searchResult></pollResult></ifmap:response></env:Body></env:Envelope>\n";
+  out << xml_end << '\n';
 }
 
 }  // namespace
+
+std::string xml_start() {
+  return std::string{"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<env:Envelope xmlns:env=\""} +
+         protocol::soap_namespace + "\" xmlns:ifmap=\"" + protocol::ifmap_namespace +
+         "\">\n<env:Body><ifmap:response><pollResult><searchResult name=\"root\">\n";
+}
 
 void write_xml(std::ostream& out, const Subject& subject) {
   const auto for_each_item = [&](const VisitItem& visit) {

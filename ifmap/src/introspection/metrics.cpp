@@ -52,6 +52,11 @@ void expose_sync(Exposition& out, const Report& report) {
   out.metric("releasable", "1 if a release would end the wait for this server.");
   for (const SessionStatus& session : status.sessions)
     out.sample("server", session.server, session.releasable);
+  out.metric("poll_reply_age_seconds", "The time since this server last answered a poll.");
+  for (const SessionStatus& session : status.sessions) {
+    if (session.last_poll_reply)
+      out.sample("server", session.server, as_seconds(report.now - *session.last_poll_reply));
+  }
 }
 
 void expose_totals(Exposition& out, const Report& report) {

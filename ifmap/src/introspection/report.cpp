@@ -36,7 +36,9 @@ json::object session_json(const SessionStatus& session, TimePoint now) {
                                     {"items", snapshot.items}}},
           {"items", session.items},
           {"pending", difference_json(session.pending)},
-          {"deletes_by_type", json::object(session.deletes_by_type.begin(), session.deletes_by_type.end())}};
+          {"deletes_by_type", json::object(session.deletes_by_type.begin(), session.deletes_by_type.end())},
+          {"poll_reply_age_seconds",
+           session.last_poll_reply ? or_null(now - *session.last_poll_reply) : json::value{}}};
 }
 
 json::object server_json(const std::string& url, const ServerHistory& server) {

@@ -71,6 +71,11 @@ void write_headline(std::ostream& out, const Json& status) {
                 : "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago")
         << (is_true(status, "cached") ? ", from the cache\n" : "\n");
   }
+  for (const Json& session : list_at(status, "sessions")) {
+    if (text_at(session, "state") == "synced" && !field(session, "poll_reply_age_seconds").is_null())
+      out << "Last poll:  answered " << span_of_time(number_at(session, "poll_reply_age_seconds"))
+          << " ago\n";
+  }
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
 }

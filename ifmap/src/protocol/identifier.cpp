@@ -100,16 +100,20 @@ std::string_view required(pugi::xml_node element, const char* name) {
 bool read_contrail_identity(pugi::xml_node element, db::NodeId& node) {
   std::string_view name;
   bool is_other = false;
-  bool is_extended = false;
+  std::string_view definition;
   bool has_domain = false;
   for_each_attribute(element, [&](std::string_view key, std::string_view value) {
     if (key == "name") name = value;
     if (key == "type") is_other = value == "other";
-    if (key == "other-type-definition") is_extended = value == "extended";
+    if (key == "other-type-definition") definition = value;
     if (key == "administrative-domain") has_domain = !value.empty();
   });
+  // Contrail's own client goes by the prefix alone, so files that were written for it leave the definition
+  // out.
+  const bool has_prefix = name.starts_with(contrail_prefix);
+  const bool is_extended = definition == "extended" || (definition.empty() && has_prefix);
   if (!is_other || !is_extended || has_domain) return false;
-  if (name.starts_with(contrail_prefix)) name.remove_prefix(contrail_prefix.size());
+  if (has_prefix) name.remove_prefix(contrail_prefix.size());
   const std::size_t colon = name.find(':');
   if (colon == std::string_view::npos || !is_contrail_type(name.substr(0, colon))) return false;
   node.type = name.substr(0, colon);

@@ -6,8 +6,8 @@
 namespace ifmap::protocol {
 namespace {
 
-/// The largest size that irond can parse. One more, and it never answers.
-constexpr std::string_view no_size_limit = "2147483647";
+/// The largest size or depth that irond can parse. One more, and it never answers.
+constexpr std::string_view no_limit = "2147483647";
 
 /// A filter names metadata by prefix, so the prefixes are declared beside it: `letter` and a number.
 void append_filter(std::string& out, std::string_view attribute, char letter,
@@ -28,13 +28,21 @@ void append_filter(std::string& out, std::string_view attribute, char letter,
   if (!filter.empty()) append_attribute(out, attribute, filter);
 }
 
-std::string query_attributes(const Query& query) {
+std::string query_attributes(const Query& query, std::string_view depth) {
   std::string out;
-  append_attribute(out, "max-depth", std::to_string(query.max_depth));
-  append_attribute(out, "max-size", no_size_limit);
+  append_attribute(out, "max-depth", depth);
+  append_attribute(out, "max-size", no_limit);
   append_filter(out, "match-links", 'l', query.follow);
   append_filter(out, "result-filter", 'r', query.report);
   return out;
+}
+
+Request subscribe_to_depth(std::string_view name, const Query& query, std::string_view depth) {
+  Request request{"subscribe", "subscribeReceived", {}, "<update"};
+  append_attribute(request.content, "name", name);
+  append_identifier(request.content.append(query_attributes(query, depth)).append(">"), query.start);
+  request.content += "</update>";
+  return request;
 }
 
 Request publish_each(std::span<const db::Item> items, std::string_view open, std::string_view close) {
@@ -61,9 +69,9 @@ std::string Request::to_xml(std::string_view session_id) const {
 
 Request new_session(Extension extension) {
   Request request{"newSession", "newSessionResult"};
-  append_attribute(request.attributes, "max-poll-result-size", no_size_limit);
+  append_attribute(request.attributes, "max-poll-result-size", no_limit);
   if (extension == Extension::unsplit_replies) {
-    append_attribute(request.attributes, "max-per-poll-result-size", no_size_limit);
+    append_attribute(request.attributes, "max-per-poll-result-size", no_limit);
   }
   return request;
 }
@@ -73,15 +81,22 @@ Request end_session() { return {"endSession", "endSessionResult"}; }
 Request poll() { return {"poll", "pollResult"}; }
 
 Request subscribe(std::string_view name, const Query& query) {
-  Request request{"subscribe", "subscribeReceived", {}, "<update"};
+  return subscribe_to_depth(name, query, std::to_string(query.max_depth));
+}
+
+Request subscribe_without_depth_limit(std::string_view name, const db::NodeId& root) {
+  return subscribe_to_depth(name, {.start = root}, no_limit);
+}
+
+Request unsubscribe(std::string_view name) {
+  Request request{"subscribe", "subscribeReceived", {}, "<delete"};
   append_attribute(request.content, "name", name);
-  append_identifier(request.content.append(query_attributes(query)).append(">"), query.start);
-  request.content += "</update>";
+  request.content += "/>";
   return request;
 }
 
 Request search(const Query& query) {
-  Request request{"search", "searchResult", query_attributes(query)};
+  Request request{"search", "searchResult", query_attributes(query, std::to_string(query.max_depth))};
   append_identifier(request.content, query.start);
   return request;
 }

@@ -28,6 +28,9 @@ Request new_session(Extension extension);
 Request renew_session();
 Request end_session();
 Request subscribe(std::string_view name, const Query& query);
+/// To all that can be reached from `root`, however far.
+Request subscribe_without_depth_limit(std::string_view name, const db::NodeId& root);
+Request unsubscribe(std::string_view name);
 Request poll();
 Request search(const Query& query);
 Request publish_updates(std::span<const db::Item> items, Lifetime lifetime);

@@ -34,6 +34,17 @@ pugi::xml_node only_element(pugi::xml_node parent) {
   return only;
 }
 
+/// By its local name. Empty if there is none.
+pugi::xml_node child_named(pugi::xml_node parent, std::string_view name) {
+  return parent.find_child([&](pugi::xml_node child) { return local_name(child) == name; });
+}
+
+/// In SOAP 1.2's form, or else in that of SOAP 1.1.
+std::string reason_of(pugi::xml_node fault) {
+  const pugi::xml_node text = child_named(child_named(fault, "Reason"), "Text");
+  return (text.empty() ? child_named(fault, "faultstring") : text).text().get();
+}
+
 }  // namespace
 
 class WindowReader::Impl {
@@ -70,6 +81,8 @@ class WindowReader::Impl {
   }
 
   void read_envelope(pugi::xml_node element) {
+    if (const pugi::xml_node fault = child_named(child_named(element, "Body"), "Fault"))
+      return refuse(soap_fault, reason_of(fault), fault);
     std::optional<Namespaces::Scope> envelope;
     std::optional<Namespaces::Scope> body;
     std::optional<Namespaces::Scope> response;
@@ -105,11 +118,14 @@ class WindowReader::Impl {
   }
 
   void read_error(pugi::xml_node result) {
-    const std::string code = printable(result.attribute("errorCode").value());
     std::string text;
     for_each_element(result, [&](pugi::xml_node child) { text = child.text().get(); });
+    refuse(printable(result.attribute("errorCode").value()), text, result);
+  }
+
+  void refuse(const std::string& code, const std::string& text, pugi::xml_node where) {
     if (origin_ == Origin::file)
-      throw Malformed{"it holds an error in place of results: " + code + ": " + text, result};
+      throw Malformed{"it holds an error in place of results: " + code + ": " + text, where};
     error_ = Error{Cause::refused, code + ": " + text, code};
   }
 

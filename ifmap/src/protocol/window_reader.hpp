@@ -20,6 +20,9 @@ struct Reply {
   std::string publisher_id;
 };
 
+/// The Error::code of a SOAP Fault.
+inline constexpr const char* soap_fault = "Fault";
+
 enum class Origin : std::uint8_t {
   server,
   file,  ///< May have been cut out of its envelope. Errors give the line.
@@ -36,7 +39,7 @@ class WindowReader {
 
   /// Spoils the text. False once the reply is known to be bad.
   bool read(Window& window);
-  /// An errorResult is a failure, wherever it stands.
+  /// An errorResult or a SOAP Fault is a failure, wherever it stands.
   [[nodiscard]] Result<Reply> outcome() const;
 
  private:

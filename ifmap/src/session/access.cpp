@@ -8,13 +8,11 @@
 
 namespace ifmap::session {
 
-Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
-               std::optional<Duration> setup_timeout)
+Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout)
     : credentials{std::move(login)},
       trust{tls},
       limits{protocol::checked_limits(given_limits)},
-      stall_limit{timeout},
-      setup_limit{setup_timeout.value_or(timeout)} {
+      stall_limit{timeout} {
   if (credentials.user.find(':') != std::string::npos)
     throw std::invalid_argument{"a user name cannot hold a colon"};
   if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};

@@ -12,8 +12,7 @@ namespace ifmap::session {
 /// What it takes to talk to any of a client's servers.
 struct Access {
   /// Throws std::invalid_argument if these could never work.
-  Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
-         std::optional<Duration> setup_timeout = {});
+  Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout);
 
   /// A server may quote our request in its error, so its words pass through here before anyone sees them.
   [[nodiscard]] std::string without_secrets(std::string text) const;
@@ -22,7 +21,6 @@ struct Access {
   http::Trust trust;
   Limits limits;
   Duration stall_limit;
-  Duration setup_limit;
 };
 
 }  // namespace ifmap::session

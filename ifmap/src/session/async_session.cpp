@@ -5,8 +5,9 @@ namespace ifmap::session {
 using protocol::Extension;
 using protocol::Reply;
 
-AsyncSession::AsyncSession(http::Loop& loop, const http::Url& url, const Access& access)
+AsyncSession::AsyncSession(http::Loop& loop, const http::Url& url, const Access& access, Duration setup_limit)
     : access_{&access},
+      setup_limit_{setup_limit},
       commands_{loop, url, access, [this] { report_open_reply(); }},
       polls_{loop, url, access, [this] { report_open_reply(); }} {}
 
@@ -19,7 +20,7 @@ void AsyncSession::open(OnReply on_open) { log_in(Extension::unsplit_replies, st
 void AsyncSession::log_in(Extension extension, OnReply on_open) {
   command({protocol::new_session(extension),
            [this, extension, on_open = std::move(on_open)](Result<Reply> reply) {
-             if (!reply && reply.error().code == "Failure" && extension != Extension::none) {
+             if (is_refused_as_invalid(reply) && extension != Extension::none) {
                // On the same connection, stock irond would now deny a user that has an older session.
                commands_.connection().close();
                return log_in(Extension::none, on_open);
@@ -27,6 +28,8 @@ void AsyncSession::log_in(Extension extension, OnReply on_open) {
              if (!reply) return on_open(std::move(reply));
              if (reply->session_id.empty())
                return on_open(Error{Cause::bad_reply, "bad reply: no session-id"});
+             commands_.connection().stay_with(commands_.connection());
+             polls_.connection().stay_with(commands_.connection());
              id_ = reply->session_id;
              publisher_id_ = reply->publisher_id;
              on_open(std::move(reply));
@@ -34,7 +37,11 @@ void AsyncSession::log_in(Extension extension, OnReply on_open) {
 }
 
 void AsyncSession::command(Call call) {
-  commands_.send(id_, std::move(call), is_set_up_ ? access_->stall_limit : access_->setup_limit);
+  commands_.send(id_, std::move(call), is_set_up_ ? access_->stall_limit : setup_limit_);
+}
+
+bool AsyncSession::has_outlasted_setup_limit() const {
+  return !is_set_up_ && (commands_.went_unanswered() || polls_.went_unanswered());
 }
 
 void AsyncSession::poll(Call call, std::optional<Duration> reply_within) {

@@ -6,15 +6,25 @@
 
 namespace ifmap::session {
 
+/// Whether the server may have refused the form of a request, so that a plainer one could succeed.
+inline bool is_refused_as_invalid(const Result<protocol::Reply>& reply) {
+  return !reply && (reply.error().code == "Failure" || reply.error().code == protocol::soap_fault);
+}
+
 /// One IF-MAP session and its two connections: one for commands and one for the long poll. Servers tie both
 /// to the session, so neither is ever used for another. A reply handler may destroy the session.
 class AsyncSession {
  public:
-  AsyncSession(http::Loop& loop, const http::Url& url, const Access& access);
+  /// Until a poll begins to be answered, each command gets `setup_limit` for its reply.
+  AsyncSession(http::Loop& loop, const http::Url& url, const Access& access, Duration setup_limit);
 
   /// Logs in, whatever the server's dialect.
   void open(OnReply on_open);
   [[nodiscard]] const std::string& publisher_id() const { return publisher_id_; }
+
+  [[nodiscard]] Duration setup_limit() const { return setup_limit_; }
+  /// After a failure: whether it was only that the server needed longer than that.
+  [[nodiscard]] bool has_outlasted_setup_limit() const;
 
   void command(Call call);
   void poll(Call call, std::optional<Duration> reply_within);
@@ -35,6 +45,7 @@ class AsyncSession {
   void report_open_reply() const;
 
   const Access* access_;
+  Duration setup_limit_;
   OnOpenReply on_open_reply_;
   Channel commands_;
   Channel polls_;

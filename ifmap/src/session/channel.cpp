@@ -17,10 +17,29 @@ Cause cause_of(http::Failure::Kind kind) {
     case http::Failure::Kind::unreachable: return Cause::unreachable;
     case http::Failure::Kind::untrusted: return Cause::untrusted;
     case http::Failure::Kind::closed: return Cause::disconnected;
-    case http::Failure::Kind::timed_out: return Cause::timed_out;
+    case http::Failure::Kind::stalled:
+    case http::Failure::Kind::unanswered: return Cause::timed_out;
     case http::Failure::Kind::malformed: break;
   }
   return Cause::bad_reply;
+}
+
+http::Resend resend_rule(std::string_view operation) {
+  // A poll whose connection has gone may have lost its results. And after a restart, Contrail's embedded
+  // server gives our session's number to another client.
+  if (operation == "poll") return http::Resend::never;
+  return operation == "publish" ? http::Resend::if_unsent : http::Resend::if_unanswered;
+}
+
+/// For a reply whose body says nothing better.
+Error error_of_status(unsigned status) {
+  const std::string code = " (HTTP " + std::to_string(status) + ")";
+  if (status == 429 || status == 503) return {Cause::unreachable, "the server is unavailable" + code};
+  if (status == 502 || status == 504)
+    return {Cause::unreachable, "a proxy got no answer from the server" + code};
+  if (status == 408) return {Cause::disconnected, "the server gave up waiting for the request" + code};
+  if (status >= 500) return {Cause::bad_reply, "the server has failed" + code};
+  return {Cause::bad_reply, "bad reply: it is not IF-MAP" + code};
 }
 
 }  // namespace
@@ -53,6 +72,8 @@ void Channel::set_reply_open_since(std::optional<TimePoint> since) {
 
 void Channel::send(std::string_view session_id, Call call, std::optional<Duration> reply_within) {
   call_ = std::move(call);
+  status_ = ok;
+  went_unanswered_ = false;
   http::Request request{.target = path_,
                         .headers = {{"Content-Type", "application/soap+xml; charset=utf-8"},
                                     {"SOAPAction", std::string{call_.request.operation}}},
@@ -66,28 +87,29 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
                     .on_body = [this](std::string_view bytes) { on_body(bytes); },
                     .on_done = [this](const std::optional<http::Failure>& failure) { on_done(failure); },
                     .header_limit = access_->limits.max_header_size,
-                    .on_first_byte = [this] { set_reply_open_since(Clock::now()); }});
+                    .resend = resend_rule(call_.request.operation),
+                    .on_open_reply =
+                        [this](bool is_open) {
+                          set_reply_open_since(is_open ? std::optional{Clock::now()} : std::nullopt);
+                        }});
 }
 
 void Channel::on_head(const http::ReplyHead& head) {
-  const unsigned status = head.status;
-  if (status == 200) {
-    progress_ = {.total_bytes = head.body_size};
-    reader_ =
-        std::make_unique<protocol::ReplyReader>(protocol::Origin::server, call_.on_entries, access_->limits);
-    return;
+  if (head.status == 401 || head.status == 403) {
+    const bool has_user = !access_->credentials.user.empty();
+    const std::string why = has_user ? "wrong user or password" : "the server wants a user and a password";
+    return abandon({Cause::unauthorized,
+                    "authentication failed: " + why + " (HTTP " + std::to_string(head.status) + ")"});
   }
-  const std::string code = " (HTTP " + std::to_string(status) + ")";
-  if (status != 401 && status != 403)
-    return abandon({Cause::bad_reply, "bad reply: it is not IF-MAP" + code});
-  const bool has_user = !access_->credentials.user.empty();
-  abandon({Cause::unauthorized, (has_user ? "authentication failed: wrong user or password"
-                                          : "authentication failed: the server wants a user and a password") +
-                                    code});
+  status_ = head.status;
+  progress_ = {.total_bytes = head.body_size};
+  reader_ = std::make_unique<protocol::ReplyReader>(
+      protocol::Origin::server, status_ == ok ? call_.on_entries : Call{}.on_entries, access_->limits);
 }
 
 void Channel::on_body(std::string_view bytes) {
   progress_.bytes += bytes.size();
+  if (status_ != ok) return read_complaint(bytes);
   if (const std::uint64_t most = access_->limits.max_reply_size;
       progress_.total_bytes.value_or(progress_.bytes) > most)
     return abandon({Cause::bad_reply, protocol::over_limit("bad reply: it is", "max-reply-size", most)});
@@ -100,7 +122,20 @@ void Channel::on_body(std::string_view bytes) {
   if (fault) abandon(*fault);
 }
 
+void Channel::read_complaint(std::string_view bytes) {
+  constexpr std::size_t largest_complaint = std::size_t{64} * 1024;
+  if (progress_.bytes > largest_complaint) return abandon(error_of_status(status_));
+  if (!reader_->feed(bytes)) abandon(complaint());
+}
+
+Error Channel::complaint() {
+  const Result<protocol::Reply> said = reader_->finish();
+  return !said && said.error().cause == Cause::refused ? said.error() : error_of_status(status_);
+}
+
 void Channel::on_done(const std::optional<http::Failure>& failure) {
+  if (status_ != ok) return conclude(complaint());
+  went_unanswered_ = failure && failure->kind == http::Failure::Kind::unanswered;
   if (failure) return conclude(Error{cause_of(failure->kind), failure->message});
   Result<protocol::Reply> result = protocol::Reply{};
   if (const auto shortage = within_our_means([&] { result = reader_->finish(); })) return conclude(*shortage);

@@ -37,11 +37,18 @@ class Channel {
   [[nodiscard]] bool is_reading() const { return reader_ != nullptr; }
   /// When the first byte came of the reply that is arriving, if one is.
   [[nodiscard]] std::optional<TimePoint> reply_open_since() const { return reply_open_since_; }
+  /// Whether the last request has failed because no reply began in time.
+  [[nodiscard]] bool went_unanswered() const { return went_unanswered_; }
   [[nodiscard]] http::Connection& connection() { return connection_; }
 
  private:
+  static constexpr unsigned ok = 200;
+
   void on_head(const http::ReplyHead& head);
   void on_body(std::string_view bytes);
+  /// The body that comes with an HTTP error may be a SOAP Fault, which gives the reason.
+  void read_complaint(std::string_view bytes);
+  Error complaint();
   void on_done(const std::optional<http::Failure>& failure);
   /// Runs a step of the reader. One that runs short of memory or threads fails this reply and no more.
   template <class Step>
@@ -56,6 +63,8 @@ class Channel {
   std::function<void()> on_open_reply_;
   std::optional<TimePoint> reply_open_since_;
   Call call_;
+  unsigned status_ = ok;
+  bool went_unanswered_ = false;
   Progress progress_;
   std::unique_ptr<protocol::ReplyReader> reader_;
 };

@@ -19,7 +19,7 @@ class Session::Impl {
  public:
   explicit Impl(const SessionOptions& options)
       : access_{{options.user, options.password}, options.tls, options.limits, options.timeout},
-        session_{loop_, http::parse_https_url(options.server), access_} {}
+        session_{loop_, http::parse_https_url(options.server), access_, options.timeout} {}
 
   [[nodiscard]] const std::string& publisher_id() const { return session_.publisher_id(); }
 
@@ -156,6 +156,10 @@ Result<Entries> Session::search(const Query& query) {
 
 Result<> Session::subscribe(const std::string& name, const Query& query) {
   return impl_->tell([&] { return protocol::subscribe(name, query); });
+}
+
+Result<> Session::unsubscribe(const std::string& name) {
+  return impl_->tell([&] { return protocol::unsubscribe(name); });
 }
 
 Result<Entries> Session::poll(std::chrono::milliseconds wait) { return impl_->poll(wait); }

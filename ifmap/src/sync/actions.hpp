@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "common/time.hpp"
 #include "ifmap/options.hpp"
 #include "ifmap/src/sync/marker_watch.hpp"
 #include "ifmap/status.hpp"
@@ -18,6 +19,7 @@ enum class SessionId : std::uint64_t {};
 struct Subscribe {
   SessionId id;
   std::string server;
+  Duration setup_limit;  ///< For each step up to the first byte of the snapshot.
 };
 
 /// Log in, read the marker with a depth-0 search, and log out.
@@ -25,6 +27,11 @@ struct ReadMarker {
   SessionId id;
   std::string server;
   std::optional<MarkerWatch::Look> last_look;
+};
+
+struct MarkerReading {
+  std::optional<Marker> marker = {};  ///< Empty unless there is a valid one.
+  bool is_embedded = false;           ///< The server is Contrail's embedded one, and was not asked.
 };
 
 /// Probe a subscription now, unless a probe is under way.

@@ -36,6 +36,10 @@ class Candidate {
   [[nodiscard]] bool is_slow() const { return is_slow_; }
   void set_slow(bool is_slow) { is_slow_ = is_slow; }
 
+  /// Whether the graph is deeper than its server lets a subscription reach.
+  [[nodiscard]] bool is_too_shallow() const { return is_too_shallow_ && !is_source_; }
+  void set_too_shallow() { is_too_shallow_ = true; }
+
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
@@ -88,6 +92,7 @@ class Candidate {
   std::string excess_;
   bool is_reading_ = false;
   bool is_slow_ = false;
+  bool is_too_shallow_ = false;
   bool needs_no_marker_ = false;
   bool is_source_ = false;
   std::uint64_t purges_seen_ = 0;

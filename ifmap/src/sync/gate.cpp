@@ -28,6 +28,8 @@ Verdict Gate::judge(Candidate& candidate, std::span<const Candidate* const> witn
   Verdict confirmation = confirm(candidate, witnesses, now);
   if (confirmation.state != State::synced) return confirmation;
 
+  if (candidate.is_too_shallow() && candidate.missing() > 0)
+    return waiting_for("another server", "the graph is deeper than it lets a subscription reach");
   if (auto behind = floors_.objection(candidate))
     return {.state = State::waiting, .reason = std::move(*behind), .releasable = true};
   return hold(candidate, witnesses, now).value_or(confirmation);

@@ -11,6 +11,7 @@ struct ProbeAnswer {
   TimePoint sent_at;
   /// Whether a reply to the poll was then half read, or waiting in the socket.
   bool has_unread = false;
+  bool is_embedded = false;  ///< It is the answer of the server inside Contrail's API server.
 };
 
 /// Measures a session's waits. Silence is evidence only while the client listens and the server is alive, so

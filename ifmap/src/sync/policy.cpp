@@ -24,11 +24,11 @@ Policy::Policy(const ClientOptions& options)
                                                        : checked(options.delete_window, "delete window")},
       probe_interval{checked(options.probe_interval, "probe interval")},
       probe_timeout{checked(options.probe_timeout, "probe timeout")},
+      setup_timeout{checked(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout")},
       retry_delay{checked(options.retry_delay, "retry delay")},
       max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))},
       limits{options.limits} {
   checked(options.cache_interval, "cache interval");
-  checked(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};
 }

@@ -23,6 +23,7 @@ struct Policy {
   Duration delete_window;  ///< Zero for none.
   Duration probe_interval;
   Duration probe_timeout;
+  Duration setup_timeout;
   Duration retry_delay;
   Duration max_retry_delay;
   Limits limits;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,13 +22,12 @@ class Survey {
 
   void begin(SessionId id, const std::string& server) { asking_[server] = id; }
 
-  void end(SessionId id, std::optional<Marker> marker, TimePoint now) {
-    for (const auto& [server, asked_as] : asking_) {
-      if (asked_as != id) continue;
-      findings_[server] = {std::move(marker), now};
-      asking_.erase(std::string{server});
-      return;
-    }
+  /// Returns whom the question was put to, unless it has been forgotten.
+  std::optional<std::string> end(SessionId id, std::optional<Marker> marker, TimePoint now) {
+    const auto asked = std::ranges::find_if(asking_, [id](const auto& entry) { return entry.second == id; });
+    if (asked == asking_.end()) return std::nullopt;
+    findings_[asked->first] = {std::move(marker), now};
+    return std::move(asking_.extract(asked).key());
   }
 
   /// Forgets the server. Returns the question that is under way, if there is one.

@@ -52,7 +52,9 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type 
     : graph_{&graph},
       policy_{std::move(policy)},
       choice_{{policy_.retry_delay, policy_.max_retry_delay}, seed},
-      gate_{policy_} {}
+      gate_{policy_},
+      setup_limits_{policy_.setup_timeout},
+      embedded_{policy_.retry_delay, seed} {}
 
 void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
   gate_.resume(provenance.position, is_bare_root);
@@ -84,6 +86,11 @@ void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
   if (session != sessions_.end()) enter(session->status, {State::loading, "reading the snapshot"}, now);
 }
 
+void Synchronizer::on_too_shallow(SessionId id) {
+  const auto session = find(id);
+  if (session != sessions_.end()) session->candidate.set_too_shallow();
+}
+
 bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
   const auto session = find(id);
   if (session == sessions_.end()) return true;
@@ -95,6 +102,7 @@ bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
 void Synchronizer::on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total) {
   const auto session = find(id);
   if (session == sessions_.end()) return;
+  session->overdue_at.reset();
   session->status.snapshot.bytes = bytes;
   session->status.snapshot.total_bytes = total;
 }
@@ -108,7 +116,9 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
     actions_.emplace_back(Close{id});
     return lose(session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
   }
+  if (had_snapshot) setup_limits_.on_set_up(session->status.server, now - session->opened_at);
   session->candidate.on_reply_end(now);
+  session->status.last_poll_reply = now;
   last_looks_[session->status.server] = session->candidate.marker().look();
   session->has_news = true;
   session->open_reply.on_poll_answered();
@@ -124,6 +134,7 @@ void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint 
   const auto session = find(id);
   if (session == sessions_.end()) return;
   session->is_being_probed = false;
+  embedded_.note(session->status.server, answer.is_embedded, now);
   session->candidate.on_answer(answer, now);
   // It stays slow until it answers in time, or each late answer would close the session that is beside it.
   const bool is_still_slow = session->candidate.is_slow() && now - answer.sent_at >= policy_.probe_timeout;
@@ -131,13 +142,23 @@ void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint 
   if (session->status.state == State::synced && !answer.has_unread) current_at_ = now;
 }
 
-void Synchronizer::on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now) {
-  survey_.end(id, std::move(marker), now);
+void Synchronizer::on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now) {
+  if (const std::optional<std::string> server = survey_.end(id, reading.marker, now))
+    embedded_.note(*server, reading.is_embedded, now);
 }
 
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
   const auto session = find(id);
-  session != sessions_.end() ? lose(session, error, now) : survey_.end(id, std::nullopt, now);
+  if (session != sessions_.end()) return lose(session, error, now);
+  survey_.end(id, std::nullopt, now);
+}
+
+void Synchronizer::on_setup_timeout(SessionId id, Error error, TimePoint now) {
+  const auto session = find(id);
+  if (session == sessions_.end()) return;
+  setup_limits_.lengthen(session->status.server);
+  error.message += "; if it is only slow, raise --setup-timeout";
+  lose(session, error, now);
 }
 
 void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
@@ -197,17 +218,25 @@ void Synchronizer::subscribe(const std::string& server, TimePoint now) {
   // Two logins of one user would end each other.
   if (const std::optional<SessionId> reading = survey_.forget(server)) actions_.emplace_back(Close{*reading});
   const SessionId id{++last_id_};
-  sessions_.push_back(
-      {id, Candidate{*graph_, policy_, server, last_looks_[server]}, {.server = server, .since = now}});
+  const Duration setup_limit = setup_limits_.of(server);
+  sessions_.push_back({.id = id,
+                       .candidate = Candidate{*graph_, policy_, server, last_looks_[server]},
+                       .status = {.server = server, .since = now},
+                       .opened_at = now});
+  if (setup_limit > policy_.setup_timeout) sessions_.back().overdue_at = now + policy_.setup_timeout;
   choice_.trying(server);
   ++status_.counters.sessions_opened;
-  actions_.emplace_back(Subscribe{id, server});
+  actions_.emplace_back(Subscribe{id, server, setup_limit});
 }
 
 void Synchronizer::lose(Sessions::iterator session, const Error& error, TimePoint now) {
   const SessionStatus lost = std::move(session->status);
   sessions_.erase(session);
-  if (lost.state == State::synced && now - lost.since >= lasting_sync) choice_.reset_delays();
+  const bool has_lasted = lost.state == State::synced && now - lost.since >= lasting_sync;
+  if (has_lasted) choice_.reset_delays();
+  // One that cannot be reached is most likely being restarted, which ends its leaks.
+  if (has_lasted || error.cause == Cause::unreachable) embedded_.reset_delay(lost.server);
+  if (lost.state != State::connecting) embedded_.put_off(lost.server, now);
   if (lost.state == State::synced && error.cause == Cause::timed_out) status_.stale_since = current_at_;
   choice_.failed(lost.server, now);
   survey_.forget_findings();
@@ -258,16 +287,21 @@ void Synchronizer::drop_the_excessive(TimePoint now) {
 }
 
 /// A server that sends one byte inside every timeout never fails. It may also be a slow link with a large
-/// snapshot, so the session stays open, and another is tried beside it.
+/// snapshot, so the session stays open, and another is tried beside it. The same goes for one that has been
+/// given longer than usual to set up.
 void Synchronizer::watch_open_reply(Session& session, TimePoint now) {
   const bool was_slow = session.candidate.is_slow();
   const std::optional<TimePoint> since = session.open_reply.since();
-  const Deadline limit = since ? Deadline{*since + policy_.probe_timeout} : std::nullopt;
+  const Deadline limit = earliest(since ? Deadline{*since + policy_.probe_timeout} : std::nullopt,
+                                  session.candidate.has_snapshot() ? std::nullopt : session.overdue_at);
   session.candidate.set_slow(limit && now >= *limit);
   if (!session.candidate.is_slow()) return wake_at(limit);
   if (was_slow) return;
 
-  const std::string reason = "a reply has been arriving for over " + in_seconds(policy_.probe_timeout);
+  const std::string reason = limit == session.overdue_at
+                                 ? "it has been slow to set up, and now gets " +
+                                       in_seconds(setup_limits_.of(session.status.server)) + " for each step"
+                                 : "a reply has been arriving for over " + in_seconds(policy_.probe_timeout);
   actions_.emplace_back(Log{LogLevel::warning, session.status.server + ": " + reason});
   if (is_shut(session.status)) return;
   const bool was_synced = session.status.state == State::synced;
@@ -390,16 +424,33 @@ void Synchronizer::open_next(TimePoint now) {
   };
   if (!std::ranges::all_of(sessions_, will_not_do)) return;
   if (std::ranges::any_of(sessions_, &Session::waits_for_readers)) return;  // Another server would not help.
-  if (sessions_.size() >= most_sessions) return look_beyond_the_limit(now);
+  if (sessions_.size() >= session_limit()) return look_beyond_the_limit(now);
 
-  const auto next = choice_.next([this](const std::string& server) { return has_session(server); });
+  const auto next = choice_.next([&](const std::string& server) {
+    const TimePoint free_at = embedded_.may_be_subscribed_at(server);
+    if (now < free_at) wake_at(free_at);
+    return now < free_at || has_session(server);
+  });
   if (!next) return;
   now < next->not_before ? wake_at(next->not_before) : subscribe(next->url, now);
 }
 
+/// Contrail's embedded server is never half filled. If it would delete nothing, its fellows have nothing to
+/// add, and each subscription to them would leak.
+std::size_t Synchronizer::session_limit() const {
+  std::size_t count = 0;
+  for (const Session& session : sessions_) {
+    const Candidate& candidate = session.candidate;
+    const bool is_enough = embedded_.contains(session.status.server) && candidate.has_snapshot() &&
+                           !candidate.is_slow() && !candidate.is_bare_root() && candidate.missing() == 0;
+    if (++count < most_sessions && is_enough) return count;
+  }
+  return most_sessions;
+}
+
 /// A server that is known to have a good marker gets one place beyond the limit.
 void Synchronizer::look_beyond_the_limit(TimePoint now) {
-  const bool is_taken = sessions_.size() > most_sessions;
+  const bool is_taken = sessions_.size() > session_limit();
   // A slow one keeps the place, or two large snapshots would take turns and neither would ever finish.
   const Session& last = sessions_.back();
   if (is_taken && (last.candidate.is_slow() || (last.status.marker && gate_.may_accept(*last.status.marker))))
@@ -421,7 +472,8 @@ void Synchronizer::look_beyond_the_limit(TimePoint now) {
 
 void Synchronizer::read_markers(Duration interval, TimePoint now) {
   for (const std::string& server : choice_.urls()) {
-    const Deadline due = has_session(server) ? std::nullopt : survey_.due(server, interval);
+    Deadline due = has_session(server) ? std::nullopt : survey_.due(server, interval);
+    if (due) due = std::max(*due, embedded_.may_be_asked_at(server));
     if (!due || now < *due) {
       wake_at(due);
       continue;
@@ -464,7 +516,8 @@ bool Synchronizer::has_tried_all() const {
   const auto has_been_tried = [this](const std::string& server) {
     const auto session =
         std::ranges::find_if(sessions_, [&](const Session& each) { return each.status.server == server; });
-    if (session == sessions_.end()) return failures_.contains(server) || survey_.findings().contains(server);
+    if (session == sessions_.end())
+      return failures_.contains(server) || survey_.findings().contains(server) || embedded_.contains(server);
     return (is_shut(session->status) && session->candidate.is_whole()) || failures_.contains(server);
   };
   const std::vector<std::string> servers = choice_.urls();

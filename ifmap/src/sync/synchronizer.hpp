@@ -8,8 +8,10 @@
 #include "ifmap/result.hpp"
 #include "ifmap/src/sync/actions.hpp"
 #include "ifmap/src/sync/commit_pace.hpp"
+#include "ifmap/src/sync/embedded_servers.hpp"
 #include "ifmap/src/sync/gate.hpp"
 #include "ifmap/src/sync/open_reply.hpp"
+#include "ifmap/src/sync/setup_limits.hpp"
 #include "ifmap/src/sync/survey.hpp"
 
 namespace ifmap::sync {
@@ -32,6 +34,8 @@ class Synchronizer {
   void on_discovery_problem(const std::string& problem);
 
   void on_subscribed(SessionId id, TimePoint now);
+  /// Its server has limited the subscription to less than the depth of the graph.
+  void on_too_shallow(SessionId id);
   /// Returns false if advance() should not wait for the end of the reply.
   bool on_entries(SessionId id, std::span<const Entry> entries);
   void on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total);
@@ -42,9 +46,11 @@ class Synchronizer {
   /// It has answered a probe, which need not be one that was asked for.
   void on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now);
   /// The answer to ReadMarker.
-  void on_marker_read(SessionId id, std::optional<Marker> marker, TimePoint now);
+  void on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now);
   /// The session, of either kind, is over.
   void on_failure(SessionId id, const Error& error, TimePoint now);
+  /// The same, for a subscription whose server has outlasted Subscribe::setup_limit.
+  void on_setup_timeout(SessionId id, Error error, TimePoint now);
   /// Every session is over, and the actions that have not been carried out are void.
   void on_all_failed(const Error& error, TimePoint now);
   /// After an exception: whether it has cut short a commit that may have changed the graph.
@@ -75,6 +81,9 @@ class Synchronizer {
     SessionId id;
     Candidate candidate;
     SessionStatus status;
+    TimePoint opened_at;
+    /// Only with a lengthened set-up limit: when the usual one ends. Nothing once the snapshot has begun.
+    Deadline overdue_at;
     bool has_news = false;  ///< A reply has ended since its last commit.
     bool waits_for_readers = false;
     std::string released_hold = {};
@@ -98,6 +107,7 @@ class Synchronizer {
   void probe_when_due(Session& session, TimePoint now);
   void leave_if_lagging(TimePoint now);
   void open_next(TimePoint now);
+  [[nodiscard]] std::size_t session_limit() const;
   void look_beyond_the_limit(TimePoint now);
   void read_markers(Duration interval, TimePoint now);
   void subscribe(const std::string& server, TimePoint now);
@@ -112,6 +122,8 @@ class Synchronizer {
   discovery::ServerChoice choice_;
   Gate gate_;
   Survey survey_;
+  SetupLimits setup_limits_;
+  EmbeddedServers embedded_;
   CommitPace pace_;
   Sessions sessions_;
   std::uint64_t last_id_ = 0;

@@ -14,12 +14,15 @@ namespace ifmap::discovery {
 struct ContrailOptions {
   std::string url;  ///< Such as "http://192.0.2.1:5998".
   Tls tls = {};
-  /// How we name ourselves to it, beside the host's name.
+  /// How we name ourselves to it, beside the host's name. It keeps one record for each such pair, so any
+  /// program but the control-node itself needs another.
   std::string client_type = "contrail-control";
   /// The least time between two questions. After a failure it is doubled, up to eight times this.
   std::chrono::milliseconds retry_delay = std::chrono::seconds{1};
   /// How often a registration is renewed. The service forgets one after 15 s.
   std::chrono::milliseconds heartbeat = std::chrono::seconds{5};
+  /// For each step of a call. The default leaves time for a second try before a registration lapses.
+  std::chrono::milliseconds timeout = std::chrono::seconds{4};
 };
 
 std::shared_ptr<Source> contrail_source(const ContrailOptions& options,

@@ -12,7 +12,8 @@
  *            recent_losses: {at: string, cause: string}[]}} Server
  * @typedef {{server: string, state: string, reason: string, seconds_left: ?number, releasable: boolean, marker: ?object,
  *            hold: ?string, items: number, snapshot: {bytes: number, items: number},
- *            pending: {added: number, changed: number, deleted: number}, deletes_by_type: Counts}} Session
+ *            pending: {added: number, changed: number, deleted: number}, deletes_by_type: Counts,
+ *            poll_reply_age_seconds: ?number}} Session
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},

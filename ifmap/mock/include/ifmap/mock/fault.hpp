@@ -24,6 +24,10 @@ struct Fault {
     broken_xml,       ///< Sends half of the body as if it were the whole.
     wrong_reply,      ///< Sends the answer to another request.
     wrong_password,   ///< Refuses the request with HTTP 401.
+    interim,          ///< Sends "100 Continue" as soon as it has the request.
+    soap_fault,       ///< Refuses the request with HTTP 500 and a SOAP Fault.
+    unavailable,      ///< Refuses it with HTTP 503 and a web page, as a proxy does.
+    close,            ///< Closes the connection in place of handling the request.
   };
 
   Kind kind = Kind::hang;

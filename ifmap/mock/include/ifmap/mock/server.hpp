@@ -43,6 +43,8 @@ struct Options {
   bool chunked_replies = false;
   /// Where mark() puts the marker.
   db::NodeId root = config_root();
+  /// A search or a subscription that asks for more is refused.
+  std::optional<std::size_t> max_depth = {};
 };
 
 /// Totals since the server was made, except where noted.
@@ -88,6 +90,8 @@ class Server {
   void restart(std::span<const db::Item> items = {});
   /// Ends every session, as a second login of its user would.
   void end_sessions();
+  /// Closes every connection but those of polls, as a proxy with an idle timeout does. The sessions stay.
+  void close_idle_connections();
 
   void inject(Fault fault);
   /// Removes all faults. Replies that they have already hit stay as they are.
