@@ -233,7 +233,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     Endpoints others = endpoints_to_try_after(kind);
     // That the next address is closed says less than what went wrong with one that was open.
     Failure failure{kind, std::move(message)};
-    if (earlier_failure_ && kind == Kind::unreachable) failure = *earlier_failure_;
+    if (earlier_failure_ && step_ == Step::connecting) failure = *earlier_failure_;
     close();
     Exchange exchange = std::exchange(exchange_, {});
     if (others.empty()) return exchange.on_done(failure);

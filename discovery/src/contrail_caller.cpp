@@ -6,10 +6,17 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "discovery/src/contrail_tls.hpp"
+
 namespace ifmap::discovery {
 namespace {
 
 constexpr std::size_t largest_reply = std::size_t{1} << 20U;
+
+http::Trust trust_in(Tls tls) {
+  drop_unreadable_defaults(tls);
+  return http::Trust{tls};
+}
 
 std::string describe(const std::optional<http::Failure>& failure) {
   if (!failure) return {};
@@ -22,7 +29,7 @@ std::string describe(const std::optional<http::Failure>& failure) {
 ContrailCaller::ContrailCaller(const ContrailOptions& options)
     : url_{http::parse_url(options.url)},
       timeout_{options.timeout},
-      connection_{loop_, url_, http::Trust{options.tls}, timeout_} {
+      connection_{loop_, url_, trust_in(options.tls), timeout_} {
   if (options.retry_delay.count() <= 0 || options.heartbeat.count() <= 0 || options.timeout.count() <= 0) {
     throw std::invalid_argument{"the retry delay, the heartbeat and the timeout must be above zero"};
   }

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "discovery/src/contrail_tls.hpp"
 #include "ifmap/cli/console.hpp"
 #include "ifmap/discovery/contrail.hpp"
-#include "ifmap/src/contrail_tls.hpp"
 #include "ifmap/src/session/embedded_server.hpp"
 
 namespace ifmap::cli {
@@ -53,8 +53,8 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
   // The service keeps one record for each id, and the daemon's is not ours to overwrite.
   options.client_type = program_name();
   options.timeout = connection.discovery_timeout;
-  for (const std::filesystem::path& missing : drop_missing_defaults(options.tls))
-    log(LogLevel::info, "not using Contrail's default " + missing.string() + ", which is not there");
+  for (const std::filesystem::path& path : discovery::drop_unreadable_defaults(options.tls))
+    log(LogLevel::info, "not using Contrail's default " + path.string() + ", which cannot be read");
   if (options.tls.cert.empty())
     std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
   if (!connection.discovery_ca.empty()) options.tls.ca = connection.discovery_ca;

@@ -13,8 +13,8 @@
 
 #include "common/number.hpp"
 #include "discovery/http/url.hpp"
+#include "discovery/src/contrail_tls.hpp"
 #include "discovery/src/host_name.hpp"
-#include "ifmap/src/contrail_tls.hpp"
 #include "ifmap/src/text/escape.hpp"
 #include "ifmap/src/text/text_file.hpp"
 
@@ -131,8 +131,6 @@ ClientOptions client_from(const Settings& settings) {
     const std::string file = name_in_store(store) + ".pem";
     client.tls = {
         .ca = store / "certs/ca.pem", .cert = store / "certs" / file, .key = store / "private_keys" / file};
-    // The store's certificates name hosts, and discovery lists addresses.
-    client.tls.any_server_name = client.servers.empty();
   }
   return client;
 }
@@ -146,7 +144,7 @@ discovery::ContrailOptions discovery_from(const Settings& settings) {
   discovery::ContrailOptions options{
       Settings::url("DISCOVERY.server", [&] { return http::parse_url(place.to_string()); })};
   if (place.tls) {
-    const Tls defaults = contrails_default_tls();
+    const Tls defaults = discovery::contrails_default_tls();
     options.tls = {.ca = settings.text("DISCOVERY.cacert", defaults.ca),
                    .cert = settings.text("DISCOVERY.cert", defaults.cert),
                    .key = settings.text("DISCOVERY.key", defaults.key)};
@@ -159,9 +157,9 @@ discovery::ContrailOptions discovery_from(const Settings& settings) {
 ClientOptions ContrailConfig::client_options() const {
   ClientOptions options = client;
   if (!options.servers.empty()) return options;
-  discovery::ContrailOptions service = discovery;
-  drop_missing_defaults(service.tls);
-  options.discovery = discovery::contrail_source(service);
+  options.discovery = discovery::contrail_source(discovery);
+  // The store's certificates name hosts, and discovery lists addresses.
+  if (!options.tls.ca.empty() && options.tls.server_name.empty()) options.tls.any_server_name = true;
   return options;
 }
 

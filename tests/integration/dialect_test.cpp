@@ -66,11 +66,12 @@ TEST_F(Embedded, TheRegisterCommandDoesNotSearchIt) {
   EXPECT_EQ(a.counters().logins, 1U);
 }
 
-TEST_F(Embedded, TheStatusShowsAPollThatSteadyChangesStarve) {
-  WatchedClient client{quiet()};
+TEST_F(Embedded, TheTimeOfTheLastPollReplyMovesWithRepliesAndNotWithProbes) {
+  WatchedClient client{impatient(quiet())};
   ASSERT_TRUE(client.reaches(State::synced, a));
   const auto last_reply = [&] { return client->status().sessions.at(0).last_poll_reply.value(); };
   const auto before = std::chrono::steady_clock::now();
+  ASSERT_TRUE(is_probed_again(a, 3));
   EXPECT_LT(last_reply(), before);
   a.publish(Items{property("project:new", "display-name")});
   ASSERT_TRUE(client.logs("committed 1 added"));
@@ -132,7 +133,13 @@ TEST(Depth, ADumpThatReachesAServersLimitIsNotComplete) {
   EXPECT_FALSE(cut.complete || cut.marker);
   EXPECT_PRED2(mentions, cut.reason, "limit of 255 links");
   EXPECT_EQ(fetch(options_for({&a}), {.require_complete = true}).error().cause, Cause::not_confirmed);
-  EXPECT_TRUE(WatchedClient{options_for({&a})}.logs("limit of 255 links"));
+
+  const Scratch scratch;
+  ClientOptions with_cache = options_for({&a});
+  with_cache.cache = scratch.path() / "cache";
+  EXPECT_TRUE(WatchedClient{with_cache}.logs("limit of 255 links"));
+  EXPECT_FALSE(read_files({with_cache.cache})->complete);
+  EXPECT_EQ(Client{with_cache}.graph().read().counts().links, 255U);
 }
 
 TEST(Depth, AFailoverToAServerWithALimitDeletesNothingBeyondIt) {

@@ -155,8 +155,58 @@ TEST_F(L2Device, AMacAddressFollowsItsMachineAndOthersRowsStay) {
   const std::string web = "virtual-machine-interface:default-domain:demo:web";
   server.publish(Items{mac_address(web, "02:00:00:00:00:0D")});
   EXPECT_TRUE(red_has_macs("0d@1 ff@9"));
+  // Flooding reaches that hypervisor, so this one counts as ours.
+  ASSERT_EQ(device.control("add-ucast-remote default-domain:demo:red 02:00:00:00:00:ee 192.0.2.1"), "");
+  EXPECT_TRUE(red_has_macs("0d@1 ff@9"));
   server.publish(Items{mac_address(web, "soon")});
   EXPECT_TRUE(agent.says("'soon' is no MAC address"));
+}
+
+TEST_F(L2Device, AMacAddressThatHasMovedIsNotLeftBehindWhileItsTunnelsCannotBeWritten) {
+  device.start();
+  const AgentProcess agent{server, alone()};
+  ASSERT_TRUE(red_has_macs("0a@1 0b@2"));
+  server.publish(Items{
+      property("virtual-router:default-global-system-config:compute3", "virtual-router-ip-address", "::1"),
+      placement("web", 3)});
+  ASSERT_TRUE(agent.says("'::1' is no IPv4 address"));
+  server.publish(Items{placement("db", 1)});
+  server.remove(Items{placement("db", 2)});
+  EXPECT_TRUE(red_has_macs("0b@1"));
+}
+
+TEST_F(L2Device, AMacAddressIsMovedOnAFirstGraphWithoutAMarkerButNotOnACachedOne) {
+  const Scratch scratch;
+  std::vector<std::string> with_cache = alone();
+  with_cache.insert(with_cache.end(), {"--cache", scratch.path() / "cache"});
+  device.start();
+  AgentProcess first{server, with_cache};
+  ASSERT_TRUE(first.says(is_equal));
+  first->end(SIGTERM);
+
+  server.withdraw_marker();
+  server.publish(Items{placement("web", 2)});
+  server.remove(Items{placement("web", 1)});
+  std::vector<std::string> quiet = alone();
+  quiet.insert(quiet.end(), {"--end-of-rib", "quiet", "--quiet-period", "0.1"});
+  AgentProcess on_probation{server, quiet};
+  ASSERT_TRUE(red_has_macs("0a@2 0b@2"));
+  on_probation->end(SIGTERM);
+
+  EXPECT_TRUE(AgentProcess(server, with_cache).says("it waits for the graph to be synced"));
+  EXPECT_TRUE(red_has_macs("0a@2 0b@2"));
+}
+
+TEST_F(L2Device, ANetworkWithoutAKeyLosesNoneAndIsNotCalledEqual) {
+  server.publish(Items{property(blue, "virtual-network-network-id", "0")});
+  device.start();
+  const AgentProcess agent{server, alone()};
+  ASSERT_TRUE(agent.says("demo:blue has no tunnel key"));
+  ASSERT_TRUE(has_keys("blue,\nred,5001\n"));
+  server.remove(Items{property(red, "virtual-network-network-id"), identifier_mode({})});
+  EXPECT_TRUE(agent.says("the graph gives it no tunnel key"));
+  EXPECT_TRUE(has_keys("blue,\nred,5001\n"));
+  EXPECT_FALSE(mentions(agent.log(), is_equal));
 }
 
 TEST_F(L2Device, TheTunnelKeyIsTheOneThatTheVroutersUse) {

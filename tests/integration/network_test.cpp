@@ -1,17 +1,14 @@
 // What proxies and DNS do between a client and a healthy server.
 
+#include <thread>
+
+#include "discovery/http/server.hpp"
 #include "ifmap/src/protocol/reply_reader.hpp"
 #include "tests/support/fake_dns.hpp"
 #include "tests/support/watched_client.hpp"
 
 namespace ifmap::test {
 namespace {
-
-[[nodiscard]] bool is_probed_again(const mock::Server& server, std::size_t times) {
-  return server.wait_until(
-      [wanted = server.counters().probes + times](const mock::Counters& now) { return now.probes >= wanted; },
-      patience);
-}
 
 TEST(Network, AnIdleConnectionThatIsClosedCostsNoDownload) {
   for (const mock::Dialect dialect :
@@ -89,6 +86,17 @@ TEST(Network, AClosedSecondAddressDoesNotHideWhatWentWrongWithTheFirst) {
                      .tls = {.insecure = true},
                      .timeout = 1s});
   EXPECT_EQ(session.error().cause, Cause::timed_out);
+}
+
+TEST(Network, NorAClosedFirstAddressWhatWentWrongWithTheSecond) {
+  set_dns("cfg.test", {"127.0.0.2", "127.0.0.1"});
+  http::Loop loop;
+  const http::Server without_tls{loop, {.on_request = [](const auto&, const http::Request&) {}}};
+  const std::jthread serving{[&] { loop.run(); }};
+  const Result<Session> session = Session::open(
+      {.server = "https://cfg.test:" + std::to_string(without_tls.url().port), .tls = {.insecure = true}});
+  loop.quit();
+  EXPECT_PRED2(mentions, session.error().message, "TLS handshake");
 }
 
 TEST(Network, AFaultOfEitherSoapVersionGivesItsReason) {

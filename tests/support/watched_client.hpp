@@ -46,6 +46,12 @@ inline ClientOptions impatient(ClientOptions options) {
                            patience);
 }
 
+[[nodiscard]] inline bool is_probed_again(const mock::Server& server, std::size_t times) {
+  return server.wait_until(
+      [wanted = server.counters().probes + times](const mock::Counters& now) { return now.probes >= wanted; },
+      patience);
+}
+
 inline Session session_with(const mock::Server& server, const std::string& user = "publisher") {
   return Session::open({server.url(), user, "password", {.pins = {server.certificate().pin}}}).value();
 }

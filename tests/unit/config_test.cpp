@@ -63,7 +63,6 @@ key=/key)";
     EXPECT_EQ(client.setup_timeout, std::chrono::seconds{70});
     EXPECT_EQ(client.tls.ca, store.path() / "certs/ca.pem");
     EXPECT_EQ(client.tls.cert, certificate);
-    EXPECT_FALSE(client.tls.any_server_name);
     EXPECT_EQ(client.tls.key, store.path() / "private_keys" / certificate.filename());
     EXPECT_EQ(service.url, "https://[2001:db8::1]:6000");
     EXPECT_EQ(service.tls.ca.string() + service.tls.cert.string() + service.tls.key.string(), "/ca/cert/key");
@@ -72,8 +71,13 @@ key=/key)";
 }
 
 TEST(ContrailConfig, WithAStoreAndDiscoveryOnlyTheChainIsVerified) {
-  EXPECT_TRUE(config_in("[IFMAP]\ncerts_store=/store")->client.tls.any_server_name);
-  EXPECT_FALSE(config_in("[IFMAP]\nuser=cn1")->client.tls.any_server_name);
+  const auto takes_any_name = [](std::string_view text) {
+    return config_in(text)->client_options().tls.any_server_name;
+  };
+  EXPECT_TRUE(takes_any_name("[IFMAP]\ncerts_store=/store"));
+  EXPECT_FALSE(takes_any_name("[IFMAP]\ncerts_store=/store\nserver_url=https://cfg1:8443"));
+  EXPECT_FALSE(takes_any_name("[IFMAP]\nuser=cn1"));
+  EXPECT_FALSE(config_in("[IFMAP]\ncerts_store=/store")->client.tls.any_server_name);
 }
 
 TEST(ContrailConfig, TheDiscoveryServiceHasContrailsDefaultFiles) {
@@ -81,6 +85,7 @@ TEST(ContrailConfig, TheDiscoveryServiceHasContrailsDefaultFiles) {
   EXPECT_EQ(tls.ca, "/etc/contrail/ssl/certs/ca-cert.pem");
   EXPECT_EQ(tls.cert, "/etc/contrail/ssl/certs/server.pem");
   EXPECT_EQ(tls.key, "/etc/contrail/ssl/private/server-privkey.pem");
+  EXPECT_NO_THROW(discovery::contrail_source(config_in("[DISCOVERY]\nssl=True")->discovery));
   EXPECT_TRUE(config_in("[DISCOVERY]\nssl=False")->discovery.tls.ca.empty());
 }
 

@@ -35,6 +35,7 @@ class Planning : public testing::Test {
   Objects device;
   Outcome read_outcome;
   std::string refused;  ///< A batch with this key fails whole, and does not say why.
+  bool is_refused_unsent = false;
   std::size_t refusals = 0;
 
  private:
@@ -48,7 +49,8 @@ class Planning : public testing::Test {
       if (!fails) kind == Operation::Kind::remove ? void(device.erase(key)) : void(device[key] = object);
     }
     refusals += fails ? 1 : 0;
-    planner.on_applied(fails ? Outcome{{"no room"}} : std::nullopt, now);
+    planner.on_applied(
+        fails ? Outcome{{.message = "no room", .is_untouched = is_refused_unsent}} : std::nullopt, now);
     return text + ";";
   }
 };
@@ -65,6 +67,22 @@ TEST_F(Planning, ParentsGoFirstAndAreDeletedLast) {
   planner.desire({{"d", {"2"}}}, Standing::confirmed);
   EXPECT_EQ(run_for(), "-a ~d;-b;-c;");
   EXPECT_EQ(run_for(150min), "read;read;");
+}
+
+TEST_F(Planning, AFailureThatHasSentNothingNeedsNoRead) {
+  refused = "a";
+  is_refused_unsent = true;
+  planner.desire({{"a", {}}}, Standing::confirmed);
+  EXPECT_EQ(run_for(), "read;+a;");
+  EXPECT_EQ(run_for(1min).find("read"), std::string::npos);
+  EXPECT_GT(refusals, 5U);
+}
+
+TEST_F(Planning, WhatDidNotFitIntoAFullBatchGoesBeforeTheChildren) {
+  planner = Planner{{.max_batch_size = 2}, 1};
+  planner.lead(7);
+  planner.desire({{"a", {"", {"b"}}}, {"b", {}}, {"c", {}}, {"d", {}}, {"e", {}}}, Standing::confirmed);
+  EXPECT_EQ(run_for(), "read;+b +c;+d +e;+a;");
 }
 
 TEST_F(Planning, AParentThatIsRefusedFiftyTimesBlocksOnlyItsChildren) {

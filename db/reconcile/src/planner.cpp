@@ -129,9 +129,8 @@ void Planner::on_applied(const Outcome& outcome, TimePoint now) {
     if (attempt.goes_alone) note(attempt.problem, outcome->message, now);
     if (!outcome) attempt.problem.reset();
   }
-  if (outcome) return doubt_the_device();
-  if (!observed_) return;
-  record(batch, *observed_);
+  if (outcome && !outcome->is_untouched) return doubt_the_device();
+  if (!outcome && observed_) record(batch, *observed_);
 }
 
 void Planner::record(const std::vector<Operation>& batch, Objects& observed) {

@@ -2,6 +2,7 @@
 
 #include "ifmap/cli/console.hpp"
 #include "ifmap/printable.hpp"
+#include "keys.hpp"
 
 namespace l2gw {
 
@@ -23,7 +24,10 @@ void Commentary::operator()(const reconcile::Status& status) {
   };
   if (status.device)
     complain(status.role == reconcile::Role::fenced ? "fenced" : "the device", *status.device);
-  for (const auto& [key, problem] : status.problems) complain(key, problem);
+  for (const auto& [key, problem] : status.problems) {
+    // Such a switch is about to be written, or has a line of its own.
+    if (!problem.message.starts_with("it waits for " + switch_key({}))) complain(key, problem);
+  }
   if (!vtep_->limitation().empty()) say(LogLevel::warning, vtep_->limitation());
   if (status.role == reconcile::Role::leading) {
     for (const std::string& fault : vtep_->faults()) say(LogLevel::warning, fault);

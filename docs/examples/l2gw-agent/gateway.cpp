@@ -62,7 +62,8 @@ bool vrouters_use_configured_keys(const ifmap::db::View& view) {
 
 class Gateway {
  public:
-  explicit Gateway(const ifmap::db::View& view) : uses_configured_keys_{vrouters_use_configured_keys(view)} {}
+  Gateway(const ifmap::db::View& view, bool is_synced)
+      : uses_configured_keys_{vrouters_use_configured_keys(view)}, is_synced_{is_synced} {}
 
   void add_logical_interface(Node logical, const std::string& port) {
     const std::string vlan = plain_number(text_at(logical, "logical-interface-vlan-tag"));
@@ -90,6 +91,7 @@ class Gateway {
 
     std::string id = plain_number(text_at(network, "virtual-network-network-id"));
     if (id.empty()) id = plain_number(text_at(network, "virtual-network-properties/network-id"));
+    if (id == "0") id.clear();
     network_with_id_.emplace(id, network.name());
     if (has_configured && configured != id) ignored_keys_.emplace(network.name(), configured);
     return id;
@@ -111,8 +113,12 @@ class Gateway {
     objects_[tunnels_key(name)] = {boost::join(all_hypervisors, "\n"), {switch_key(name)}};
     for (const auto& [mac, hypervisors] : hypervisors_by_mac) {
       // One that is in two places, as while its machine migrates, is left to flooding, which reaches both.
-      if (hypervisors.size() == 1 && !mac.empty())
-        objects_[mac_key(mac, name)] = {*hypervisors.begin(), {switch_key(name), tunnels_key(name)}};
+      if (hypervisors.size() != 1 || mac.empty()) continue;
+      std::set<std::string>& needs = objects_[mac_key(mac, *hypervisors.begin(), name)].needs;
+      needs.insert(switch_key(name));
+      // No device has this, so none is written. The machine may have moved since, and flooding still finds
+      // it.
+      if (!is_synced_) needs.insert("the graph to be synced");
     }
   }
 
@@ -132,6 +138,7 @@ class Gateway {
   }
 
   bool uses_configured_keys_;
+  bool is_synced_;
   Objects objects_;
   std::map<std::string, std::string> network_with_id_;
   std::map<std::string, std::string> ignored_keys_;  ///< By network.
@@ -149,10 +156,10 @@ ifmap::db::Walk walk_from(const std::string& router) {
            {"virtual-machine", {to_virtual_router}}}};
 }
 
-Desired desired_for(const ifmap::db::View& view, const std::string& router) {
+Desired desired_for(const ifmap::db::View& view, const std::string& router, bool is_synced) {
   const std::optional<Node> start = view.find("physical-router", router);
   if (!start) return {};
-  Gateway gateway{view};
+  Gateway gateway{view, is_synced};
   for (const Node physical : start->neighbors(to_physical_interface)) {
     const std::string port = text_at(physical, "display-name");
     for (const Node logical : physical.neighbors(to_logical_interface))

@@ -17,6 +17,6 @@ struct Desired {
 
 /// What the graph says that the router's device should hold. It is worked out whole each time, so whatever is
 /// derived from an object comes back when the object does.
-Desired desired_for(const ifmap::db::View& view, const std::string& router);
+Desired desired_for(const ifmap::db::View& view, const std::string& router, bool is_synced);
 
 }  // namespace l2gw

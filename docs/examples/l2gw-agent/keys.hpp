@@ -16,9 +16,10 @@ inline std::string binding_key(const std::string& vlan, const std::string& port)
 }
 /// A network's unknown-dst row with its locators. The value is their addresses, sorted, each on a line.
 inline std::string tunnels_key(const std::string& network) { return "tunnels " + network; }
-/// A row of Ucast_Macs_Remote. The value is the address of the hypervisor.
-inline std::string mac_key(const std::string& mac, const std::string& network) {
-  return "mac " + mac + " in " + network;
+/// A row of Ucast_Macs_Remote. With the hypervisor in the key, a row that has become wrong is removed even if
+/// the right one cannot be made yet. The keys sort after those of the tunnels, which are so written first.
+inline std::string mac_key(const std::string& mac, const std::string& address, const std::string& network) {
+  return "unicast " + mac + " at " + address + " in " + network;
 }
 
 }  // namespace l2gw

@@ -1,5 +1,6 @@
 #include "link.hpp"
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <regex>
@@ -112,10 +113,12 @@ class Link::Impl {
     if (error) throw std::runtime_error{"TLS handshake failed: " + error.message()};
   }
 
-  [[nodiscard]] bool has_caller() {
+  [[nodiscard]] bool has_caller(milliseconds within = {}) {
     pollfd waiting{acceptor_.native_handle(), POLLIN, 0};
-    return place_.listens && poll(&waiting, 1, 0) > 0;
+    return place_.listens && poll(&waiting, 1, static_cast<int>(within.count())) > 0;
   }
+
+  void stop_waiting() { is_stopping_ = true; }
 
   void close() {
     abort_all();
@@ -165,9 +168,13 @@ class Link::Impl {
   }
 
   void answer() {
+    const auto deadline = std::chrono::steady_clock::now() + options_.timeout;
+    while (!has_caller(milliseconds{100})) {
+      if (is_stopping_ || std::chrono::steady_clock::now() > deadline)
+        throw std::runtime_error{"it has not called"};
+    }
     tcp::socket caller{io_};
     const error_code error = await([&](const Done& done) { acceptor_.async_accept(caller, done); });
-    if (error == asio::error::timed_out) throw std::runtime_error{"it has not called"};
     require(error);
     stream_->next_layer() = std::move(caller);
   }
@@ -220,6 +227,7 @@ class Link::Impl {
   asio::ssl::context tls_{asio::ssl::context::tls};
   tcp::acceptor acceptor_{io_};
   std::unique_ptr<Stream> stream_;
+  std::atomic<bool> is_stopping_ = false;
 
   /// Not an array. Boost.JSON 1.81 misreads input that ends at the address of its parser, and the end of a
   /// string is the string's own terminator, so no other object can be there.
@@ -235,6 +243,7 @@ const std::string& Link::address() const { return impl_->address(); }
 bool Link::is_listening() const { return impl_->is_listening(); }
 void Link::open() { impl_->open(); }
 bool Link::has_caller() const { return impl_->has_caller(); }
+void Link::stop_waiting() { impl_->stop_waiting(); }
 void Link::close() { impl_->close(); }
 void Link::send(std::string_view bytes) { impl_->send(bytes); }
 std::string_view Link::receive(milliseconds time) { return impl_->receive(time); }

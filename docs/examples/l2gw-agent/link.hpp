@@ -38,6 +38,8 @@ class Link {
   void open();
   /// Whether open() would find a call without waiting.
   [[nodiscard]] bool has_caller() const;
+  /// From now on open() waits for no call. Any thread may call this.
+  void stop_waiting();
   void close();
 
   void send(std::string_view bytes);

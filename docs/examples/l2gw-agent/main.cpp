@@ -102,6 +102,7 @@ class Agent {
   Agent(const Agent&) = delete;
   Agent& operator=(const Agent&) = delete;
   ~Agent() {
+    vtep_.link().stop_waiting();
     reviewer_ = {};
     client_.stop();
     client_.graph().wait_for_callbacks();
@@ -128,7 +129,7 @@ class Agent {
     if (is_synced && !view.find("physical-router", settings_.router))
       cli::log(LogLevel::warning, "the graph has no physical-router " + settings_.router);
     is_on_probation_ = is_synced && !has_earned_trust(status);
-    Desired desired = desired_for(view, settings_.router);
+    Desired desired = desired_for(view, settings_.router, is_synced);
     for (const std::string& remark : desired.remarks) {
       if (!remarks_.contains(remark)) cli::log(LogLevel::warning, ifmap::printable(remark));
     }

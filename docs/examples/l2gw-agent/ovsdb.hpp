@@ -32,7 +32,7 @@ class Ovsdb {
   /// `monitored` names the columns of each table that has_news() is about.
   Ovsdb(const LinkOptions& options, boost::json::object monitored);
 
-  [[nodiscard]] const Link& link() const { return link_; }
+  [[nodiscard]] Link& link() { return link_; }
   const Schema& schema();
 
   /// One result for each operation, and one more if the commit failed.

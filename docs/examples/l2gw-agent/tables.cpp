@@ -93,7 +93,7 @@ std::span<const json::value> Tables::rows_of(const std::string& key) const {
   return found == uuids_.end() ? std::span<const json::value>{} : found->second;
 }
 
-const std::set<std::string>& Tables::flooded_addresses(const std::string& network) const {
+std::set<std::string>& Tables::flooded_addresses(const std::string& network) {
   return switches_.at(id_of(uuid_of(switch_key(network)))).flooded_addresses;
 }
 
@@ -118,6 +118,7 @@ void Tables::add_switches(const json::array& rows, const std::string& router) {
     if (mode != nullptr && std::ranges::count(members_of(*mode), json::value(flood_to_all)) == 0)
       value += ", flooding to one";
     objects_[switch_key(found.name)] = {.value = value, .is_ours = found.is_ours};
+    if (found.is_ours && tunnel_key.empty()) faults_.insert(lack_of_key(found.name));
     if (found.is_ours) uuids_[switch_key(found.name)].push_back(row.at("_uuid"));
     switches_[id_of(row.at("_uuid"))] = found;
   }
@@ -171,18 +172,22 @@ void Tables::add_tunnels(const json::array& rows, const json::array& sets, const
 }
 
 /// These rows have no room for a mark. One is ours if it is on our switch and leads to a hypervisor that the
-/// switch floods to. Any other is no object, and so stays until the graph names its MAC address.
+/// switch floods to, so that removing it cuts no traffic. Any other is no object, and so stays until the
+/// graph names its MAC address.
 void Tables::add_macs(const json::array& rows, const AddressOf& address_of) {
+  std::map<std::string, std::string> ours;  // With the key of all rows for its MAC address.
   for (const json::value& row : rows) {
     const Switch& owner = switches_.at(id_of(row.at("logical_switch")));
     if (!owner.is_ours) continue;
-    const std::string key = mac_key(boost::to_lower_copy(text_of(row.at("MAC"))), owner.name);
+    const std::string mac = boost::to_lower_copy(text_of(row.at("MAC")));
     const std::string& address = address_of.at(id_of(row.at("locator")));
-    if (owner.flooded_addresses.contains(address) || objects_.contains(key)) {
-      add_row(key, row, {address, {switch_key(owner.name), tunnels_key(owner.name)}});
-    } else {
-      uuids_[key].push_back(row.at("_uuid"));
-    }
+    uuids_[mac_key(mac, anywhere, owner.name)].push_back(row.at("_uuid"));
+    if (!owner.flooded_addresses.contains(address)) continue;
+    add_row(mac_key(mac, address, owner.name), row, {.needs = {switch_key(owner.name)}});
+    ours[mac_key(mac, address, owner.name)] = mac_key(mac, anywhere, owner.name);
+  }
+  for (const auto& [key, all_rows] : ours) {
+    if (rows_of(all_rows).size() > 1) objects_[key].value = "in more than one row";
   }
 }
 

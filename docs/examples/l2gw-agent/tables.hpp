@@ -21,6 +21,13 @@ inline constexpr const char* flooded_mac = "unknown-dst";
 /// In the other mode a device floods to only one of the hypervisors, and leaves the rest to that one.
 inline constexpr const char* flood_to_all = "source_node";
 
+/// In a mac_key() for Tables::rows_of(), in place of the address.
+inline constexpr const char* anywhere = "any address";
+
+inline std::string lack_of_key(const std::string& network) {
+  return "switch " + network + " has no tunnel key, and so reaches no hypervisor";
+}
+
 /// The UUIDs of a device's locators, by address. The schema allows only one for each, so they are shared with
 /// whoever has made them.
 using Locators = std::map<std::string, boost::json::value>;
@@ -42,9 +49,10 @@ class Tables {
   [[nodiscard]] const boost::json::value& uuid_of(const std::string& key) const;
   /// The UUIDs of all rows for this key of a MAC address or of tunnels.
   [[nodiscard]] std::span<const boost::json::value> rows_of(const std::string& key) const;
+
+  // A transaction keeps these two current.
   /// The hypervisors that one of our switches floods to.
-  [[nodiscard]] const std::set<std::string>& flooded_addresses(const std::string& network) const;
-  /// A transaction keeps these current.
+  [[nodiscard]] std::set<std::string>& flooded_addresses(const std::string& network);
   [[nodiscard]] TunnelKeys& tunnel_keys() { return tunnel_keys_; }
 
   // Reading all again for each batch would take quadratic time, so it is put off until it matters.

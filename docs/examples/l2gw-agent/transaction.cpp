@@ -2,6 +2,7 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 #include <arpa/inet.h>
 
@@ -30,6 +31,11 @@ void check_mac(const std::string& mac) {
     throw std::runtime_error{"'" + mac + "' is no MAC address"};
 }
 
+std::pair<std::string, std::string> split_at(std::string_view between, const std::string& text) {
+  const std::size_t at = text.find(between);
+  return {text.substr(0, at), text.substr(at + between.size())};
+}
+
 std::set<std::string> lines_of(const std::string& text) {
   std::set<std::string> lines;
   std::istringstream in{text};
@@ -44,11 +50,13 @@ void Transaction::add(const Operation& operation) {
   const std::string rest = key.substr(key.find(' ') + 1);
   if (key == switch_key(rest)) return write_switch(rest, operation);
   if (key == tunnels_key(rest)) return write_tunnels(rest, operation);
-  const bool is_mac = key.starts_with("mac ");
-  const std::string_view between = is_mac ? " in " : " on ";
-  const std::string first = rest.substr(0, rest.find(between));
-  const std::string second = rest.substr(first.size() + between.size());
-  is_mac ? write_mac(first, second, operation) : write_binding(first, second, operation);
+  if (key.starts_with("unicast ")) {
+    const auto [mac, place] = split_at(" at ", rest);
+    const auto [address, network] = split_at(" in ", place);
+    return write_mac(mac, address, network, operation);
+  }
+  const auto [vlan, port] = split_at(" on ", rest);
+  write_binding(vlan, port, operation);
 }
 
 /// Deleting a pair takes only that very pair, and inserting one replaces none.
@@ -90,22 +98,28 @@ void Transaction::write_switch(const std::string& network, const Operation& oper
 ///
 /// A switch whose new key is taken gives up its old one, which the vRouters have left. Otherwise two networks
 /// that swap their keys would wait for each other for ever.
-json::array Transaction::claim_tunnel_key(const std::string& network, std::string key) {
+json::array Transaction::claim_tunnel_key(const std::string& network, const std::string& key) {
   TunnelKeys& keys = tables_->tunnel_keys();
   const std::string old_key = keys.of(network);
+  if (key.empty() && !old_key.empty()) throw std::runtime_error{"the graph gives it no tunnel key"};
+  json::array members;
+  if (key.empty()) {
+    shortfalls_.insert(lack_of_key(network));
+    return members;
+  }
+  const std::int64_t number = number_up_to(0xFFFFFF, key, "VXLAN network identifier");
   if (const std::optional<std::string> rival = keys.rival(network, key)) {
     const std::string conflict = "conflict: tunnel key " + key + " belongs to " + switch_key(*rival);
     if (old_key.empty()) throw std::runtime_error{conflict};
     shortfalls_.insert(switch_key(network) + " has given up tunnel key " + old_key + "; " + conflict);
-    key.clear();
+    keys.set(network, {});
+    return members;
   }
   keys.set(network, key);
-  json::array members;
-  if (key.empty()) return members;
-  members.emplace_back(number_up_to(0xFFFFFF, key, "VXLAN network identifier"));
   // Another owner may have taken it since the tables were read.
   if (key != old_key)
-    operations_.push_back(require_rows(Rows::none, "Logical_Switch", clause("tunnel_key", "==", members[0])));
+    operations_.push_back(require_rows(Rows::none, "Logical_Switch", clause("tunnel_key", "==", number)));
+  members.emplace_back(number);
   return members;
 }
 
@@ -126,17 +140,18 @@ void Transaction::write_binding(const std::string& vlan, const std::string& port
 void Transaction::write_tunnels(const std::string& network, const Operation& operation) {
   const json::value& logical_switch = tables_->uuid_of(switch_key(network));
   delete_rows("Mcast_Macs_Remote", operation.key);
-  if (operation.kind == Operation::Kind::remove) return;
-
-  const std::set<std::string> addresses = lines_of(operation.object.value);
-  json::array members;
-  for (const std::string& address : addresses) members.push_back(locator_of(address));
-  const json::value set = insert("Physical_Locator_Set", {{"locators", json::array{"set", members}}});
-  insert("Mcast_Macs_Remote",
-         {{"MAC", flooded_mac}, {"logical_switch", logical_switch}, {"locator_set", set}});
+  std::set<std::string> addresses;
+  if (operation.kind != Operation::Kind::remove) {
+    addresses = lines_of(operation.object.value);
+    json::array members;
+    for (const std::string& address : addresses) members.push_back(locator_of(address));
+    const json::value set = insert("Physical_Locator_Set", {{"locators", json::array{"set", members}}});
+    insert("Mcast_Macs_Remote",
+           {{"MAC", flooded_mac}, {"logical_switch", logical_switch}, {"locator_set", set}});
+  }
 
   // The MAC addresses behind a hypervisor go with it, since nothing would show afterwards that they are ours.
-  for (const std::string& address : tables_->flooded_addresses(network)) {
+  for (const std::string& address : std::exchange(tables_->flooded_addresses(network), addresses)) {
     if (addresses.contains(address) || !locators_.contains(address)) continue;
     json::array behind_it = clause("logical_switch", "==", logical_switch);
     behind_it.push_back(json::array{"locator", "==", locators_.at(address)});
@@ -144,13 +159,18 @@ void Transaction::write_tunnels(const std::string& network, const Operation& ope
   }
 }
 
-void Transaction::write_mac(const std::string& mac, const std::string& network, const Operation& operation) {
-  delete_rows("Ucast_Macs_Remote", operation.key);
-  if (operation.kind == Operation::Kind::remove) return;
+void Transaction::write_mac(const std::string& mac, const std::string& address, const std::string& network,
+                            const Operation& operation) {
+  if (operation.kind == Operation::Kind::remove) return delete_rows("Ucast_Macs_Remote", operation.key);
   check_mac(mac);
+  delete_rows("Ucast_Macs_Remote", mac_key(mac, anywhere, network));
+  if (!tables_->flooded_addresses(network).contains(address)) {
+    shortfalls_.insert(tunnels_key(network) + " lack " + address + ", so its MAC addresses are left out");
+    return;
+  }
   insert("Ucast_Macs_Remote", {{"MAC", mac},
                                {"logical_switch", tables_->uuid_of(switch_key(network))},
-                               {"locator", locator_of(operation.object.value)}});
+                               {"locator", locator_of(address)}});
 }
 
 json::value Transaction::locator_of(const std::string& address) {

@@ -8,7 +8,7 @@ namespace l2gw {
 /// if it reaches the device late.
 class Transaction {
  public:
-  /// If the transaction fails, `tables` must be thrown away.
+  /// It updates `tables` with each object that is added, so they are wrong if it is then not committed.
   Transaction(Tables& tables, Locators locators, const Schema& schema, std::string router)
       : tables_{&tables}, locators_{std::move(locators)}, schema_{&schema}, router_{std::move(router)} {}
 
@@ -28,11 +28,11 @@ class Transaction {
   };
 
   void write_switch(const std::string& network, const ifmap::reconcile::Operation& operation);
-  boost::json::array claim_tunnel_key(const std::string& network, std::string key);
+  boost::json::array claim_tunnel_key(const std::string& network, const std::string& key);
   void write_binding(const std::string& vlan, const std::string& port,
                      const ifmap::reconcile::Operation& operation);
   void write_tunnels(const std::string& network, const ifmap::reconcile::Operation& operation);
-  void write_mac(const std::string& mac, const std::string& network,
+  void write_mac(const std::string& mac, const std::string& address, const std::string& network,
                  const ifmap::reconcile::Operation& operation);
 
   /// These two return how the rest of the transaction can refer to the row.

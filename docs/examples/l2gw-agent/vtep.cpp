@@ -60,12 +60,12 @@ Outcome Vtep::read(ifmap::reconcile::Objects& found) {
 }
 
 Outcome Vtep::apply(std::span<const ifmap::reconcile::Operation> batch, Token token) {
-  std::unique_ptr<Tables> tables = std::move(tables_);  // They are put back only after a success.
+  std::unique_ptr<Tables> tables = std::move(tables_);  // They are put back only if they are still true.
   if (!tables || !tables->can_serve(batch)) tables = std::make_unique<Tables>(database_, router_);
-  if (Outcome failure = write(*tables, batch, token)) return failure;
-  tables->note_written(batch);
-  tables_ = std::move(tables);
-  return std::nullopt;
+  Outcome failure = write(*tables, batch, token);
+  if (!failure) tables->note_written(batch);
+  if (!failure || (failure->is_untouched && failure->culprit == 0U)) tables_ = std::move(tables);
+  return failure;
 }
 
 Outcome Vtep::write(Tables& tables, std::span<const ifmap::reconcile::Operation> batch, Token token) {
@@ -77,7 +77,7 @@ Outcome Vtep::write(Tables& tables, std::span<const ifmap::reconcile::Operation>
     try {
       transaction.add(operation);
     } catch (const std::runtime_error& error) {
-      return Failure{.message = error.what(), .culprit = ends.size()};
+      return Failure{.message = error.what(), .culprit = ends.size(), .is_untouched = true};
     }
     ends.push_back(transaction.size());
   }

@@ -16,7 +16,7 @@ class Vtep final : public ifmap::reconcile::Device {
                                   ifmap::reconcile::Token token) override;
   bool may_have_changed() override { return database_.has_news(); }
 
-  [[nodiscard]] const Link& link() const { return database_.link(); }
+  [[nodiscard]] Link& link() { return database_.link(); }
 
   // Only for the reconciler's thread.
   /// Why traffic may be lost even if every object is as desired.

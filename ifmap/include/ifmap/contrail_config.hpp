@@ -18,8 +18,8 @@ struct ContrailConfig {
   /// What was read and is not followed, for the log.
   std::vector<std::string> notes;
 
-  /// `client`, with the discovery service unless it has servers. Throws std::invalid_argument for bad
-  /// options.
+  /// `client`, with the discovery service unless it has servers. With that service and a `certs_store`, only
+  /// the chain of a server's certificate is verified. Throws std::invalid_argument for bad options.
   [[nodiscard]] ClientOptions client_options() const;
 };
 

@@ -95,8 +95,13 @@ void Driver::drop_sessions(const char* cause) {
 }
 
 sync::Provenance Driver::provenance() {
-  const std::lock_guard lock{stepping_};
-  return synchronizer_.provenance();
+  std::unique_lock lock{stepping_};
+  sync::Provenance provenance = synchronizer_.provenance();
+  const bool may_be_cut_off = source_is_depth_limited_;
+  lock.unlock();
+  // With the marker, the cache would pass for a whole dump.
+  if (may_be_cut_off && !caveats_.doubt_about_depth().empty()) provenance.marker.reset();
+  return provenance;
 }
 
 void Driver::on_listing(const discovery::Listing& listing) {
@@ -152,6 +157,8 @@ void Driver::step() {
   std::unique_lock lock{stepping_};
   const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
   chronicle_->record(actions);
+  if (const Status& status = synchronizer_.status(); status.state == State::synced)
+    source_is_depth_limited_ = is_depth_limited(status.server);
   // First, so that a callback that asks for the status never gets an older one than it was told of.
   after_step_();
   lock.unlock();
@@ -250,7 +257,7 @@ void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
 void Driver::perform(const sync::Committed& action) {
   const db::Difference& difference = action.difference;
-  if (is_depth_limited(action.server)) caveats_.check_depth_soon(action.server);
+  if (source_is_depth_limited_) caveats_.check_depth_soon(action.server);
   if (difference.empty()) return;
   reporter_.log(LogLevel::debug, action.server + ": committed " + std::to_string(difference.added) +
                                      " added, " + std::to_string(difference.changed) + " changed, " +

@@ -35,8 +35,10 @@ class Driver {
   [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
   void step();
   [[nodiscard]] const Caveats& caveats() const { return caveats_; }
-  /// Whether its subscription to this server stops at the usual depth.
-  [[nodiscard]] bool is_depth_limited(const std::string& server) const;
+  /// Why the graph may be cut off at its server's limit on depth. Empty if it cannot be.
+  [[nodiscard]] std::string doubt_about_depth() const {
+    return source_is_depth_limited_ ? caveats_.doubt_about_depth() : "";
+  }
 
   // These two are for any thread.
   /// That of the graph in any view that the caller has open.
@@ -51,6 +53,7 @@ class Driver {
   void on_subscribed(sync::SessionId id);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
+  [[nodiscard]] bool is_depth_limited(const std::string& server) const;
   void step_within(Duration delay);
   void drop_sessions(const char* cause);
 
@@ -82,6 +85,7 @@ class Driver {
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
   std::mutex stepping_;  ///< Held from a commit until the floors and the status have followed it.
+  bool source_is_depth_limited_ = false;
   bool is_running_ = false;
 };
 

@@ -66,8 +66,7 @@ class Fetch {
 
   /// A graph that may be cut off loses its marker, or its dump would pass for whole.
   void take_confirmed(const Status& status) {
-    const std::string doubt =
-        driver_.is_depth_limited(status.server) ? driver_.caveats().doubt_about_depth() : "";
+    const std::string doubt = driver_.doubt_about_depth();
     if (doubt.empty()) return take(status.server, status.marker, {});
     if (!options_.require_complete) return take(status.server, std::nullopt, doubt);
     error_ = Error{Cause::not_confirmed, "the graph of " + status.server + " may be incomplete: " + doubt};

@@ -101,6 +101,8 @@ void Channel::on_head(const http::ReplyHead& head) {
     return abandon({Cause::unauthorized,
                     "authentication failed: " + why + " (HTTP " + std::to_string(head.status) + ")"});
   }
+  const bool may_be_soap = head.status == ok || head.status == 400 || head.status == 500;
+  if (!may_be_soap) return abandon(error_of_status(head.status));
   status_ = head.status;
   progress_ = {.total_bytes = head.body_size};
   reader_ = std::make_unique<protocol::ReplyReader>(

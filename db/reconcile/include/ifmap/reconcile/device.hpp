@@ -45,6 +45,8 @@ struct Failure {
   bool is_fenced = false;
   /// The index in the batch of the operation that is to blame, if that is known.
   std::optional<std::size_t> culprit = {};
+  /// Nothing was sent, so the device need not be read back.
+  bool is_untouched = false;
 };
 
 /// Nothing on success.

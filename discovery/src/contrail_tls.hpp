@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
+#include <utility>
 #include <vector>
 
 #include "ifmap/tls.hpp"
 
-namespace ifmap {
+namespace ifmap::discovery {
 
 /// The files for the discovery service, where contrail-control.conf turns `ssl` on and names none.
 inline Tls contrails_default_tls() {
@@ -15,18 +17,19 @@ inline Tls contrails_default_tls() {
           .key = directory / "private/server-privkey.pem"};
 }
 
-/// A copy of the file may be used on a machine that has no Contrail. Returns the paths that it has dropped.
-inline std::vector<std::filesystem::path> drop_missing_defaults(Tls& tls) {
+/// That file may be used on a machine without Contrail, or by a user who may not read Contrail's key. Returns
+/// the paths that it has dropped.
+inline std::vector<std::filesystem::path> drop_unreadable_defaults(Tls& tls) {
   const Tls defaults = contrails_default_tls();
   std::vector<std::filesystem::path> dropped;
   for (const auto file : {&Tls::ca, &Tls::cert, &Tls::key}) {
-    std::error_code ignored;
-    if (tls.*file != defaults.*file || std::filesystem::exists(tls.*file, ignored)) continue;
-    dropped.push_back(tls.*file);
-    (tls.*file).clear();
+    if (tls.*file == defaults.*file && !std::ifstream{tls.*file})
+      dropped.push_back(std::exchange(tls.*file, {}));
   }
+  // One half of Contrail's pair is of no use.
   if (tls.cert.empty() && tls.key == defaults.key) tls.key.clear();
+  if (!dropped.empty() && dropped.back() == defaults.key && tls.cert == defaults.cert) tls.cert.clear();
   return dropped;
 }
 
-}  // namespace ifmap
+}  // namespace ifmap::discovery
