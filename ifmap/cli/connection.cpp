@@ -121,7 +121,8 @@ void Connection::with_each_server(const std::function<void(Session&, const std::
 
 Result<> refuse_if_embedded(Session& session) {
   const Result<> renewal = session.renew();
-  if (!session::is_from_embedded_server(renewal)) return renewal;
+  if (!renewal && renewal.error().cause != Cause::refused) return renewal.error();
+  if (!session::is_from_embedded_server(renewal)) return {};
   return Error{Cause::refused, "it is Contrail's embedded server, which takes no publish and holds no marker",
                renewal.error().code};
 }

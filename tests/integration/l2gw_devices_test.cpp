@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "tests/support/l2gw.hpp"
+#include "tests/support/slow_wire.hpp"
 
 namespace ifmap::test {
 namespace {
@@ -245,6 +246,20 @@ TEST_F(L2Device, SoDoesOneOfASwitchThatAwaitsDeletion) {
   EXPECT_TRUE(has_keys("blue,\nred,5001\n"));
   ASSERT_EQ(device.control("clear-local-macs default-domain:demo:red"), "");
   EXPECT_TRUE(has_keys("blue,5001\n"));
+}
+
+TEST_F(L2Device, SoDoesOneThatAnotherOwnerTakesWhileTheWriteIsOnItsWay) {
+  device.start();
+  ASSERT_EQ(device.control("add-ls theirs"), "");
+  SlowWire wire{device.socket()};
+  const AgentProcess agent{server, {"--vtep", wire.address()}};
+  ASSERT_TRUE(agent.says(is_equal));
+  wire.traffic.change([](SlowWire::Traffic& now) { now.holds_writes = true; });
+  server.publish(Items{identifier(red, 77)});
+  ASSERT_TRUE(wire.traffic.becomes([](const SlowWire::Traffic& now) { return !now.held.empty(); }));
+  ASSERT_EQ(device.control("set Logical_Switch theirs tunnel_key=77"), "");
+  wire.traffic.change([](SlowWire::Traffic& now) { now.holds_writes = false; });
+  EXPECT_TRUE(has_keys("blue,5\nred,\ntheirs,77\n"));
 }
 
 TEST_F(L2Device, TwoNetworksCanSwapTheirKeys) {

@@ -116,8 +116,8 @@ class Gateway {
       if (hypervisors.size() != 1 || mac.empty()) continue;
       std::set<std::string>& needs = objects_[mac_key(mac, *hypervisors.begin(), name)].needs;
       needs.insert(switch_key(name));
-      // No device has this, so none is written. The machine may have moved since, and flooding still finds
-      // it.
+      // A parent that never exists holds the row back. On a stale graph the machine may have moved, and
+      // without a row flooding finds it.
       if (!is_synced_) needs.insert("the graph to be synced");
     }
   }

@@ -120,6 +120,8 @@ void Tables::add_switches(const json::array& rows, const std::string& router) {
     objects_[switch_key(found.name)] = {.value = value, .is_ours = found.is_ours};
     if (found.is_ours && tunnel_key.empty()) faults_.insert(lack_of_key(found.name));
     if (found.is_ours) uuids_[switch_key(found.name)].push_back(row.at("_uuid"));
+    if (!found.is_ours)
+      others_switches_.push_back(json::object{{"name", found.name}, {"tunnel_key", row.at("tunnel_key")}});
     switches_[id_of(row.at("_uuid"))] = found;
   }
 }

@@ -49,6 +49,8 @@ class Tables {
   [[nodiscard]] const boost::json::value& uuid_of(const std::string& key) const;
   /// The UUIDs of all rows for this key of a MAC address or of tunnels.
   [[nodiscard]] std::span<const boost::json::value> rows_of(const std::string& key) const;
+  /// The name and the tunnel key of each switch that is not ours, as rows.
+  [[nodiscard]] const boost::json::array& others_switches() const { return others_switches_; }
 
   // A transaction keeps these two current.
   /// The hypervisors that one of our switches floods to.
@@ -80,6 +82,7 @@ class Tables {
   std::set<std::string> faults_;
   std::map<std::string, std::vector<boost::json::value>> uuids_;
   std::map<std::string, Switch> switches_;  ///< By UUID.
+  boost::json::array others_switches_;
   TunnelKeys tunnel_keys_;
   std::set<std::string> written_;
 };

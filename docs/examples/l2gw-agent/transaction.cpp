@@ -116,11 +116,21 @@ json::array Transaction::claim_tunnel_key(const std::string& network, const std:
     return members;
   }
   keys.set(network, key);
-  // Another owner may have taken it since the tables were read.
-  if (key != old_key)
-    operations_.push_back(require_rows(Rows::none, "Logical_Switch", clause("tunnel_key", "==", number)));
+  if (key != old_key && !std::exchange(has_claimed_a_key_, true)) require_others_keys_unchanged();
   members.emplace_back(number);
   return members;
+}
+
+/// Another owner may take a key after the tables were read. Asking for each key would cost the device a scan
+/// of the table each time, so this asks once about all switches of others.
+void Transaction::require_others_keys_unchanged() {
+  json::array not_ours = clause("description", "!=", json::string{owner_description(router_)});
+  if (schema_->has("Logical_Switch", "other_config"))
+    not_ours.push_back(json::array{"other_config", "excludes", map_of(owner_key, json::string{router_})});
+  json::object wait = require_rows(Rows::none, "Logical_Switch", std::move(not_ours));
+  wait["columns"] = json::array{"name", "tunnel_key"};
+  wait["rows"] = tables_->others_switches();
+  operations_.push_back(std::move(wait));
 }
 
 void Transaction::write_binding(const std::string& vlan, const std::string& port,

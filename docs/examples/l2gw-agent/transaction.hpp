@@ -29,6 +29,7 @@ class Transaction {
 
   void write_switch(const std::string& network, const ifmap::reconcile::Operation& operation);
   boost::json::array claim_tunnel_key(const std::string& network, const std::string& key);
+  void require_others_keys_unchanged();
   void write_binding(const std::string& vlan, const std::string& port,
                      const ifmap::reconcile::Operation& operation);
   void write_tunnels(const std::string& network, const ifmap::reconcile::Operation& operation);
@@ -48,6 +49,7 @@ class Transaction {
   /// By the port's UUID. The device copies a port's whole map for each mutation, so they go as one.
   std::map<std::string, BindingChanges> bindings_;
   std::set<std::string> shortfalls_;
+  bool has_claimed_a_key_ = false;
 };
 
 }  // namespace l2gw

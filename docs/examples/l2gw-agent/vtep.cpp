@@ -25,6 +25,8 @@ std::size_t first_error(const json::array& results) {
 }
 
 std::string refusal_in(const json::value& result) {
+  // That is how a `wait` fails.
+  if (result.at("error") == "timed out") return "the device has changed since it was read";
   const json::value* details = result.as_object().if_contains("details");
   return "the device refused: " + std::string{result.at("error").as_string()} +
          (details != nullptr ? ": " + std::string{details->as_string()} : "");
