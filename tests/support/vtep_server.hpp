@@ -95,7 +95,7 @@ class VtepServer {
   /// Today's schema, without the columns that the agent uses and that came after this version.
   [[nodiscard]] std::string schema_of(const std::string& version) const {
     const char* given = std::getenv("VTEP_SCHEMA");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-    const std::string todays = given != nullptr ? given : "/usr/share/openvswitch/vtep.ovsschema";
+    std::string todays = given != nullptr ? given : "/usr/share/openvswitch/vtep.ovsschema";
     if (version == "1.7.0") return todays;
     std::string edit = "del(.cksum, .tables.Global.columns.other_config)";
     if (version < "1.6.0") edit += " | del(.tables.Logical_Switch.columns.replication_mode)";

@@ -84,7 +84,7 @@ class Gateway {
  private:
   /// It must be the key that the vRouters use.
   std::string tunnel_key_of(Node network) {
-    const std::string configured =
+    std::string configured =
         plain_number(text_at(network, "virtual-network-properties/vxlan-network-identifier"));
     const bool has_configured = !configured.empty() && configured != "0";
     if (has_configured && uses_configured_keys_) return configured;
