@@ -466,7 +466,10 @@ void Synchronizer::look_beyond_the_limit(TimePoint now) {
 
   const std::string server = promising->first;
   if (now < choice_.not_before(server)) return wake_at(choice_.not_before(server));
-  if (is_taken) leave(std::prev(sessions_.end()), server + " has a marker");
+  if (is_taken) {
+    choice_.failed(last.status.server, now);  // Or two that each disappoint would take turns without a pause.
+    leave(std::prev(sessions_.end()), server + " has a marker");
+  }
   subscribe(server, now);
 }
 
