@@ -62,7 +62,7 @@ class Keeper::State {
 
   void run_session() {
     session_state_ = ZOO_CONNECTING_STATE;  // No handle is open, so no other thread touches it.
-    std::string members = address_.look_up();
+    const std::string members = address_.look_up();
     if (members.empty()) return pause_after("cannot resolve it");
     const auto silent = [](const char*) {};
     const std::unique_ptr<zhandle_t, decltype(&zookeeper_close)> handle{
@@ -88,15 +88,10 @@ class Keeper::State {
       // By now the session has expired. An ensemble that has lost its data would refuse it for ever, and not
       // say so.
       if (away > std::max<Duration>(options_.session_timeout, outage_to_report)) return;
-      if (away >= retry_delay) follow_dns(handle.get(), members);
+      // The ensemble has moved. That takes a new handle: zoo_set_servers() races with the C client's log.
+      if (away >= retry_delay && address_.look_up() != members) return;
       due = Clock::now() + retry_delay;
     }
-  }
-
-  /// The ensemble may have moved, and the session can move with it.
-  void follow_dns(zhandle_t* handle, std::string& members) {
-    const std::string before = std::exchange(members, address_.look_up());
-    if (members != before) zoo_set_servers(handle, members.c_str());
   }
 
   /// Returns when to try again, if it failed.
