@@ -1,8 +1,9 @@
 # What `cmake --install` and CPack deliver.
 include(CMakePackageConfigHelpers)
 
-set(libraries ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_mock)
-set(header_directories include/ db/include/ db/reconcile/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
+set(libraries ifmap_base ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_mock)
+set(header_directories
+  base/include/ db/include/ db/reconcile/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
 if(IFMAP_WITH_ZOOKEEPER)
   list(APPEND libraries ifmap_zookeeper)
   list(APPEND header_directories discovery/zookeeper/include/)
@@ -13,7 +14,7 @@ install(DIRECTORY ${header_directories} TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 if(IFMAP_BUILD_COMMAND)
-  install(TARGETS ifmap_command)
+  install(TARGETS ifmap_command l2gw-agent)
 endif()
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ifmap-client)
@@ -29,8 +30,8 @@ function(install_pkg_config name requires libs)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-install_pkg_config(ifmap-client "openssl pugixml"
-  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_reconcile -lifmap_db -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
+install_pkg_config(ifmap-client "fmt openssl pugixml zlib"
+  "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_reconcile -lifmap_db -lifmap_base -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
 install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
 if(IFMAP_WITH_ZOOKEEPER)
   install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")
@@ -45,5 +46,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 # The command's needs are found from the binary. Linking a program to the static libraries needs these as well.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libboost-json1.81-dev, libboost-program-options1.81-dev, libboost-url1.81-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev")
+    "libboost-json1.81-dev, libboost-program-options1.81-dev, libboost-url1.81-dev, libfmt-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev, zlib1g-dev")
 include(CPack)

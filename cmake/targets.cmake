@@ -1,7 +1,14 @@
+# Every target waits for this, so a forbidden #include fails the build.
+add_custom_target(ifmap_layers COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_LIST_DIR}/layers.cmake
+                  COMMENT "Checking the layers")
+
 # Settings for everything that this project compiles. Private headers are included by their path from the root.
 function(ifmap_configure target)
+  add_dependencies(${target} ifmap_layers)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
+  target_compile_definitions(${target} PRIVATE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:USES_IFMAP_MACRO>>>:IFMAP_NO_MACRO>)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
     # Options are aggregates whose fields are meant to be left out.
@@ -15,8 +22,10 @@ function(ifmap_library name)
   ifmap_configure(ifmap_${name})
   set_target_properties(ifmap_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
   target_compile_options(ifmap_${name} PRIVATE -fno-semantic-interposition -fno-plt)
-  target_include_directories(ifmap_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(ifmap_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  endif()
+  if(NOT name STREQUAL base)
+    target_link_libraries(ifmap_${name} PUBLIC ifmap::base)
   endif()
 endfunction()

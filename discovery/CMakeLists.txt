@@ -1,5 +1,3 @@
-add_subdirectory(http)
-
 ifmap_library(discovery src/contrail.cpp src/contrail_caller.cpp src/server_choice.cpp src/static_list.cpp)
 target_link_libraries(ifmap_discovery PRIVATE ifmap::http Boost::json Threads::Threads)
 

@@ -48,6 +48,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   # The example is built for real by Package.Install. Here it is only put before the warnings and clang-tidy.
   add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)
   ifmap_configure(control_node_example)
+  set_target_properties(control_node_example PROPERTIES USES_IFMAP_MACRO ON)
   target_compile_options(control_node_example PRIVATE -O0)
   target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
 
@@ -59,7 +60,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
-add_library(simulated_world STATIC 
+add_library(simulated_world STATIC
   simulation/referee.cpp simulation/schedule.cpp simulation/script.cpp simulation/world.cpp)
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)

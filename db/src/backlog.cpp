@@ -1,13 +1,13 @@
-#include "db/src/backlog.hpp"
+#include "db/internal/backlog.hpp"
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <utility>
 
-#include "db/src/id_perms.hpp"
+#include "db/internal/id_perms.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 template <class Id, class OneChange>
@@ -70,4 +70,4 @@ void order_for_delivery(Changes& changes) {
   for (Changes& some : phases) std::ranges::move(some, std::back_inserter(changes));
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 std::set<std::string> NodeChange::changed_properties() const {
   std::vector<Metadata> different;
@@ -13,4 +13,4 @@ std::set<std::string> NodeChange::changed_properties() const {
   return names;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

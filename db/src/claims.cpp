@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 Item with_sorted_ends(Item item) {
@@ -98,4 +98,4 @@ std::optional<Item> Claims::target_of(const Wish& wish, const Store& store) {
   return with_sorted_ends({*node, peer, wish.name});
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

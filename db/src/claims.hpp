@@ -7,7 +7,7 @@
 #include "db/src/store.hpp"
 #include "ifmap/db/local.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// What the application has asked for through Local, and which item of the graph each wish means at present.
 /// Items here are only names: their values are empty and their ends are sorted.
@@ -49,4 +49,4 @@ class Claims {
   std::multimap<Item, const Claim*> by_target_;  ///< A name and a UUID may lead to the same item.
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

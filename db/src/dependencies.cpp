@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 class Propagation {
@@ -62,4 +62,4 @@ Affected affected_by(const View& view, const Changes& changes, std::span<const D
   return Propagation{view, rules}.run(changes);
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 /// Returns what the task threw, if it did.
@@ -127,4 +127,4 @@ void Dispatcher::start() {
   queue_->worker = thread_.get_id();
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

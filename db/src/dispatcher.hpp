@@ -5,9 +5,9 @@
 #include <string_view>
 #include <thread>
 
-#include "common/time.hpp"
+#include "base/time.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// The thread that runs the application's callbacks, in order. It starts with the first task.
 class Dispatcher {
@@ -34,4 +34,4 @@ class Dispatcher {
   std::thread thread_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

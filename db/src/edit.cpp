@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "db/src/id_perms.hpp"
+#include "db/internal/id_perms.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 Edit::Edit(GraphState& graph)
     : graph_{&graph},
@@ -93,4 +93,4 @@ void Edit::publish() {
   graph_->feeds.publish(std::move(changes));
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

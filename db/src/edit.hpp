@@ -6,7 +6,7 @@
 #include "db/src/graph_state.hpp"
 #include "db/src/journal.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// One change to the visible graph, with all that follows from it. Its maker holds the write lock.
 ///
@@ -42,4 +42,4 @@ class Edit {
   std::set<Uuid> moved_uuids_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 Subscriber::Subscriber(Selection selection, OnChanges on_changes, Executor executor, Dispatcher& dispatcher,
                        std::shared_ptr<std::mutex> editing)
@@ -115,4 +115,4 @@ void Feeds::forget_ended() {
   std::erase_if(subscribers_, [](const auto& subscriber) { return subscriber->ended(); });
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

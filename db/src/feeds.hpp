@@ -6,12 +6,12 @@
 #include <mutex>
 #include <vector>
 
-#include "db/src/backlog.hpp"
+#include "db/internal/backlog.hpp"
 #include "db/src/dispatcher.hpp"
 #include "db/src/selection.hpp"
 #include "ifmap/db/graph.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// The receiving end of one Feed.
 class Subscriber : public std::enable_shared_from_this<Subscriber> {
@@ -64,4 +64,4 @@ class Feeds {
   std::vector<std::shared_ptr<Subscriber>> subscribers_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

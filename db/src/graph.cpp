@@ -3,7 +3,7 @@
 #include "db/src/graph_state.hpp"
 #include "db/src/journal.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 Feed::Feed(std::shared_ptr<Subscriber> subscriber) : subscriber_{std::move(subscriber)} {}
 
@@ -45,4 +45,4 @@ Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executo
 void Graph::after_changes(std::function<void()> task) const { state_->dispatcher.post(std::move(task)); }
 void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -9,7 +9,7 @@
 #include "db/src/subgraphs.hpp"
 #include "db/src/view_lock.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// What a Graph shares with its views, stages and local writers.
 struct GraphState {
@@ -30,4 +30,4 @@ struct GraphState {
   Dispatcher dispatcher;  ///< Last, so that its remaining tasks can still use the rest.
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

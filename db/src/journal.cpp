@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "db/src/id_perms.hpp"
+#include "db/internal/id_perms.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 ChangeKind kind_of(bool existed, bool exists) {
@@ -75,4 +75,4 @@ Changes contents(const Store& store, const Selection& selection) {
   return changes;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

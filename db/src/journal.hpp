@@ -7,7 +7,7 @@
 #include "db/src/selection.hpp"
 #include "db/src/store.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// Turns the writes of one edit into changes. It copies only what is selected.
 class Journal {
@@ -51,4 +51,4 @@ LinkChange link_added(const Store& store, Slot link);
 /// Everything selected in `store`, as additions.
 Changes contents(const Store& store, const Selection& selection);
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,9 +6,7 @@
 
 #include <sys/mman.h>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// An allocator for tables that are read at random. In small pages most such reads of a large table also miss
 /// the TLB. A large table also goes straight back to the system when it is freed.
@@ -42,4 +40,4 @@ inline void fetch_soon(const void* address) {
   asm volatile("");  // Or GCC finds that the caller has no effect, and drops the call.
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

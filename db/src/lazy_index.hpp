@@ -6,7 +6,7 @@
 
 #include "db/src/slab.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// An ordered index that costs nothing until a reader first needs it. From then on the writer keeps it
 /// current.
@@ -42,4 +42,4 @@ class LazyIndex {
   mutable std::unique_ptr<Entries> entries_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -5,7 +5,7 @@
 
 #include "db/src/edit.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 template <class ChangeClaims>
@@ -35,4 +35,4 @@ void Local::remove(const LocalItem& item) const {
   write_locally(*graph_, [&] { return graph_->claims.remove(item); });
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

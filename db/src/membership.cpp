@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 std::span<const std::string> followed_at(const Walk& walk, std::string_view node_type) {
@@ -100,4 +100,4 @@ void Membership::spread(const Store& store, Delta& delta) {
   }
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,7 +6,7 @@
 
 #include "db/src/journal.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 using Records = std::vector<const Journal::Record*>;
 
@@ -47,4 +47,4 @@ class Membership {
   std::unordered_set<Slot> links_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,7 +6,7 @@
 
 #include "db/src/slot_index.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// The visible items that a stage lacks. A byte for each slot makes a lookup cheap, and a list of the slots
 /// that were ever added lets a small commit skip all the others.
@@ -85,4 +85,4 @@ class MissingItems {
   std::uint64_t fingerprint_ = 0;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 constexpr char end_of_value = '\0';
@@ -63,4 +63,4 @@ std::string bag_without(std::string_view bag, std::string_view value) {
   return rest;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,7 +6,7 @@
 
 #include "ifmap/db/item.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// All values of one item as one string, so that comparing two items is comparing two strings.
 /// A bag is kept sorted. The separators are bytes that XML cannot contain.
@@ -27,4 +27,4 @@ std::size_t values_in(std::string_view bag);
 std::string bag_with(std::string_view bag, std::string_view value);
 std::string bag_without(std::string_view bag, std::string_view value);
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

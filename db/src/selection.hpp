@@ -6,7 +6,7 @@
 
 #include "ifmap/db/changes.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// What one or more Filters select. It starts out selecting nothing.
 class Selection {
@@ -39,4 +39,4 @@ class Selection {
   std::set<std::string, std::less<>> link_types_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -7,7 +7,7 @@
 
 #include "db/src/large_pages.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// The position of a record in its Slab. Half the size of a pointer.
 using Slot = std::uint32_t;
@@ -55,4 +55,4 @@ class Slab {
   Slot end_ = 0;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

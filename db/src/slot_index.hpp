@@ -10,7 +10,7 @@
 
 #include "db/src/slab.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// A flat hash index from a key to the slot of its record. The keys stay in the records: an entry is eight
 /// bytes, and growing the index touches no record.
@@ -96,4 +96,4 @@ inline SlotIndex::Hash hash_of(std::string_view name, std::string_view kind) {
                                       (((ending + kind.size()) * golden_ratio) >> 32U));
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 /// Eight bytes of a name as a number that sorts like them.
@@ -84,4 +84,4 @@ std::vector<Slot> sorted_links(const Store& store) {
   return links;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

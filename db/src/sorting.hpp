@@ -4,11 +4,11 @@
 
 #include "db/src/store.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// By type and name.
 std::vector<Slot> sorted_nodes(const Store& store);
 /// By type, ends and namespace.
 std::vector<Slot> sorted_links(const Store& store);
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,7 +6,7 @@
 #include "db/src/edit.hpp"
 #include "db/src/missing_items.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// An item is in one of three places: in `different_` if it is new or has other values, in `missing_` if it
 /// is visible and the stage lacks it, or in neither if it is just as it is visible. To a stage, an item that
@@ -236,4 +236,4 @@ std::optional<Difference> Stage::commit(std::chrono::milliseconds patience) {
   return impl().commit(patience);
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <utility>
 
-#include "db/src/id_perms.hpp"
+#include "db/internal/id_perms.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 ItemKey key_of(const Item& item) {
   ItemKey key{key_of(item.node), std::nullopt, item.metadata.name, item.metadata.xml_namespace};
@@ -200,4 +200,4 @@ Slot Store::find_property(Slot node, std::string_view name) const {
   return item;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

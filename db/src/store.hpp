@@ -15,7 +15,7 @@
 #include "db/src/text.hpp"
 #include "ifmap/db/view.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 struct NodeKey {
   std::string_view type;
@@ -201,4 +201,4 @@ class Store {
   std::size_t local_items_ = 0;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

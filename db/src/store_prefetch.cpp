@@ -2,7 +2,7 @@
 
 #include "db/src/store.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// Finding an item is a chain of reads, each of which waits for memory. This takes several items down their
 /// chains in step, so that they wait together. It trusts hashes and compares no name: a wrong guess only
@@ -99,4 +99,4 @@ void Store::prefetch(std::span<const Item* const> items, Purpose purpose) const 
   purpose == Purpose::adding ? prefetch.groups() : prefetch.values();
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 /// Reports the nodes, or the links, that have entered, changed in or left a subgraph.
@@ -105,4 +105,4 @@ void Subgraphs::forget_ended() {
   });
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

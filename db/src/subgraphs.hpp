@@ -11,7 +11,7 @@
 #include "db/src/feeds.hpp"
 #include "db/src/membership.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// The live subgraphs of one graph. An index from each node to the subgraphs that hold it finds those that an
 /// edit touches.
@@ -42,4 +42,4 @@ class Subgraphs {
   std::unordered_map<Slot, std::vector<Subgraph*>> by_node_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

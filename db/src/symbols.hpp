@@ -7,7 +7,7 @@
 #include "db/src/slot_index.hpp"
 #include "db/src/text.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// Interns the few names that every record repeats: node types, and metadata names with their namespace.
 class Symbols {
@@ -46,4 +46,4 @@ class Symbols {
   std::size_t memory_ = 0;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

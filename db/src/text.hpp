@@ -8,7 +8,7 @@
 
 #include "db/src/large_pages.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// An immutable string the size of one pointer. There are millions, and std::string is four times that.
 class Text {
@@ -47,4 +47,4 @@ class Text {
   std::unique_ptr<Bytes> bytes_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,9 +6,9 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "db/src/id_perms.hpp"
+#include "db/internal/id_perms.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 /// In canonical XML a tag has one spelling and text holds no '<', so it can be found without parsing.
@@ -55,4 +55,4 @@ bool has_new_uuid(std::span<const Metadata> before, std::span<const Metadata> af
   return old_uuid && new_uuid && old_uuid != new_uuid;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

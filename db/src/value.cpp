@@ -4,9 +4,9 @@
 
 #include <pugixml.hpp>
 
-#include "common/number.hpp"
+#include "base/number.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 namespace {
 
 pugi::xml_node parse(pugi::xml_document& document, const Value& value) {
@@ -102,4 +102,4 @@ std::uint64_t detail::to_unsigned(const Value& value, std::string_view path) {
   return to_number<std::uint64_t>(value, path, "an unsigned whole number");
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include "db/internal/id_perms.hpp"
 #include "db/src/graph_state.hpp"
-#include "db/src/id_perms.hpp"
 #include "db/src/sorting.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 std::string_view Node::type() const { return store_->node_key(slot_).type; }
 std::string_view Node::name() const { return store_->node_key(slot_).name; }
@@ -138,4 +138,4 @@ void View::for_each_item(const std::function<void(const Item&)>& visit) const {
   }
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 void ViewLock::lock_shared(std::thread::id reader) {
   std::unique_lock lock{mutex_};
@@ -39,4 +39,4 @@ void ViewLock::unlock() {
   writer_gone_.notify_all();
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

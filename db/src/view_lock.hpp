@@ -6,9 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// A lock for many readers and one writer at a time. Unlike std::shared_mutex it is re-entrant for readers,
 /// and a waiting writer holds new readers back, so busy readers cannot starve it.
@@ -30,4 +28,4 @@ class ViewLock {
   bool writer_ = false;                   ///< Writing, or waiting to.
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -1,13 +1,13 @@
 #include "ifmap/discovery/contrail.hpp"
 
-#include "common/backoff.hpp"
+#include "base/backoff.hpp"
+#include "base/host_name.hpp"
+#include "discovery/internal/guarded_listener.hpp"
+#include "discovery/internal/instance.hpp"
+#include "discovery/internal/registry_replies.hpp"
 #include "discovery/src/contrail_caller.hpp"
-#include "discovery/src/guarded_listener.hpp"
-#include "discovery/src/host_name.hpp"
-#include "discovery/src/instance.hpp"
-#include "discovery/src/registry_replies.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 namespace {
 
 namespace json = boost::json;
@@ -130,4 +130,4 @@ std::unique_ptr<Registration> contrail_registration(const ContrailOptions& optio
   return std::make_unique<ContrailRegistration>(options, instance);
 }
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

@@ -6,9 +6,9 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "discovery/src/contrail_tls.hpp"
+#include "discovery/internal/contrail_tls.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 namespace {
 
 constexpr std::size_t largest_reply = std::size_t{1} << 20U;
@@ -75,4 +75,4 @@ void ContrailCaller::conclude(const std::string& trouble) {
   std::exchange(on_reply_, {})(reply, cause.empty() ? cause : url_.to_string() + ": " + cause);
 }
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

@@ -6,10 +6,10 @@
 
 #include <boost/json/value.hpp>
 
-#include "discovery/http/connection.hpp"
+#include "base/http/connection.hpp"
 #include "ifmap/discovery/contrail.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 
 /// Posts JSON to Contrail's discovery service, on a thread of its own. Make it the last member of its owner,
 /// so that the thread ends before anything that its callbacks use.
@@ -45,4 +45,4 @@ class ContrailCaller {
   std::thread thread_;
 };
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

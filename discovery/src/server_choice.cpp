@@ -1,8 +1,8 @@
-#include "discovery/src/server_choice.hpp"
+#include "discovery/internal/server_choice.hpp"
 
 #include <algorithm>
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 namespace {
 
 constexpr std::size_t most_remembered = 100;
@@ -91,4 +91,4 @@ std::vector<ServerChoice::Entry>::iterator ServerChoice::find(const std::string&
   return std::ranges::find_if(queue_, [&](const Entry& entry) { return entry.server.url == url; });
 }
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

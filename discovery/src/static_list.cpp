@@ -1,9 +1,9 @@
 #include <stdexcept>
 
-#include "discovery/http/url.hpp"
+#include "base/http/url.hpp"
 #include "ifmap/discovery/source.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 namespace {
 
 class StaticList final : public Source {
@@ -32,4 +32,4 @@ std::shared_ptr<Source> static_list(const std::vector<std::string>& urls) {
   return std::make_shared<StaticList>(std::move(listing));
 }
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

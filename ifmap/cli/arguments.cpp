@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "ifmap/cli/connection_options.hpp"
 #include "ifmap/cli/mock_commands.hpp"
+#include "ifmap/program/connection_options.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 Option* add_files(App& app, std::vector<std::filesystem::path>& target, const std::string& help) {
@@ -230,4 +230,4 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   return chosen;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -5,9 +5,9 @@
 
 #include "ifmap/cli/commands.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 /// The command that the arguments ask for, ready to run. Throws std::invalid_argument for bad usage.
 std::function<Exit()> parse_arguments(std::span<const char* const> arguments);
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "ifmap/cli/console.hpp"
 #include "ifmap/cli/sources.hpp"
 #include "ifmap/introspection.hpp"
 #include "ifmap/mock/server.hpp"
 #include "ifmap/output.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
-// One struct and one run() for each command. They throw ifmap::Exception or std::invalid_argument, which
+// One struct and one run() for each command. They throw Exception or std::invalid_argument, which
 // main() turns into a line and an exit status.
 
 struct Dump {
@@ -108,4 +108,4 @@ inline Marker overridden(const std::optional<Marker>& base, const Marker& given)
   return marker;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

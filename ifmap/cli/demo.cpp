@@ -3,11 +3,11 @@
 #include <thread>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
 #include "ifmap/client.hpp"
 #include "ifmap/mock/generator.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 using namespace std::chrono_literals;
@@ -140,4 +140,4 @@ Exit run(const Demo& demo) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

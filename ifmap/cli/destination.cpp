@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ifmap/cli/console.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 namespace fs = std::filesystem;
 
@@ -91,4 +91,4 @@ void Destination::require(bool succeeded) const {
 
 void Destination::discard() const { unlink(unfinished_.c_str()); }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

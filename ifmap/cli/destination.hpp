@@ -6,9 +6,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 /// Standard output, or a file that is replaced whole or not at all.
 class Destination {
@@ -37,4 +35,4 @@ class Destination {
   std::optional<std::stop_callback<std::function<void()>>> on_interruption_;
 };
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -1,8 +1,8 @@
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
-#include "ifmap/cli/signals.hpp"
+#include "ifmap/program/signals.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 /// How to reach the servers, if either side is one. Found first, so that a bad option costs no download.
@@ -51,4 +51,4 @@ Exit run(const Diff& diff) {
   return found->empty() ? Exit::done : Exit::different;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

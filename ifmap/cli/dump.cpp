@@ -2,9 +2,9 @@
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
-#include "ifmap/cli/signals.hpp"
+#include "ifmap/program/signals.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Exit run(const Dump& dump) {
   const Sources& sources = dump.sources;
@@ -31,4 +31,4 @@ Exit run(const Dump& dump) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

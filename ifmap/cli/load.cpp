@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
-#include "ifmap/src/protocol/extent.hpp"
+#include "ifmap/program/console.hpp"
+#include "ifmap/protocol/extent.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 constexpr std::size_t batch_size = 1000;
@@ -100,4 +100,4 @@ Exit run(const Load& load) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

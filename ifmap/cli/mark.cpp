@@ -1,7 +1,7 @@
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Exit run(const Mark& mark) {
   const db::NodeId root = parse_node(mark.connection.root);
@@ -12,4 +12,4 @@ Exit run(const Mark& mark) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

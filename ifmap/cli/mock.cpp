@@ -2,12 +2,12 @@
 #include <iostream>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
 #include "ifmap/cli/mock_commands.hpp"
-#include "ifmap/cli/signals.hpp"
 #include "ifmap/mock/generator.hpp"
+#include "ifmap/program/console.hpp"
+#include "ifmap/program/signals.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 mock::Options server_options(const Mock& mock) {
@@ -70,4 +70,4 @@ Exit run(const Mock& mock) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -4,9 +4,9 @@
 #include <set>
 #include <sstream>
 
-#include "common/number.hpp"
+#include "base/number.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 std::uint64_t number(std::string_view word, std::uint64_t most) {
@@ -75,4 +75,4 @@ void run_mock_command(const std::string& line, mock::Server& server, MockContent
   server.inject(fault_named(command, argument));
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -5,7 +5,7 @@
 
 #include "ifmap/mock/server.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 /// What `ifmap mock` was started with, and can go back to.
 struct MockContents {
@@ -32,4 +32,4 @@ inline constexpr const char* mock_commands_help =
 /// Throws std::invalid_argument for a line that is not a command.
 void run_mock_command(const std::string& line, mock::Server& server, MockContents& contents);
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -8,9 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "ifmap/cli/console.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 /// A line that wraps could not be drawn over.
@@ -57,4 +57,4 @@ void ProgressBar::draw(const Progress& progress) {
   replace_line(line.str());
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

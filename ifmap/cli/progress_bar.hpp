@@ -4,7 +4,7 @@
 
 #include "ifmap/snapshot.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 /// One line on standard error, if that is a terminal. It is gone when the bar is.
 class ProgressBar {
@@ -28,4 +28,4 @@ class ProgressBar {
   std::uint64_t last_bytes_ = 0;
 };
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

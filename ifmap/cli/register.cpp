@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/console.hpp"
-#include "ifmap/cli/signals.hpp"
-#include "ifmap/src/session/embedded_server.hpp"
+#include "ifmap/contrail/embedded_server.hpp"
+#include "ifmap/program/console.hpp"
+#include "ifmap/program/signals.hpp"
 #include "ifmap/zookeeper.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 namespace {
 
 /// The entry in ZooKeeper. Withdrawing it and making it anew tells clients that the server may have
@@ -63,7 +63,7 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
   if (!session) return session.error();
   Result<> fitness = refuse_if_embedded(session.value());
   // It stays in this one session, since the embedded server never forgets a login.
-  for (; session::is_from_embedded_server(fitness); fitness = refuse_if_embedded(session.value())) {
+  for (; contrail::is_from_embedded_server(fitness); fitness = refuse_if_embedded(session.value())) {
     listing.withdraw(fitness.error().message);
     std::this_thread::sleep_for(client.probe_interval);
   }
@@ -104,4 +104,4 @@ Exit run(const Register& command) {
   std::quick_exit(static_cast<int>(Exit::done));
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -1,6 +1,6 @@
 #include "ifmap/cli/commands.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Exit run(const Release& release) {
   // Looking these up here would release whatever is held by now, which the operator may not have seen.
@@ -14,4 +14,4 @@ Exit run(const Release& release) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

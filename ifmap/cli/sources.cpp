@@ -1,9 +1,9 @@
 #include "ifmap/cli/sources.hpp"
 
-#include "ifmap/cli/console.hpp"
 #include "ifmap/cli/progress_bar.hpp"
+#include "ifmap/program/console.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) const {
   ProgressBar bar;
@@ -23,7 +23,7 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
     ProgressBar bar;
     FetchOptions options{fetch.require_complete, fetch.timeout, bar.listener(), interruption};
     if (options.require_complete && !options.timeout) options.timeout = std::chrono::minutes{10};
-    return ifmap::fetch(client, options).value();
+    return ifmap_v1::fetch(client, options).value();
   }();
   if (!client.on_log) log_warnings(snapshot);
   warn_if_incomplete(snapshot.server, snapshot);
@@ -38,4 +38,4 @@ void warn_if_incomplete(const std::string& source, const Snapshot& snapshot) {
     log(LogLevel::warning, "the graph of " + source + " may be incomplete: " + snapshot.reason);
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

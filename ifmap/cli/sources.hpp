@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <vector>
 
-#include "ifmap/cli/connection.hpp"
+#include "ifmap/program/connection.hpp"
 #include "ifmap/selector.hpp"
 #include "ifmap/snapshot.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 /// What `dump` and `diff` share: how to take a graph once, which part to show, and where.
 struct Sources {
@@ -25,4 +25,4 @@ inline bool is_url(const std::string& text) { return text.find("://") != std::st
 
 void warn_if_incomplete(const std::string& source, const Snapshot& snapshot);
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

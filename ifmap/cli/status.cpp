@@ -3,7 +3,7 @@
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Exit run(const ShowStatus& status) {
   Destination{}.write([&](std::ostream& out) {
@@ -13,4 +13,4 @@ Exit run(const ShowStatus& status) {
   return Exit::done;
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

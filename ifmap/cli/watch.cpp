@@ -6,13 +6,13 @@
 #include <thread>
 #include <utility>
 
-#include "common/utc.hpp"
+#include "base/utc.hpp"
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/signals.hpp"
 #include "ifmap/client.hpp"
 #include "ifmap/output.hpp"
+#include "ifmap/program/signals.hpp"
 
-namespace ifmap::cli {
+namespace ifmap_v1::cli {
 
 Exit run(const Watch& watch) {
   const StopSignals signals;
@@ -66,4 +66,4 @@ Exit run(const Watch& watch) {
   throw std::system_error{write_error, std::generic_category(), "cannot write the output"};
 }
 
-}  // namespace ifmap::cli
+}  // namespace ifmap_v1::cli

@@ -9,11 +9,11 @@
 
 #include <sys/wait.h>
 
-#include "common/number.hpp"
+#include "base/number.hpp"
 #include "tests/bench/trials.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 namespace {
 
 constexpr std::string_view usage = R"(usage: benchmark [--peer COMMAND] [--sync-only | --live-only] [ITEMS...]
@@ -165,10 +165,10 @@ void run(const Plan& plan) {
 }
 
 }  // namespace
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench
 
 int main(int argc, char** argv) {
-  using namespace ifmap::bench;
+  using namespace ifmap_v1::bench;
   try {
     const std::optional<Plan> plan = plan_from({argv, static_cast<std::size_t>(argc)});
     plan ? run(*plan) : void(std::cerr << usage);

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 pid_t start_child(const std::function<void()>& work) {
   std::cout.flush();
@@ -40,4 +40,4 @@ Cost run_command(const std::string& command) {
   });
 }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

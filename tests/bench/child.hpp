@@ -9,9 +9,7 @@
 #include <sys/mman.h>
 #include <sys/types.h>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 using Seconds = std::chrono::duration<double>;
 
@@ -34,4 +32,4 @@ Plain& shared() {
       Plain{};
 }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

@@ -11,7 +11,7 @@
 
 namespace {
 
-using namespace ifmap;
+using namespace ifmap_v1;
 using namespace std::chrono_literals;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 

@@ -9,10 +9,10 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include "discovery/http/openssl.hpp"
+#include "base/http/openssl.hpp"
 #include "tests/bench/replies.hpp"
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 namespace {
 
 namespace asio = boost::asio;
@@ -185,4 +185,4 @@ void serve(std::size_t items, const mock::Certificate& certificate, Control& con
   for (;;) std::thread{talk, acceptor.accept(), tls.native_handle(), std::ref(replay)}.detach();
 }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

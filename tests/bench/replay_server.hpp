@@ -6,7 +6,7 @@
 
 #include "ifmap/mock/server.hpp"
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 /// What the server answers the polls after the snapshot with.
 enum class Traffic : std::uint8_t {
@@ -36,4 +36,4 @@ struct Control {
 /// does no work but TLS, so that it is not what is measured.
 [[noreturn]] void serve(std::size_t items, const mock::Certificate& certificate, Control& control);
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

@@ -5,10 +5,10 @@
 #include <random>
 
 #include "ifmap/mock/generator.hpp"
-#include "ifmap/src/protocol/marker_item.hpp"
-#include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/metadata.hpp"
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 std::string result_item(std::span<const db::Item> items) {
   constexpr std::string_view stamp =
@@ -55,4 +55,4 @@ std::string response(std::string_view answer) {
   return std::move(text.append(answer).append(close));
 }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

@@ -7,7 +7,7 @@
 #include "ifmap/db/item.hpp"
 
 // Replies as irond 0.5.8 writes them.
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 /// Of one node, or one link.
 std::string result_item(std::span<const db::Item> items);
@@ -26,4 +26,4 @@ inline db::NodeId router(std::size_t number) {
 }
 inline db::NodeId hub() { return {"security-group", "hub"}; }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

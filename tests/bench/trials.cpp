@@ -10,7 +10,7 @@
 #include "tests/bench/replies.hpp"
 #include "tests/support/observed.hpp"
 
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 namespace {
 
 using namespace std::chrono_literals;
@@ -175,4 +175,4 @@ void measure_churn(const ClientOptions& options, Control& control, std::size_t c
   send(control, Traffic::none, 0);
 }
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

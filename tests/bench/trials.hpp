@@ -6,7 +6,7 @@
 
 // What the measured client does. Each trial needs a fresh process, because it reads the peak of its own
 // memory.
-namespace ifmap::bench {
+namespace ifmap_v1::bench {
 
 struct SyncCosts {
   Cost cold;
@@ -21,4 +21,4 @@ void measure_updates(const ClientOptions& options, Control& control);
 void measure_churn(const ClientOptions& options, Control& control, std::size_t changes,
                    std::chrono::microseconds pause);
 
-}  // namespace ifmap::bench
+}  // namespace ifmap_v1::bench

@@ -2,12 +2,12 @@
 
 #include <boost/json/parse.hpp>
 
-#include "discovery/http/reply_parser.hpp"
-#include "discovery/src/registry_replies.hpp"
+#include "base/http/reply_parser.hpp"
+#include "discovery/internal/registry_replies.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  using namespace ifmap;
+  using namespace ifmap_v1;
   std::string body;
   http::ReplyParser parser{[](const http::ReplyHead&) {}, [&](std::string_view piece) { body += piece; }};
   boost::system::error_code is_not_http;

@@ -12,7 +12,7 @@ namespace {
 
 std::filesystem::path file_with(std::string_view text) {
   static const int descriptor = memfd_create("dump", 0);
-  ifmap::fuzz::check(
+  ifmap_v1::fuzz::check(
       ftruncate(descriptor, 0) == 0 && pwrite(descriptor, text.data(), text.size(), 0) == std::ssize(text),
       "the file is written");
   return "/proc/self/fd/" + std::to_string(descriptor);
@@ -21,7 +21,7 @@ std::filesystem::path file_with(std::string_view text) {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  using namespace ifmap;
+  using namespace ifmap_v1;
   const std::filesystem::path file = file_with(fuzz::as_text(bytes, size));
   const Result<Snapshot> snapshot = read_files({file});
   if (!snapshot) {

@@ -6,9 +6,7 @@
 #include <iostream>
 #include <string_view>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::fuzz {
+namespace ifmap_v1::fuzz {
 
 inline std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
   return {std::bit_cast<const char*>(bytes), size};
@@ -28,7 +26,7 @@ inline void check_is_harmless(std::string_view text) {
   check(text.find("\xc2\x9b") == std::string_view::npos, "no control character gets out");
 }
 
-}  // namespace ifmap::fuzz
+}  // namespace ifmap_v1::fuzz
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size);

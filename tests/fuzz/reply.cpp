@@ -1,11 +1,11 @@
 // A reply reads the same however it is delivered and cut, and what was read can be written and read again.
 
-#include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/protocol/metadata.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/replies.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  using namespace ifmap;
+  using namespace ifmap_v1;
   using fuzz::check;
   const std::string_view text = fuzz::as_text(bytes, size);
   const test::Read whole = test::read_reply(text);

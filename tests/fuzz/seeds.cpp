@@ -10,7 +10,7 @@
 
 namespace {
 
-using namespace ifmap;
+using namespace ifmap_v1;
 
 test::Items sample(std::size_t number) {
   const test::Items all = mock::generate(60, number);

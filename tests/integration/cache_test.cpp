@@ -6,14 +6,14 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "ifmap/client/cache_file.hpp"
 #include "ifmap/output.hpp"
 #include "ifmap/snapshot.hpp"
-#include "ifmap/src/client/cache_file.hpp"
 #include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -300,4 +300,4 @@ TEST_F(Cache, ALimitOnFileSizesIsReportedLikeAFullDiskAndLosesNothing) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

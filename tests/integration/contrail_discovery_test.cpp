@@ -3,14 +3,14 @@
 
 #include <boost/json/parse.hpp>
 
-#include "discovery/http/server.hpp"
+#include "base/http/server.hpp"
 #include "ifmap/discovery/contrail.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 /// A mock of Contrail's discovery service: it records each request, and answers as it is told.
@@ -234,4 +234,4 @@ TEST(ContrailDiscovery, ARegistrationIsDownUntilEndOfRibAndOutlastsABlockedConsu
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

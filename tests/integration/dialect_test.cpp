@@ -9,7 +9,7 @@
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 class Embedded : public testing::Test {
@@ -155,4 +155,4 @@ TEST(Depth, AFailoverToAServerWithALimitDeletesNothingBeyondIt) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -3,7 +3,7 @@
 #include "tests/support/observed.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using Mandate = std::optional<std::uint64_t>;
@@ -70,4 +70,4 @@ TEST(Election, ALeaderStopsAtTheDisconnectAndCanLeadAgain) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

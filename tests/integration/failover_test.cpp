@@ -5,7 +5,7 @@
 #include "tests/support/follower.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using db::Difference;
@@ -358,4 +358,4 @@ TEST(Fetch, PrefersAConfirmedServerAndOtherwiseTakesTheLargest) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

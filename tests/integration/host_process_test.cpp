@@ -9,7 +9,7 @@
 #include "tests/support/follower.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using mock::generate;
@@ -136,4 +136,4 @@ TEST(HostProcess, NoMemoryBetweenRepliesCostsOnlyTheSessions) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

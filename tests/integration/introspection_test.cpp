@@ -5,10 +5,10 @@
 
 #include <boost/json/parse.hpp>
 
-#include "discovery/http/call.hpp"
+#include "base/http/call.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 class Introspection : public testing::Test {
@@ -204,4 +204,4 @@ TEST(SetUp, HasATimeLimitOfItsOwn) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

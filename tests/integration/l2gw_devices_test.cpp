@@ -5,7 +5,7 @@
 #include "tests/support/l2gw.hpp"
 #include "tests/support/slow_wire.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 constexpr const char* blue = "virtual-network:default-domain:demo:blue";
@@ -410,4 +410,4 @@ TEST_F(L2Link, BadSettingsAreNamed) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -6,7 +6,7 @@
 
 #include "tests/support/slow_wire.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 TEST_F(L2Gateway, WhatIsConfiguredWhileTheDeviceIsDownArrivesAlsoAfterAWipe) {
@@ -283,4 +283,4 @@ TEST_F(L2Gateway, ALeaderThatHasLostTheGraphMakesWay) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

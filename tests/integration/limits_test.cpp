@@ -1,12 +1,12 @@
 #include <thread>
 
-#include "discovery/http/server.hpp"
+#include "base/http/server.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 /// A reply to a poll that never ends.
@@ -162,4 +162,4 @@ TEST(Limits, CountOnlyWhatIsNotCommitted) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -2,12 +2,12 @@
 
 #include <thread>
 
-#include "discovery/http/server.hpp"
-#include "ifmap/src/protocol/reply_reader.hpp"
+#include "base/http/server.hpp"
+#include "ifmap/protocol/reply_reader.hpp"
 #include "tests/support/fake_dns.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 TEST(Network, AnIdleConnectionThatIsClosedCostsNoDownload) {
@@ -115,4 +115,4 @@ TEST(Network, AFaultOfEitherSoapVersionGivesItsReason) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

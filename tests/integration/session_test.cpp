@@ -1,8 +1,8 @@
-#include "ifmap/src/protocol/marker_item.hpp"
-#include "ifmap/src/session/channel.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/session/channel.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using mock::Dialect;
@@ -194,4 +194,4 @@ TEST(MockDialect, EmbeddedSendsUnreachableItemsOneKindAPollAndKnowsFewMethods) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -1,11 +1,11 @@
 #include <sys/socket.h>
 
+#include "ifmap/session/access.hpp"
 #include "ifmap/snapshot.hpp"
-#include "ifmap/src/session/access.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using mock::Fault;
@@ -242,4 +242,4 @@ TEST(Tls, AClientCertificateLogsInWithoutAPassword) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

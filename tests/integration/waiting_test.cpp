@@ -2,7 +2,7 @@
 
 #include "tests/support/watched_client.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using mock::generate;
@@ -106,4 +106,4 @@ TEST(Waiting, ALiveReplyThatTricklesAgesTheData) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -8,7 +8,7 @@
 #include "tests/support/watched_client.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using discovery::Listing;
@@ -358,4 +358,4 @@ TEST(ZooKeeper, TwoHundredKillsAndPartialRefillsUnderSteadyChangesDeleteNothingV
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -28,7 +28,7 @@ c++ -std=c++20 -Wall -Wextra -Werror all.cpp "${flags[@]}" -o all
 
 echo "== FetchContent from git, which is add_subdirectory underneath"
 mkdir upstream consumer
-tar -C "$source_directory" --exclude=./build --exclude=./.git --exclude=./node_modules -c . | tar -C upstream -x
+tar -C "$source_directory" --exclude=./build --exclude=./.git --exclude=node_modules -c . | tar -C upstream -x
 git -C upstream init -q -b main
 git -C upstream add .
 git -C upstream -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Snapshot
@@ -54,4 +54,4 @@ cpack --config "$build_directory/CPackConfig.cmake" -B deb >/dev/null
 dependencies=$(dpkg-deb --field deb/ifmap-client_*.deb Depends)
 contents=$(dpkg-deb --contents deb/ifmap-client_*.deb)
 for wanted in libssl3 libpugixml1v5 libzookeeper-mt2 libboost-json1.81.0 libpugixml-dev; do grep -q "$wanted" <<<"$dependencies"; done
-for wanted in usr/bin/ifmap usr/include/ifmap/client.hpp ifmap-client-config.cmake; do grep -q "$wanted" <<<"$contents"; done
+for wanted in usr/bin/ifmap usr/bin/l2gw-agent usr/include/ifmap/client.hpp ifmap-client-config.cmake; do grep -q "$wanted" <<<"$contents"; done

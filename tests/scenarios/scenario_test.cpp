@@ -6,7 +6,7 @@
 
 #include "tests/simulation/script.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 namespace {
 
 /// Writes down what the client does, in the words of the scripts.
@@ -117,4 +117,4 @@ INSTANTIATE_TEST_SUITE_P(All, Scenarios, testing::ValuesIn(read_scenarios()),
                          testing::PrintToStringParamName{});
 
 }  // namespace
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

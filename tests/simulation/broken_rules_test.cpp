@@ -6,7 +6,7 @@
 #include "tests/simulation/referee.hpp"
 #include "tests/simulation/schedule.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 namespace {
 
 using namespace std::chrono_literals;
@@ -245,4 +245,4 @@ TEST(Simulator, ASeedAlwaysGivesTheSameScriptAndTheSameOutcome) {
 }
 
 }  // namespace
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

@@ -4,7 +4,7 @@
 
 #include "tests/simulation/subject.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// Contrail 3.2's policy, for comparison: it applies each reply as it comes, and audits at the later of 300 s
 /// after a session's first reply and 45 s after its last. It returns to a lost server, and moves on after
@@ -79,4 +79,4 @@ class ContrailModel final : public Subject {
   bool has_news_ = false;
 };
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

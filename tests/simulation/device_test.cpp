@@ -5,7 +5,7 @@
 
 #include "db/reconcile/src/planner.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 namespace {
 
 using namespace std::chrono_literals;
@@ -214,4 +214,4 @@ TEST(SimulatedDevice, EveryScheduleKeepsTheRulesAndConverges) {
 }
 
 }  // namespace
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

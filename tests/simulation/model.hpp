@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "common/time.hpp"
+#include "base/time.hpp"
 #include "ifmap/marker.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// Items are numbers. Item 1 is the root's id-perms, and every other is a link from the root.
 using ItemNumber = std::size_t;
@@ -52,4 +52,4 @@ struct ServerState {
   }
 };
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

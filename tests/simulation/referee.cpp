@@ -1,6 +1,6 @@
 #include "tests/simulation/referee.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 using namespace std::chrono_literals;
 
@@ -212,4 +212,4 @@ bool Referee::is_mass_delete(const Contents& after) const {
   return deletes >= 100 && deletes * 4 > visible_.size();
 }
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

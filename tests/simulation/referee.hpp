@@ -7,7 +7,7 @@
 
 #include "tests/simulation/script.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// A broken promise. The message starts with its name, such as "G3".
 class Violation : public std::runtime_error {
@@ -85,4 +85,4 @@ class Referee final : public Observer {
   std::size_t false_deletes_ = 0;
 };
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

@@ -9,7 +9,7 @@
 
 #include "tests/simulation/model.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 namespace {
 
 using namespace std::chrono_literals;
@@ -285,4 +285,4 @@ std::vector<std::string> Schedule::without_markers() const {
 
 Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(); }
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

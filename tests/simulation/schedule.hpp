@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// About half an hour in the life of a cluster, as a script. It does not depend on what the client does, so
 /// different clients can be put through the same one. It ends with every server healthy and complete.
@@ -22,4 +20,4 @@ struct Schedule {
 
 Schedule make_schedule(std::uint64_t seed);
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <stdexcept>
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 namespace {
 
 using std::chrono::milliseconds;
@@ -229,4 +229,4 @@ void Script::change_faults(std::string_view command, Server& server, Words words
   }
 }
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

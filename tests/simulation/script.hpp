@@ -9,7 +9,7 @@
 
 #include "tests/simulation/world.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 using MakeSubject = std::function<std::unique_ptr<Subject>(const ClientOptions&, std::uint64_t seed)>;
 
@@ -46,4 +46,4 @@ class Script {
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

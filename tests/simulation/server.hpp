@@ -5,7 +5,7 @@
 #include "ifmap/entry.hpp"
 #include "tests/simulation/model.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// One change on a server, on its way to a subscriber.
 struct Update {
@@ -119,4 +119,4 @@ class Server {
   unsigned life_ = 0;
 };
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

@@ -9,7 +9,7 @@
 #include "tests/simulation/referee.hpp"
 #include "tests/simulation/schedule.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 namespace {
 
 struct Tally {
@@ -123,11 +123,11 @@ int run(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim
 
 int main(int argc, char** argv) {
   try {
-    return ifmap::sim::run({argv + 1, argv + argc});
+    return ifmap_v1::sim::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -3,10 +3,10 @@
 #include <charconv>
 #include <memory>
 
-#include "ifmap/src/sync/synchronizer.hpp"
+#include "ifmap/sync/synchronizer.hpp"
 #include "tests/simulation/model.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// The client under test, as the simulated world sees it: the shipped Synchronizer over a real graph.
 /// Subclasses stand between the two to break one of its rules.
@@ -70,4 +70,4 @@ std::unique_ptr<Subject> make(const ClientOptions& options, std::uint64_t seed) 
 
 inline constexpr auto shipped_client = make<Subject>;
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

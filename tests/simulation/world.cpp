@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 using sync::SessionId;
 
@@ -201,4 +201,4 @@ void World::perform(const sync::Action& action) {
   }
 }
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

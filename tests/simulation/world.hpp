@@ -7,7 +7,7 @@
 #include "tests/simulation/server.hpp"
 #include "tests/simulation/subject.hpp"
 
-namespace ifmap::sim {
+namespace ifmap_v1::sim {
 
 /// Hears what passes between the client and the servers.
 class Observer {
@@ -114,4 +114,4 @@ class World {
   Entry link_{.item = {config_root(), db::NodeId{"n", ""}, contrail_metadata("link")}};
 };
 
-}  // namespace ifmap::sim
+}  // namespace ifmap_v1::sim

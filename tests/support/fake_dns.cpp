@@ -7,7 +7,7 @@
 
 #include "tests/support/observed.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using Zone = std::map<std::string, std::vector<std::string>>;
@@ -24,7 +24,7 @@ void set_dns(const std::string& name, std::vector<std::string> addresses) {
   zone().change([&](Zone& names) { names[name] = std::move(addresses); });
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test
 
 // It stands before the C library's, whose parameters have reserved names.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
@@ -33,7 +33,7 @@ extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo
   if (name == nullptr || !std::string_view{name}.ends_with(".test")) return real(name, service, hints, found);
   *found = nullptr;
   addrinfo** end = found;
-  ifmap::test::Zone names = ifmap::test::zone().get();
+  ifmap_v1::test::Zone names = ifmap_v1::test::zone().get();
   for (const std::string& address : names[name]) {
     if (real(address.c_str(), service, hints, end) != 0) *end = nullptr;
     while (*end != nullptr) end = &(*end)->ai_next;

@@ -7,7 +7,7 @@
 
 #include "tests/support/items.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// A consumer's own copy, built from changes alone. It checks that each change fits what it has.
 class Follower {
@@ -59,4 +59,4 @@ inline db::Item random_item(std::mt19937& random) {
   return sorted({is_bag ? in_bag(item) : item}).front();
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -8,7 +8,7 @@
 #include "ifmap/db/stage.hpp"
 #include "ifmap/names.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 inline std::ostream& operator<<(std::ostream& out, const Item& item) {
   return out << to_string(item.node) << (item.peer ? " - " + to_string(*item.peer) : "") << " "
@@ -24,9 +24,9 @@ inline std::ostream& operator<<(std::ostream& out, const Difference& difference)
   return out << "+" << difference.added << " ~" << difference.changed << " -" << difference.deleted;
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 using Items = std::vector<db::Item>;
 
@@ -73,4 +73,4 @@ inline db::Difference resync(db::Graph& graph, const Items& items) {
   return stage.commit().value();
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -5,7 +5,7 @@
 #include "tests/support/watched_client.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 inline constexpr const char* whole_gateway =
     "blue 5 192.0.2.2\nred 5001 192.0.2.1 192.0.2.2\np1 0100 red\np2 0200 blue\n";
@@ -79,10 +79,10 @@ class L2Gateway : public testing::Test {
     server.remove(red_connection());
   }
 
-  Items config = contents(read_files({IFMAP_EXAMPLES "/l2gw-agent/config.xml"}).value().graph);
+  Items config = contents(read_files({IFMAP_EXAMPLES "/l2gw.xml"}).value().graph);
   mock::Server server;
   VtepServer device;
   ZooKeeperServer ensemble;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -6,9 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// Only a failing test waits this long.
 inline constexpr std::chrono::seconds patience{60};
@@ -54,4 +52,4 @@ class Observed {
   Value value_{};
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -13,9 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// A child process that does not outlive the test, even one that crashes.
 class Process {
@@ -70,4 +68,4 @@ class Process {
   pid_t pid_;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

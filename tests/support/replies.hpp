@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "ifmap/src/protocol/reply_reader.hpp"
+#include "ifmap/protocol/reply_reader.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 struct Read {
   Result<protocol::Reply> reply;
@@ -16,7 +16,7 @@ struct Read {
 };
 
 struct Sizes {
-  std::size_t window = protocol::Windows::usual_size;
+  std::size_t window = protocol::ItemSplitter::usual_size;
   std::size_t largest_item = Limits{}.max_item_size;
 };
 
@@ -47,4 +47,4 @@ inline std::string file_text(const std::filesystem::path& path) {
   return std::move(text).str();
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

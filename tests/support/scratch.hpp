@@ -6,9 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// A directory that goes when the test ends.
 class Scratch {
@@ -36,4 +34,4 @@ class Scratch {
   std::filesystem::path path_;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -14,7 +14,7 @@
 
 #include "tests/support/observed.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// Carries one TCP connection at a time from loopback to a Unix socket, and can hold an OVSDB write back on
 /// the way.
@@ -97,4 +97,4 @@ class SlowWire {
   std::jthread thread_;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -6,7 +6,7 @@
 #include "tests/support/items.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 inline Snapshot snapshot_of(const Items& items) {
   Snapshot snapshot{.marker = Marker{"prod", 7}, .complete = true};
@@ -35,4 +35,4 @@ inline std::string in_utf16(std::string_view text, bool is_big_endian = false) {
   return bytes;
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

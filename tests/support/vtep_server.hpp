@@ -10,7 +10,7 @@
 #include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// Open vSwitch's ovsdb-server with the hardware_vtep schema, seen only through Open vSwitch's own tools.
 class VtepServer {
@@ -114,4 +114,4 @@ class VtepServer {
   std::optional<Process> process_;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -11,7 +11,7 @@
 #include "tests/support/items.hpp"
 #include "tests/support/observed.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 using namespace std::chrono_literals;
 
@@ -130,4 +130,4 @@ inline std::uint16_t port_of(const mock::Server& server) {
   return static_cast<std::uint16_t>(std::stoul(server.url().substr(server.url().rfind(':') + 1)));
 }
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "discovery/http/server.hpp"
+#include "base/http/server.hpp"
 #include "ifmap/zookeeper.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 
 /// Debian's ZooKeeper server on loopback. It grants sessions of at most two seconds.
 class ZooKeeperServer {
@@ -43,4 +43,4 @@ class ZooKeeperServer {
   std::optional<Process> process_;
 };
 
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -1,11 +1,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <gtest/gtest.h>
 
-#include "discovery/src/host_name.hpp"
+#include "base/host_name.hpp"
 #include "ifmap/contrail_config.hpp"
 #include "tests/support/snapshots.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 Result<ContrailConfig> config_in(std::string_view text) {
@@ -28,7 +28,7 @@ TEST(ContrailConfig, HasContrailsDefaultsAndQuietMode) {
 TEST(ContrailConfig, ReadsTheSameHoweverItWasSaved) {
   const Scratch store;
   std::filesystem::create_directory(store.path() / "certs");
-  const std::filesystem::path certificate = store.file("certs/" + discovery::host_name() + ".pem", "");
+  const std::filesystem::path certificate = store.file("certs/" + host_name() + ".pem", "");
   const std::string text = R"(
 ; written by the installer
 [DEFAULT]
@@ -106,4 +106,4 @@ TEST(ContrailConfig, ErrorsNameThePlaceAndNoPassword) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -3,7 +3,7 @@
 #include "ifmap/mock/generator.hpp"
 #include "tests/support/snapshots.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 std::string diff_of(const Snapshot& a, const Snapshot& b, DiffFormat format = DiffFormat::text) {
@@ -77,4 +77,4 @@ TEST(Diff, WithAJsonSideComparesOnlyWhatJsonShows) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

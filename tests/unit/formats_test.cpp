@@ -5,7 +5,7 @@
 #include "tests/support/follower.hpp"
 #include "tests/support/snapshots.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 Items small_cloud() {
@@ -150,4 +150,4 @@ TEST(JsonDumps, ErrorsNameTheCauseAndThePlace) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -12,7 +12,7 @@
 #include "ifmap/mock/generator.hpp"
 #include "tests/support/follower.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -306,4 +306,4 @@ TEST(Feed, ACallbackMayReadThrowAndDropItsOwnFeed) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

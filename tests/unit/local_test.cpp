@@ -2,7 +2,7 @@
 
 #include "tests/support/follower.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 db::LocalItem hosts(const db::End& machine, std::string_view text = {}) {
@@ -103,4 +103,4 @@ TEST_F(LocalItems, AreRefusedUnderAViewRatherThanDeadlocking) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

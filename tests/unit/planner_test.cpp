@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 namespace {
 
 using namespace std::chrono_literals;
@@ -155,4 +155,4 @@ TEST_F(Planning, AReadFromBeforeANewTermDoesNotCount) {
 }
 
 }  // namespace
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

@@ -4,14 +4,14 @@
 
 #include "ifmap/mock/generator.hpp"
 #include "ifmap/output.hpp"
-#include "ifmap/src/protocol/identifier.hpp"
-#include "ifmap/src/protocol/timestamp.hpp"
-#include "ifmap/src/protocol/xml.hpp"
+#include "ifmap/protocol/identifier.hpp"
+#include "ifmap/protocol/timestamp.hpp"
+#include "ifmap/protocol/xml.hpp"
 #include "tests/support/items.hpp"
 #include "tests/support/replies.hpp"
 #include "tests/support/snapshots.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -261,4 +261,4 @@ TEST(Dump, JsonHasStringsObjectsArraysAttributesAndNulls) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -8,7 +8,7 @@
 #include "ifmap/db/dependencies.hpp"
 #include "tests/support/items.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -161,4 +161,4 @@ TEST(Dependencies, AChangeSpreadsAlongTheRulesAndNoFurther) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -7,19 +7,19 @@
 #include <gtest/gtest.h>
 
 #include "ifmap/db/local.hpp"
+#include "ifmap/protocol/replica.hpp"
+#include "ifmap/protocol/requests.hpp"
 #include "ifmap/snapshot.hpp"
-#include "ifmap/src/protocol/requests.hpp"
-#include "ifmap/src/sync/replica.hpp"
 #include "tests/support/items.hpp"
 #include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 namespace fs = std::filesystem;
 using db::Counts;
-using Standing = sync::MarkerWatch::Standing;
+using Standing = protocol::MarkerWatch::Standing;
 
 class Recordings : public testing::Test {
  protected:
@@ -52,7 +52,7 @@ class Recordings : public testing::Test {
 
   [[nodiscard]] Counts counts() const { return graph_.read().counts(); }
   [[nodiscard]] const db::Graph& graph() const { return graph_; }
-  [[nodiscard]] const sync::MarkerWatch& marker() const { return replica_.marker; }
+  [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] std::vector<db::Metadata> network() const {
     const db::View view = graph_.read();
     return view.find("virtual-network", "d:p:vn").value().properties();
@@ -60,7 +60,7 @@ class Recordings : public testing::Test {
 
  private:
   db::Graph graph_;
-  sync::Replica replica_{graph_, config_root()};
+  protocol::Replica replica_{graph_, config_root()};
 };
 
 TEST_F(Recordings, ContrailsFilesGiveTheCountsInTheirReadme) {
@@ -261,4 +261,4 @@ TEST_F(Recordings, EveryRequestIsValidAgainstTheBaseSchema) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

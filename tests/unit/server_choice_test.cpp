@@ -1,11 +1,11 @@
-#include "discovery/src/server_choice.hpp"
+#include "discovery/internal/server_choice.hpp"
 
 #include <map>
 #include <set>
 
 #include <gtest/gtest.h>
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 namespace {
 
 using namespace std::chrono_literals;
@@ -82,4 +82,4 @@ TEST(ServerChoice, TwoHundredClientsThatLoseAServerTogetherSpreadOverTimeAndServ
 }
 
 }  // namespace
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

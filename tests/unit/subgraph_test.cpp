@@ -4,7 +4,7 @@
 #include "ifmap/db/local.hpp"
 #include "tests/support/follower.hpp"
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 /// The subgraph's items and its number of nodes, by a walk that shares nothing with the library's.
@@ -134,4 +134,4 @@ TEST(Subgraph, IsToldOnlyOfWhatItFollows) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -1,10 +1,10 @@
 // What neither the mock nor the scenarios' world can bring about.
 
-#include "ifmap/src/sync/synchronizer.hpp"
+#include "ifmap/sync/synchronizer.hpp"
 
 #include <gtest/gtest.h>
 
-namespace ifmap::test {
+namespace ifmap_v1::test {
 namespace {
 
 TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
@@ -32,7 +32,7 @@ TEST(MarkerWatch, AnOutdatedMarkerThatIsToldAgainStaysOutdated) {
   const auto at = [](int second) { return Timestamp{std::chrono::seconds{second}}; };
   Entry marker{
       .kind = EntryKind::updated, .item = protocol::marker_item({}, config_root()), .timestamp = at(5)};
-  sync::MarkerWatch watch{config_root()};
+  protocol::MarkerWatch watch{config_root()};
   watch.observe(marker);
   watch.observe({.kind = EntryKind::updated,
                  .item = {config_root(), {}, contrail_metadata("id-perms")},
@@ -45,4 +45,4 @@ TEST(MarkerWatch, AnOutdatedMarkerThatIsToldAgainStaysOutdated) {
 }
 
 }  // namespace
-}  // namespace ifmap::test
+}  // namespace ifmap_v1::test

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 namespace {
 
 constexpr const char* needs_confirmation = "it stays as it is until the graph is confirmed";
@@ -57,4 +57,4 @@ Difference::Difference(const Objects& desired, Standing standing, const Objects&
   }
 }
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

@@ -4,7 +4,7 @@
 
 #include "ifmap/reconcile/reconciler.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 
 /// All that separates a device from what is desired.
 struct Difference {
@@ -19,4 +19,4 @@ struct Difference {
   std::map<std::string, std::string> blocked;
 };
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

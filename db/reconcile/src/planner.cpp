@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 namespace {
 
 void note(std::optional<Problem>& problem, const std::string& message, TimePoint now) {
@@ -177,4 +177,4 @@ Status Planner::status() const {
   return status;
 }
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

@@ -2,10 +2,10 @@
 
 #include <variant>
 
-#include "common/backoff.hpp"
+#include "base/backoff.hpp"
 #include "db/reconcile/src/difference.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 
 /// Raise the fence, and then read.
 struct Read {
@@ -83,4 +83,4 @@ class Planner {
   bool is_answer_stale_ = false;
 };
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

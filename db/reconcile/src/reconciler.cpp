@@ -6,7 +6,7 @@
 
 #include "db/reconcile/src/planner.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 namespace {
 
 constexpr std::chrono::milliseconds idle_look_interval{200};
@@ -122,4 +122,4 @@ void Reconciler::lead(std::optional<Token> token) {
 
 Status Reconciler::status() const { return impl_->status(); }
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

@@ -9,9 +9,9 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <netdb.h>
 
-#include "discovery/http/url.hpp"
+#include "base/http/url.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 namespace {
 
 [[noreturn]] void refuse_address() {
@@ -67,4 +67,4 @@ std::string Address::look_up() {
   return boost::join(all, ",");
 }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

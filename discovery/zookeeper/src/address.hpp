@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ifmap/namespace.hpp"
-
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 
 /// "HOST:PORT,HOST:PORT/PATH".
 class Address {
@@ -37,4 +35,4 @@ class Address {
   std::vector<Member> members_;
 };
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

@@ -5,11 +5,11 @@
 
 #include <boost/algorithm/hex.hpp>
 
-#include "common/number.hpp"
+#include "base/number.hpp"
 #include "discovery/zookeeper/src/keeper.hpp"
 #include "discovery/zookeeper/src/nodes.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 namespace {
 
 /// What ZooKeeper has appended to a name. Nothing for a node that is no candidate.
@@ -188,4 +188,4 @@ void Election::resign() {
   if (impl_->ballot->set_standing(false)) impl_->keeper.wake();
 }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

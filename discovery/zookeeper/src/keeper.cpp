@@ -5,9 +5,9 @@
 #include <mutex>
 #include <utility>
 
-#include "common/time.hpp"
+#include "base/time.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 namespace {
 
 using namespace std::chrono_literals;
@@ -168,4 +168,4 @@ Keeper::~Keeper() {
 
 void Keeper::wake() { state_->wake(); }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

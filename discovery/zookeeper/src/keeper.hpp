@@ -11,7 +11,7 @@
 #include "discovery/zookeeper/src/address.hpp"
 #include "ifmap/zookeeper.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 
 /// What a pass throws when it cannot finish. It is run again soon.
 class Trouble : public std::runtime_error {
@@ -52,4 +52,4 @@ class Keeper {
   std::thread thread_;
 };
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

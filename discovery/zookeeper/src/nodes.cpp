@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 
 std::optional<std::vector<std::string>> children_of(zhandle_t* handle, const std::string& path, Watch watch) {
   String_vector found{};
@@ -28,4 +28,4 @@ void create_node(zhandle_t* handle, const std::string& path, const std::string& 
           path);
 }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

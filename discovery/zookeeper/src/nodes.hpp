@@ -8,7 +8,7 @@
 #include "discovery/zookeeper/src/keeper.hpp"
 
 // Both throw Trouble.
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 
 enum class Watch : std::uint8_t { no, yes };
 
@@ -19,4 +19,4 @@ std::optional<std::vector<std::string>> children_of(zhandle_t* handle, const std
 void create_node(zhandle_t* handle, const std::string& path, const std::string& content, int mode,
                  bool is_protected);
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

@@ -5,10 +5,10 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "discovery/src/instance.hpp"
+#include "discovery/internal/instance.hpp"
 #include "discovery/zookeeper/src/nodes.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 namespace {
 
 using discovery::Health;
@@ -113,4 +113,4 @@ std::unique_ptr<discovery::Registration> registration(const Options& options, co
   return std::make_unique<ZooKeeperRegistration>(options, instance);
 }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

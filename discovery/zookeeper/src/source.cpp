@@ -1,11 +1,11 @@
 #include <boost/json/parse.hpp>
 
-#include "discovery/src/guarded_listener.hpp"
-#include "discovery/src/instance.hpp"
-#include "discovery/src/registry_replies.hpp"
+#include "discovery/internal/guarded_listener.hpp"
+#include "discovery/internal/instance.hpp"
+#include "discovery/internal/registry_replies.hpp"
 #include "discovery/zookeeper/src/nodes.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 namespace {
 
 constexpr int with_watch = 1;
@@ -78,4 +78,4 @@ std::shared_ptr<discovery::Source> source(const Options& options, const std::str
   return std::make_shared<ZooKeeperSource>(options, path);
 }
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

@@ -10,7 +10,7 @@
 #include "ifmap/result.hpp"
 #include "ifmap/status.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// Keeps a complete, current copy of an IF-MAP graph. Every member may be called from any thread, also from
 /// inside a callback.
@@ -53,4 +53,4 @@ class Client {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -8,7 +8,7 @@
 #include "ifmap/options.hpp"
 #include "ifmap/result.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// What a contrail-control.conf says, with Contrail's defaults for what it leaves out.
 struct ContrailConfig {
@@ -26,4 +26,4 @@ struct ContrailConfig {
 /// An error names the line or the key, and never repeats a password.
 Result<ContrailConfig> read_contrail_config(const std::filesystem::path& file);
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -7,7 +7,7 @@
 
 #include "ifmap/db/item.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 using Timestamp = std::chrono::sys_time<std::chrono::microseconds>;
 
@@ -25,4 +25,4 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -9,7 +9,7 @@
 
 #include "ifmap/status.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 struct Transition {
   std::chrono::system_clock::time_point at;
@@ -38,4 +38,4 @@ struct History {
   std::map<std::string, ServerHistory> servers;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -8,7 +8,7 @@
 
 #include "ifmap/client.hpp"
 
-namespace ifmap::introspection {
+namespace ifmap_v1::introspection {
 
 struct Options {
   /// `ADDRESS:PORT` or `localhost:PORT`. Port 0 lets the kernel pick. Whoever reaches it can read the graph.
@@ -50,4 +50,4 @@ struct Remote {
                                  const std::string& hold = {}) const;
 };
 
-}  // namespace ifmap::introspection
+}  // namespace ifmap_v1::introspection

@@ -5,7 +5,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// What a broken server can cost. Past one of these its session ends, with the limit's name in the cause; the
 /// graph stays, and another server is tried. Sizes are bytes.
@@ -24,4 +24,4 @@ struct Limits {
   std::size_t max_stage_memory = std::size_t{2} << 30U;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -6,7 +6,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 inline constexpr const char* marker_namespace = "urn:ifmap-client:end-of-rib:1";
 
@@ -19,4 +19,4 @@ struct Marker {
   bool operator==(const Marker&) const = default;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -5,7 +5,7 @@
 
 #include "ifmap/db/item.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 inline constexpr const char* contrail_namespace = "http://www.contrailsystems.com/vnc_cfg.xsd";
 /// Of `ip-mac` and the other metadata that the Trusted Computing Group defines.
@@ -27,4 +27,4 @@ db::Metadata parse_metadata(std::string_view xml);
 /// Single-valued metadata in Contrail's namespace that holds `text`, or nothing, as most links do.
 db::Metadata contrail_metadata(std::string name, std::string_view text = {});
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

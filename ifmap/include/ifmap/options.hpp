@@ -16,7 +16,7 @@
 #include "ifmap/status.hpp"
 #include "ifmap/tls.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// What confirms that a server holds the whole graph.
 enum class EndOfRib : std::uint8_t {
@@ -79,4 +79,4 @@ struct ClientOptions {
   std::chrono::milliseconds delete_window = {};
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -9,7 +9,7 @@
 #include "ifmap/snapshot.hpp"
 #include "ifmap/status.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// docs/formats.md shows each of them.
 enum class Format : std::uint8_t {
@@ -43,4 +43,4 @@ std::string to_json(const Status& status);
 std::string to_text(const db::Change& change);
 std::string to_text(const Status& status);
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -6,7 +6,7 @@
 
 #include "ifmap/names.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 struct MetadataName {
   std::string name;
@@ -29,4 +29,4 @@ struct Query {
 /// How long published metadata stays on the server.
 enum class Lifetime : std::uint8_t { forever, session };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -6,7 +6,7 @@
 
 #include "ifmap/db/graph.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// Chooses a part of a graph, the way people ask for one. A node must pass every test that is given. A link
 /// is chosen if both of its ends are, or if its own type is listed and the other tests let it pass.
@@ -27,4 +27,4 @@ struct Selector {
 /// stay where it is while the feed lives.
 db::Feed subscribe(const db::Graph& graph, Selector selector, db::OnChanges on_changes);
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

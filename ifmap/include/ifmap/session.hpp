@@ -13,7 +13,7 @@
 #include "ifmap/result.hpp"
 #include "ifmap/tls.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 struct SessionOptions {
   std::string server;
@@ -78,4 +78,4 @@ class Session {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

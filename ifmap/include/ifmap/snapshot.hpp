@@ -12,7 +12,7 @@
 #include "ifmap/options.hpp"
 #include "ifmap/result.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// A graph of its own, taken once from a server or from files.
 struct Snapshot {
@@ -55,4 +55,4 @@ Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options 
 /// file and the line.
 Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const ReadOptions& options = {});
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -12,7 +12,7 @@
 #include "ifmap/db/stage.hpp"
 #include "ifmap/marker.hpp"
 
-namespace ifmap {
+namespace ifmap_v1 {
 
 /// In every state the graph stays readable, as it was last confirmed.
 enum class State : std::uint8_t {
@@ -85,4 +85,4 @@ struct Status {
   Counters counters;
 };
 
-}  // namespace ifmap
+}  // namespace ifmap_v1

@@ -5,7 +5,7 @@
 #include "ifmap/db/uuid.hpp"
 #include "ifmap/names.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 using db::NodeId;
@@ -132,4 +132,4 @@ class Generator {
 
 std::vector<db::Item> generate(std::size_t count, std::uint64_t seed) { return Generator{count, seed}.run(); }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

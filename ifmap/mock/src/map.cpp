@@ -4,7 +4,7 @@
 
 #include "ifmap/mock/src/query.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 PlaceId Map::place_of(const db::NodeId& node) {
   const auto [entry, is_new] = identifiers_.try_emplace(to_string(node), places_.size());
@@ -53,4 +53,4 @@ void Map::remove(PlaceId place, const std::function<bool(const Record&)>& matche
   });
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -12,7 +12,7 @@
 
 #include "ifmap/entry.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Who published something, and when. One for each publish.
 struct Stamp {
@@ -48,8 +48,8 @@ struct Edits {
   std::vector<Row> removed;
 };
 
-/// The server's metadata. It shares no code with ifmap::db, so that tests can judge the one by the other.
-/// Places are never taken away, so a result can refer to them for as long as it waits.
+/// The server's metadata. It shares no code with the graph in db/, so that tests can judge the one by the
+/// other. Places are never taken away, so a result can refer to them for as long as it waits.
 class Map {
  public:
   PlaceId place_of(const db::NodeId& node);
@@ -70,4 +70,4 @@ class Map {
   std::map<std::pair<std::string, std::string>, db::Cardinality> cardinalities_;
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

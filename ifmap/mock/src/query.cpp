@@ -4,9 +4,9 @@
 #include <limits>
 #include <sstream>
 
-#include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/protocol/metadata.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 Filter read_filter(pugi::xml_node element, const char* attribute, const protocol::Namespaces& namespaces) {
   const pugi::xml_attribute text = element.attribute(attribute);
@@ -44,4 +44,4 @@ std::size_t read_size(pugi::xml_node element, const char* attribute, std::size_t
   return size;
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -6,10 +6,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "ifmap/protocol/xml.hpp"
 #include "ifmap/query.hpp"
-#include "ifmap/src/protocol/xml.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Becomes an errorResult.
 class Refusal : public std::runtime_error {
@@ -48,4 +48,4 @@ Filter read_filter(pugi::xml_node element, const char* attribute, const protocol
 Search read_search(pugi::xml_node element, const protocol::Namespaces& namespaces);
 std::size_t read_size(pugi::xml_node element, const char* attribute, std::size_t fallback);
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

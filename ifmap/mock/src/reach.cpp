@@ -4,7 +4,7 @@
 #include <iterator>
 #include <limits>
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 constexpr std::size_t unreached = std::numeric_limits<std::size_t>::max();
@@ -106,4 +106,4 @@ Edits Reach::follow(const Edits& edits) {
   return told;
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

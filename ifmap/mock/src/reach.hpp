@@ -5,7 +5,7 @@
 #include "ifmap/mock/src/map.hpp"
 #include "ifmap/mock/src/query.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// The part of the map that a search reaches, kept up to date as the map changes.
 class Reach {
@@ -39,4 +39,4 @@ class Reach {
   std::vector<std::size_t> depths_;  ///< By place.
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

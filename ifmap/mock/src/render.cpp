@@ -3,11 +3,11 @@
 #include <array>
 #include <ctime>
 
-#include "ifmap/src/protocol/identifier.hpp"
-#include "ifmap/src/protocol/marker_item.hpp"
-#include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/protocol/identifier.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/metadata.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 using protocol::append_attribute;
@@ -86,4 +86,4 @@ std::string error_result(std::string_view code, std::string_view text, std::stri
   return out + "</errorString></errorResult>";
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

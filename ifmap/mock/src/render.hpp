@@ -7,7 +7,7 @@
 #include "ifmap/mock/server.hpp"
 #include "ifmap/mock/src/map.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// The text of replies, in one dialect.
 class Renderer {
@@ -28,4 +28,4 @@ class Renderer {
 
 std::string error_result(std::string_view code, std::string_view text, std::string_view subscription = {});
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -8,9 +8,9 @@
 
 #include "ifmap/mock/src/service.hpp"
 #include "ifmap/mock/src/wire.hpp"
-#include "ifmap/src/protocol/marker_item.hpp"
+#include "ifmap/protocol/marker_item.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 std::string loopback_only(const std::string& address) {
@@ -271,4 +271,4 @@ bool Server::wait_until(const std::function<bool(const Counters&)>& condition,
   return impl_->wait_until(condition, timeout);
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "ifmap/src/protocol/metadata.hpp"
+#include "ifmap/protocol/metadata.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 using protocol::local_name;
@@ -286,4 +286,4 @@ void Service::reply(ConnectionId connection, std::string_view operation, std::st
   send_(connection, operation, Renderer{map_, dialect_}.envelope(answer));
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

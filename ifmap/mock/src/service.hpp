@@ -9,7 +9,7 @@
 
 #include "ifmap/mock/src/subscriptions.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Only compared, and only while the connection is open.
 using ConnectionId = const void*;
@@ -89,4 +89,4 @@ class Service {
   Timestamp last_time_;
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 std::string poll_result(std::string_view results) {
@@ -109,4 +109,4 @@ std::string Subscriptions::take_piece() {
   return answer;
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

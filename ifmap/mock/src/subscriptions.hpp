@@ -7,7 +7,7 @@
 #include "ifmap/mock/src/reach.hpp"
 #include "ifmap/mock/src/render.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// One session's subscriptions, and the results that wait for its next poll.
 class Subscriptions {
@@ -49,4 +49,4 @@ class Subscriptions {
   std::deque<std::string> pieces_;
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -4,9 +4,9 @@
 #include <functional>
 #include <sstream>
 
-#include "ifmap/src/protocol/xml.hpp"
+#include "ifmap/protocol/xml.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 namespace {
 
 using Kind = Fault::Kind;
@@ -136,4 +136,4 @@ void Wire::send_unauthorized(http::Peer& peer) {
              "<html><body>Unauthorized</body></html>");
 }
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

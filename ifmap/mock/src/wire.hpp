@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "discovery/http/server.hpp"
+#include "base/http/server.hpp"
 #include "ifmap/mock/server.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Puts replies on the wire as HTTP, and spoils them as the injected faults ask.
 class Wire {
@@ -46,4 +46,4 @@ class Wire {
   std::list<http::Timer> timers_;
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

@@ -9,7 +9,7 @@
 
 #include "ifmap/db/item.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 enum class ChangeKind : std::uint8_t { added, changed, deleted };
 
@@ -59,4 +59,4 @@ struct Walk {
   std::map<std::string, std::vector<std::string>, std::less<>> follow;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -8,7 +8,7 @@
 #include "ifmap/db/changes.hpp"
 #include "ifmap/db/view.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// For DependencyRule::via: the node itself has changed.
 inline constexpr const char* itself = "";
@@ -30,4 +30,4 @@ struct Affected {
 /// its ends. Some of the result may have been deleted.
 Affected affected_by(const View& view, const Changes& changes, std::span<const DependencyRule> rules);
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

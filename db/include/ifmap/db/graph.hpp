@@ -7,7 +7,7 @@
 #include "ifmap/db/changes.hpp"
 #include "ifmap/db/view.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 class Subscriber;
 
@@ -68,4 +68,4 @@ class Graph {
   std::unique_ptr<GraphState> state_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -8,7 +8,7 @@
 
 #include "ifmap/db/value.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// Names a node. The name is opaque, and unique only within its type.
 struct NodeId {
@@ -57,4 +57,4 @@ struct Item {
   auto operator<=>(const Item&) const = default;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -6,7 +6,7 @@
 #include "ifmap/db/graph.hpp"
 #include "ifmap/db/uuid.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// A node by its name, or whichever node has this UUID.
 using End = std::variant<NodeId, Uuid>;
@@ -39,4 +39,4 @@ class Local {
   GraphState* graph_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

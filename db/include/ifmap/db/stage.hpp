@@ -12,7 +12,7 @@
 
 #include "ifmap/db/graph.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// Numbers of items.
 struct Difference {
@@ -96,4 +96,4 @@ class Stage {
   mutable std::unique_ptr<Impl> impl_;  ///< Made at first use.
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -7,7 +7,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// A node's UUID: the `uuid-mslong` and `uuid-lslong` of its id-perms.
 struct Uuid {
@@ -21,4 +21,4 @@ struct Uuid {
   auto operator<=>(const Uuid&) const = default;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

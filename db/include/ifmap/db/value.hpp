@@ -12,7 +12,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 /// What is at a path is not of the type that was asked for. The message names both.
 class WrongType : public std::runtime_error {
@@ -104,4 +104,4 @@ std::optional<T> Value::get(std::string_view path) const {
   return detail::only(get_all<T>(path), path);
 }
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

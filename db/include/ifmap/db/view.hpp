@@ -14,7 +14,7 @@
 #include "ifmap/db/item.hpp"
 #include "ifmap/db/uuid.hpp"
 
-namespace ifmap::db {
+namespace ifmap_v1::db {
 
 class Link;
 class Store;
@@ -144,4 +144,4 @@ class View {
   std::thread::id reader_;
 };
 
-}  // namespace ifmap::db
+}  // namespace ifmap_v1::db

@@ -8,7 +8,7 @@
 #include "ifmap/discovery/source.hpp"
 #include "ifmap/tls.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 
 /// Contrail's discovery service. Both functions throw std::invalid_argument for bad options.
 struct ContrailOptions {
@@ -29,4 +29,4 @@ std::shared_ptr<Source> contrail_source(const ContrailOptions& options,
                                         const std::string& service = "IfmapServer");
 std::unique_ptr<Registration> contrail_registration(const ContrailOptions& options, const Instance& instance);
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

@@ -7,7 +7,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 
 /// One provider of a service.
 struct Instance {
@@ -33,4 +33,4 @@ class Registration {
   virtual void set_down(std::string reason) = 0;
 };
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

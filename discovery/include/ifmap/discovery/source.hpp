@@ -8,7 +8,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::discovery {
+namespace ifmap_v1::discovery {
 
 struct Server {
   std::string url;
@@ -60,4 +60,4 @@ Endpoint parse_server(const std::string& url);
 /// A fixed list, tried in the order given. Throws std::invalid_argument unless it holds only https URLs.
 std::shared_ptr<Source> static_list(const std::vector<std::string>& urls);
 
-}  // namespace ifmap::discovery
+}  // namespace ifmap_v1::discovery

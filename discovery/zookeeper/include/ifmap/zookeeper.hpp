@@ -10,7 +10,7 @@
 #include "ifmap/discovery/registration.hpp"
 #include "ifmap/discovery/source.hpp"
 
-namespace ifmap::zookeeper {
+namespace ifmap_v1::zookeeper {
 
 /// Service discovery in the layout of Apache Curator, and leader election. All that takes these throws
 /// std::invalid_argument for bad options, and nothing needs ZooKeeper to be up yet.
@@ -61,4 +61,4 @@ class Election {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace ifmap::zookeeper
+}  // namespace ifmap_v1::zookeeper

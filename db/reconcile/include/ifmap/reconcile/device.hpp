@@ -10,7 +10,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 
 /// Rises with each new leader.
 using Token = std::uint64_t;
@@ -73,4 +73,4 @@ class Device {
   virtual bool may_have_changed() { return false; }
 };
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

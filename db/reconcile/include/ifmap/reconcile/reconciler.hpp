@@ -6,7 +6,7 @@
 
 #include "ifmap/reconcile/device.hpp"
 
-namespace ifmap::reconcile {
+namespace ifmap_v1::reconcile {
 
 /// How far the desired objects can be trusted.
 enum class Standing : std::uint8_t {
@@ -70,4 +70,4 @@ class Reconciler {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace ifmap::reconcile
+}  // namespace ifmap_v1::reconcile

@@ -8,7 +8,7 @@
 
 #include "ifmap/namespace.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Something that goes wrong with the server's replies.
 struct Fault {
@@ -38,4 +38,4 @@ struct Fault {
   std::chrono::milliseconds duration = std::chrono::seconds{10};
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

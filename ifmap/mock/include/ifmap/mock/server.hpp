@@ -14,7 +14,7 @@
 #include "ifmap/mock/fault.hpp"
 #include "ifmap/names.hpp"
 
-namespace ifmap::mock {
+namespace ifmap_v1::mock {
 
 /// Whose quirks to have. docs/servers.md lists them.
 enum class Dialect : std::uint8_t {
@@ -107,4 +107,4 @@ class Server {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace ifmap::mock
+}  // namespace ifmap_v1::mock

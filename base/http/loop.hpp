@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/time.hpp"
+
+namespace boost::asio {
+class io_context;  // NOLINT(readability-identifier-naming): Asio's name
+}
+
+namespace ifmap_v1::http {
+
+/// An event loop. Whatever is built on one is used only from the thread that runs it, and is destroyed
+/// before it. Only post() and quit() are for other threads.
+class Loop {
+ public:
+  Loop();
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop();
+
+  /// Runs tasks until quit(). It may then be run again.
+  void run();
+  /// Ends the current run(), or else the next one.
+  void quit();
+  void post(std::function<void()> task);
+
+  [[nodiscard]] const std::shared_ptr<boost::asio::io_context>& context() { return context_; }
+
+ private:
+  std::shared_ptr<boost::asio::io_context> context_;
+};
+
+/// Calls back once. After it is set again, cancelled or destroyed, the earlier callback never runs.
+class Timer {
+ public:
+  explicit Timer(Loop& loop);
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  ~Timer();
+
+  void at(TimePoint when, std::function<void()> callback);
+  void after(Duration delay, std::function<void()> callback) {
+    at(Clock::now() + delay, std::move(callback));
+  }
+  void cancel();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace ifmap_v1::http

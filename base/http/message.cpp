@@ -1,0 +1,45 @@
+#include "base/http/message.hpp"
+
+#include <boost/beast/core/string.hpp>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+
+namespace ifmap_v1::http {
+namespace {
+
+using Bytes = std::vector<unsigned char>;
+
+/// Runs one of OpenSSL's two base64 functions.
+std::string convert(int (*function)(unsigned char*, const unsigned char*, int), std::string_view text) {
+  const Bytes input{text.begin(), text.end()};
+  Bytes output((input.size() * 2) + 4);
+  const int length = function(output.data(), input.data(), static_cast<int>(input.size()));
+  return {output.begin(), output.begin() + std::max(length, 0)};
+}
+
+}  // namespace
+
+std::string_view Request::header(std::string_view name) const {
+  for (const auto& [key, value] : headers) {
+    if (boost::beast::iequals(key, name)) return value;
+  }
+  return {};
+}
+
+bool equals_secret(std::string_view guess, std::string_view secret) {
+  return guess.size() == secret.size() && CRYPTO_memcmp(guess.data(), secret.data(), secret.size()) == 0;
+}
+
+std::string encode_basic(const Credentials& credentials) {
+  return convert(EVP_EncodeBlock, credentials.user + ":" + credentials.password);
+}
+
+Credentials decode_basic(std::string_view encoded) {
+  std::string text = convert(EVP_DecodeBlock, encoded);
+  text.erase(text.find_last_not_of('\0') + 1);  // Padding decodes to zeros.
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) return {};
+  return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+}  // namespace ifmap_v1::http

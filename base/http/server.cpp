@@ -1,0 +1,265 @@
+#include "base/http/server.hpp"
+
+#include <array>
+#include <deque>
+#include <list>
+#include <sstream>
+#include <stdexcept>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "base/http/descriptor.hpp"
+
+namespace ifmap_v1::http {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+using asio::ip::tcp;
+using boost::system::error_code;
+using OnTransfer = std::function<void(error_code, std::size_t)>;
+
+void Peer::answer(const Request& request, const Reply& reply) {
+  beast::http::response_header<> head;
+  head.result(reply.status);
+  for (const auto& [name, value] : reply.headers) head.set(name, value);
+  head.set(beast::http::field::content_length, std::to_string(reply.body.size()));
+  head.set(beast::http::field::connection, "close");
+  std::ostringstream text;
+  text << head << (request.method == "HEAD" ? std::string_view{} : reply.body);
+  write(std::move(text).str(), [this] { close(); });
+}
+
+class Accepted final : public Peer, public std::enable_shared_from_this<Accepted> {
+ public:
+  using OnRequest = decltype(ServerOptions::on_request);
+  using OnClosed = std::function<void(const std::shared_ptr<Accepted>&)>;
+
+  Accepted(Loop& loop, tcp::socket socket, asio::ssl::context& context, const ServerOptions& options,
+           OnClosed on_closed)
+      : stream_{std::move(socket), context},
+        on_request_{options.on_request},
+        on_closed_{std::move(on_closed)},
+        bounds_{options.bounds},
+        expiry_{loop} {
+    if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->close(); });
+  }
+
+  void start(bool tls) {
+    tls_ = tls;
+    if (!tls) return read();
+    stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+      error ? self->close() : self->read();
+    });
+  }
+
+  void write(std::string bytes, std::function<void()> then) override {
+    if (is_closed()) return;
+    outgoing_.push_back({std::move(bytes), std::move(then)});
+    if (outgoing_.size() == 1) write_first(0);
+  }
+
+  [[nodiscard]] bool is_writing() const override { return !outgoing_.empty(); }
+
+  void close() override {
+    if (is_closed()) return;
+    error_code ignored;
+    std::ignore = stream_.next_layer().close(ignored);
+    for (Outgoing& unsent : outgoing_) unsent.then = {};
+    on_closed_(shared_from_this());
+  }
+
+  std::string certified_name() override {
+    const X509* certificate = SSL_get0_peer_certificate(stream_.native_handle());
+    if (certificate == nullptr) return {};
+    std::array<char, 256> name{};
+    X509_NAME_get_text_by_NID(X509_get_subject_name(certificate), NID_commonName, name.data(), name.size());
+    return name.data();
+  }
+
+ private:
+  struct Outgoing {
+    std::string bytes;
+    std::function<void()> then;
+  };
+  using Parser = beast::http::request_parser<beast::http::string_body>;
+
+  [[nodiscard]] bool is_closed() const { return !stream_.next_layer().is_open(); }
+
+  template <class Then>
+  OnTransfer on_transfer(Then then) {
+    return [self = shared_from_this(), then](error_code error, std::size_t bytes) {
+      error || self->is_closed() ? self->close() : then(bytes);
+    };
+  }
+
+  void write_first(std::size_t offset) {
+    OnTransfer next = on_transfer([this, offset](std::size_t bytes) {
+      if (offset + bytes < outgoing_.front().bytes.size()) return write_first(offset + bytes);
+      const std::function<void()> then = std::move(outgoing_.front().then);
+      outgoing_.pop_front();
+      if (!outgoing_.empty()) write_first(0);
+      if (then) then();
+    });
+    const auto rest = asio::buffer(std::as_const(outgoing_.front().bytes)) + offset;
+    tls_ ? stream_.async_write_some(rest, std::move(next))
+         : stream_.next_layer().async_write_some(rest, std::move(next));
+  }
+
+  /// Reading goes on while a reply is owed: that is how a client that leaves a long poll is noticed.
+  void read() {
+    OnTransfer next = on_transfer([this](std::size_t bytes) {
+      received_.commit(bytes);
+      parse();
+      if (!is_closed() && !is_spent_) read();
+    });
+    const auto space = received_.prepare(std::size_t{32} * 1024);
+    tls_ ? stream_.async_read_some(space, std::move(next))
+         : stream_.next_layer().async_read_some(space, std::move(next));
+  }
+
+  void parse() {
+    while (received_.size() > 0 && !is_closed() && !is_spent_) {
+      if (!parser_) {
+        parser_ = std::make_unique<Parser>();
+        parser_->body_limit(bounds_ ? bounds_->body_size : std::uint64_t{1} << 30U);
+      }
+      error_code error;
+      received_.consume(parser_->put(received_.data(), error));
+      if (error == beast::http::error::need_more) return;
+      if (error) return close();
+      if (parser_->is_done()) deliver(std::exchange(parser_, nullptr)->release());
+    }
+  }
+
+  void deliver(Parser::value_type message) {
+    Request request{message.method_string(), message.target(), {}, std::move(message.body())};
+    for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
+    is_spent_ = bounds_.has_value();
+    on_request_(shared_from_this(), std::move(request));
+  }
+
+  asio::ssl::stream<tcp::socket> stream_;
+  OnRequest on_request_;
+  OnClosed on_closed_;
+  std::optional<Bounds> bounds_;
+  Timer expiry_;
+  bool is_spent_ = false;
+  bool tls_ = false;
+  beast::flat_buffer received_;
+  std::unique_ptr<Parser> parser_;
+  std::deque<Outgoing> outgoing_;
+};
+
+class Server::Listener : public std::enable_shared_from_this<Listener> {
+ public:
+  Listener(Loop& loop, ServerOptions options)
+      : loop_{&loop}, options_{std::move(options)}, acceptor_{*loop.context()}, retry_{loop} {
+    if (options_.identity) {
+      context_.use_certificate_chain(asio::buffer(options_.identity->certificate_pem));
+      context_.use_private_key(asio::buffer(options_.identity->key_pem), asio::ssl::context::pem);
+    }
+    if (!options_.client_ca_pem.empty()) {
+      context_.add_certificate_authority(asio::buffer(options_.client_ca_pem));
+      context_.set_verify_mode(asio::ssl::verify_peer | asio::ssl::verify_fail_if_no_peer_cert);
+    }
+    url_ = {.tls = options_.identity.has_value(), .host = options_.address, .port = options_.port};
+    bind();
+    url_.port = acceptor_.local_endpoint().port();
+  }
+
+  [[nodiscard]] const Url& url() const { return url_; }
+
+  void listen() {
+    if (std::exchange(listening_, true)) return;
+    acceptor_.listen();
+    accept();
+  }
+
+  void shut() {
+    close();
+    bind();
+  }
+
+  void close() {
+    listening_ = false;
+    retry_.cancel();
+    error_code ignored;
+    std::ignore = acceptor_.close(ignored);
+    for (const auto& peer : std::exchange(peers_, {})) peer->close();
+  }
+
+  void forget_handlers() { options_.on_closed = {}; }
+
+ private:
+  void bind() {
+    const tcp::endpoint endpoint{asio::ip::make_address(url_.host), url_.port};
+    acceptor_.open(endpoint.protocol());
+    keep_from_children(acceptor_.native_handle());
+    acceptor_.set_option(tcp::acceptor::reuse_address{true});
+    acceptor_.bind(endpoint);
+  }
+
+  void accept() {
+    acceptor_.async_accept([self = shared_from_this()](error_code error, tcp::socket socket) {
+      if (!self->listening_ || error == asio::error::operation_aborted) return;
+      // Out of descriptors, most likely. Trying again at once would spin.
+      if (error)
+        return self->retry_.after(std::chrono::milliseconds{100}, [&listener = *self] { listener.accept(); });
+      self->admit(std::move(socket));
+      self->accept();
+    });
+  }
+
+  void admit(tcp::socket socket) {
+    keep_from_children(socket.native_handle());
+    error_code ignored;
+    std::ignore = socket.set_option(tcp::no_delay{!options_.uses_nagle}, ignored);
+    // Every peer is closed before we go, and a closed one calls nothing.
+    const auto peer = std::make_shared<Accepted>(*loop_, std::move(socket), context_, options_,
+                                                 [this](const std::shared_ptr<Accepted>& closed) {
+                                                   peers_.remove(closed);
+                                                   if (options_.on_closed) options_.on_closed(*closed);
+                                                 });
+    peers_.push_back(peer);
+    if (options_.bounds && peers_.size() > options_.bounds->connections) std::shared_ptr {
+        peers_.front()
+      } -> close();
+    if (!options_.on_accept || options_.on_accept()) peer->start(url_.tls);
+  }
+
+  Loop* loop_;
+  ServerOptions options_;
+  Url url_;
+  asio::ssl::context context_{asio::ssl::context::tls_server};
+  tcp::acceptor acceptor_;
+  Timer retry_;
+  bool listening_ = false;
+  std::list<std::shared_ptr<Accepted>> peers_;
+};
+
+Server::Server(Loop& loop, ServerOptions options) {
+  const std::string place = Url{.host = options.address, .port = options.port}.authority();
+  try {
+    listener_ = std::make_shared<Listener>(loop, std::move(options));
+    listener_->listen();
+  } catch (const boost::system::system_error& error) {
+    throw std::invalid_argument{"cannot listen on " + place + ": " + error.code().message()};
+  }
+}
+
+Server::~Server() {
+  listener_->forget_handlers();
+  listener_->close();
+}
+
+const Url& Server::url() const { return listener_->url(); }
+void Server::shut() { listener_->shut(); }
+void Server::reopen() { listener_->listen(); }
+
+}  // namespace ifmap_v1::http

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/http/certificate.hpp"
+#include "base/http/loop.hpp"
+#include "base/http/message.hpp"
+#include "base/http/url.hpp"
+
+namespace ifmap_v1::http {
+
+/// One accepted connection.
+class Peer {
+ public:
+  Peer() = default;
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
+  virtual ~Peer() = default;
+
+  /// Queues bytes as they are. `then` runs once they are written, unless the connection closes first.
+  virtual void write(std::string bytes, std::function<void()> then) = 0;
+  [[nodiscard]] virtual bool is_writing() const = 0;
+  virtual void close() = 0;
+  /// Sends a whole reply, and then closes.
+  void answer(const Request& request, const Reply& reply);
+  /// The common name in its verified client certificate, or empty.
+  [[nodiscard]] virtual std::string certified_name() = 0;
+};
+
+/// For a server that anyone may reach. A connection then carries one request, and is closed past any of
+/// these.
+struct Bounds {
+  std::size_t body_size = 0;
+  Duration lifetime{};
+  std::size_t connections = 0;  ///< The oldest makes way.
+};
+
+struct ServerOptions {
+  std::string address = "127.0.0.1";
+  std::uint16_t port = 0;            ///< 0 lets the kernel pick.
+  std::optional<Identity> identity;  ///< Plain HTTP without one.
+  std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
+
+  std::optional<Bounds> bounds;
+  /// A small write then waits until the one before it has been acknowledged.
+  bool uses_nagle = false;
+
+  /// If it returns false, the new connection is kept open but never read.
+  std::function<bool()> on_accept;
+  std::function<void(const std::shared_ptr<Peer>&, Request)> on_request;
+  std::function<void(const Peer&)> on_closed;
+};
+
+/// Accepts connections and parses their requests. Replies are left to the caller, which may take its time.
+class Server {
+ public:
+  /// Throws std::invalid_argument if it cannot listen there.
+  Server(Loop& loop, ServerOptions options);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  [[nodiscard]] const Url& url() const;
+
+  /// Closes every connection and refuses new ones, but keeps the port.
+  void shut();
+  void reopen();
+
+ private:
+  class Listener;
+  std::shared_ptr<Listener> listener_;
+};
+
+}  // namespace ifmap_v1::http

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <openssl/types.h>
+
+#include "ifmap/tls.hpp"
+
+namespace ifmap_v1::http {
+
+/// The client's TLS settings, loaded once and shared by its connections.
+class Trust {
+ public:
+  /// Throws std::invalid_argument if a file is unusable, a pin is malformed or settings contradict.
+  explicit Trust(const Tls& tls);
+
+  /// A new connection's TLS state. The caller owns it.
+  [[nodiscard]] SSL* new_connection(const std::string& host) const;
+
+  /// Why the server at the end of this finished handshake is not trusted, if it is not. Nothing may be sent
+  /// before asking. Judging afterwards, rather than during the handshake, lets the message give the pin.
+  [[nodiscard]] std::optional<std::string> objection(const SSL& connection, const std::string& host) const;
+
+ private:
+  std::shared_ptr<SSL_CTX> context_;
+  std::vector<std::string> pins_;
+  bool insecure_;
+  std::string server_name_;
+  bool any_server_name_;
+};
+
+}  // namespace ifmap_v1::http

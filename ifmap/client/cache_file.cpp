@@ -1,0 +1,235 @@
+#include "ifmap/client/cache_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+#include <system_error>
+
+#include <boost/crc.hpp>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "ifmap/client/position_text.hpp"
+#include "ifmap/formats/xml_file.hpp"
+
+namespace ifmap_v1::client {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
+/// Version 1 differs only in having no position. So a graph that has none, as in every Contrail cluster, is
+/// still saved as that, and survives a downgrade.
+constexpr std::array<std::string_view, 2> versions{"1", "2"};
+constexpr std::string_view position_start = "<!-- position ";
+constexpr std::string_view comment_end = " -->";
+
+/// How the seal of a graph with this root begins. The name itself might not be allowed in a comment.
+std::string seal_for(const db::NodeId& root, std::string_view version) {
+  const std::string name = to_string(root);
+  boost::crc_32_type sum;
+  sum.process_bytes(name.data(), name.size());
+  return std::string{seal_start}.append(version) + ", root " + std::to_string(sum.checksum()) + ", ";
+}
+
+/// The comments after the dump.
+struct Trailer {
+  std::string position;      ///< Empty if there is none.
+  std::string seal;          ///< Empty for a plain dump.
+  std::string expected_end;  ///< Of the seal, for all that stands before it.
+};
+
+/// Line ends are left out of the sum, so a copy that has been through Windows still counts as whole.
+Trailer read_trailer(const fs::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  boost::crc_32_type sum;
+  Trailer trailer;
+  for (std::string line; std::getline(file, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    if (line.starts_with(seal_start)) {
+      trailer.seal = line;
+      break;
+    }
+    sum.process_bytes(line.data(), line.size());
+    if (line.starts_with(position_start))
+      trailer.position = line.substr(position_start.size(), line.rfind(comment_end) - position_start.size());
+  }
+  trailer.expected_end = "crc32 " + std::to_string(sum.checksum()).append(comment_end);
+  return trailer;
+}
+
+/// Cause::refused says that the file is not damaged, only of no use now.
+Result<> check_seal(const Trailer& trailer, const db::NodeId& root) {
+  if (!trailer.seal.ends_with(trailer.expected_end)) return Error{Cause::bad_input, "its checksum is wrong"};
+  const auto fits = [&](std::string_view version) {
+    return trailer.seal.starts_with(seal_for(root, version));
+  };
+  if (std::ranges::any_of(versions, fits)) return {};
+  return Error{Cause::refused,
+               "it is the graph of another root than " + to_string(root) + ", or of a later release"};
+}
+
+/// For a file that cannot be loaded. It has our seal, or it is what a crash or a full disk leaves of a cache:
+/// nothing, zeros, or a dump that stops short.
+bool was_a_cache(const fs::path& path) {
+  if (!read_trailer(path).seal.empty()) return true;
+  std::ifstream file{path, std::ios::binary};
+  if (!file) return false;
+  std::string start(formats::xml_start().size(), '\0');
+  start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
+  if (start.find_first_not_of('\0') == std::string::npos) return true;
+  if (!formats::xml_start().starts_with(start)) return false;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(formats::xml_end)) return false;
+  }
+  return true;
+}
+
+/// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
+void block_file_size_signal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+void require(bool succeeded) {
+  if (!succeeded) throw std::system_error{errno, std::generic_category()};
+}
+
+/// For what streams cannot do.
+class Descriptor {
+ public:
+  Descriptor(const fs::path& path, int flags)
+      : number_{open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)} {
+    if (number_ < 0) throw std::system_error{errno, std::generic_category()};
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(number_); }
+
+  /// False if another process has the lock.
+  [[nodiscard]] bool try_lock() const {
+    if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
+    require(errno == EWOULDBLOCK);
+    return false;
+  }
+  void sync() const { require(fsync(number_) == 0); }
+
+ private:
+  int number_;
+};
+
+}  // namespace
+
+CacheFile::CacheFile(const fs::path& path, db::NodeId root)
+    : path_{fs::absolute(path)}, root_{std::move(root)} {
+  std::error_code ignored;
+  if (!fs::is_directory(path_.parent_path(), ignored) ||
+      (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored))) {
+    throw std::invalid_argument{"the cache " + path_.string() +
+                                " must be a plain file in a directory that exists"};
+  }
+}
+
+std::optional<CacheFile::Loaded> CacheFile::load(db::Graph& graph, const Warn& warn) {
+  std::error_code ignored;
+  for (const fs::path& file : {path_, beside(".old")}) {
+    if (!fs::exists(file, ignored)) continue;
+    const Result<Loaded> loaded = load_one(file, graph);
+    if (loaded && loaded->is_plain_dump && file == path_) keep_plain_dump(warn);
+    if (loaded) return loaded.value();
+    if (file == path_ && !was_a_cache(file)) {
+      leave_alone(loaded.error().message, warn);
+      continue;
+    }
+    warn("not using the cache " + file.string() + ": " + loaded.error().message);
+    // Left in its place, the next save would make it the previous copy, in place of a good one.
+    if (file == path_ && loaded.error().cause == Cause::bad_input)
+      fs::rename(file, beside(".damaged"), ignored);
+  }
+  return std::nullopt;
+}
+
+/// A dump may seed the cache, but it may also be someone's only backup.
+void CacheFile::keep_plain_dump(const Warn& warn) {
+  std::error_code problem;
+  fs::copy_file(path_, beside(".dump"), fs::copy_options::overwrite_existing, problem);
+  if (problem) return leave_alone("it is a dump, and no copy of it can be kept: " + problem.message(), warn);
+  warn(path_.string() + " is a dump, which the cache starts from and will replace; it is kept as " +
+       beside(".dump").string());
+}
+
+void CacheFile::leave_alone(const std::string& why, const Warn& warn) {
+  is_another_file_ = true;
+  warn(path_.string() + " is not a cache, so it is left alone and nothing will be saved: " + why);
+}
+
+Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& graph) const {
+  if (!std::ifstream{file}) return Error{Cause::refused, std::generic_category().message(errno)};
+  protocol::Replica replica{graph, root_};
+  if (const Result<> read = formats::read_xml_file(file, replica); !read) return read.error();
+  const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
+  Loaded loaded{{}, replica.is_bare_root(), file != path_, std::max(age, {})};
+
+  const std::optional<Marker> marker = replica.marker.marker();
+  const Trailer trailer = read_trailer(file);
+  const bool is_sealed = !trailer.seal.empty();
+  loaded.is_plain_dump = !is_sealed;
+  if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
+  if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
+    return sound.error();
+
+  loaded.provenance.marker = marker;
+  if (marker) loaded.provenance.position = sync::Position{*marker};
+  if (is_sealed && !trailer.position.empty()) {
+    Result<sync::Position> position = read_position(trailer.position);
+    if (!position) return position.error();
+    loaded.provenance.position = std::move(position).value();
+  }
+  replica.stage.commit();
+  return loaded;
+}
+
+Result<> CacheFile::save(const WriteGraph& write) const {
+  const auto failure = [this](const std::string& cause) {
+    return Error{Cause::bad_input, "cannot save the cache " + path_.string() + ": " + cause};
+  };
+  block_file_size_signal();
+  try {
+    // Another process with the same cache could otherwise seal our unfinished file.
+    const Descriptor lock{beside(".lock"), O_RDONLY | O_CREAT};
+    if (!lock.try_lock()) return failure("another process is saving it");
+    write_fresh(write);
+    // Between these two there is only the previous copy, which load() then takes.
+    if (fs::exists(path_)) fs::rename(path_, beside(".old"));
+    fs::rename(beside(".new"), path_);
+    Descriptor{path_.parent_path(), O_RDONLY}.sync();
+    return {};
+  } catch (const std::system_error& error) {
+    return failure(error.code().message());
+  }
+}
+
+void CacheFile::write_fresh(const WriteGraph& write) const {
+  const fs::path fresh = beside(".new");
+  fs::remove(fresh);
+  try {
+    const Descriptor owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
+    std::ofstream out{fresh, std::ios::binary};
+    const std::optional<sync::Position> position = write(out);
+    if (position) out << position_start << position_text(*position) << comment_end << '\n';
+    require(out.flush().good());
+    out << seal_for(root_, position ? versions.back() : versions.front()) << read_trailer(fresh).expected_end;
+    require((out << '\n').flush().good());
+    owner_only.sync();
+  } catch (const std::exception&) {
+    fs::remove(fresh);  // Or it would keep a full disk full.
+    throw;
+  }
+}
+
+}  // namespace ifmap_v1::client

@@ -1,0 +1,195 @@
+#include "ifmap/client.hpp"
+
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "ifmap/client/cache_file.hpp"
+#include "ifmap/client/driver.hpp"
+#include "ifmap/client/paced_task.hpp"
+#include "ifmap/formats/xml_file.hpp"
+
+namespace ifmap_v1 {
+
+/// Runs a Driver on a thread of its own, and keeps a copy of its status for the other threads.
+class Client::Impl {
+ public:
+  explicit Impl(const ClientOptions& options)
+      : graph_{[on_log = options.on_log](std::string_view what) {
+          if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
+        }},
+        driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, options,
+                                                 sync::Policy{options}, [this] { copy_status(); })} {
+    if (!options.cache.empty()) open_cache(options);
+  }
+
+  void start() {
+    const std::lock_guard lock{lifecycle_};
+    if (!driver_ || thread_.joinable()) return;
+    // Both threads start here, where a failure can be thrown to the caller.
+    graph_.after_changes([] {});
+    thread_ = std::thread{[this] { driver_->run(); }};
+    update([](Shared& shared) {
+      shared.status.state = State::connecting;
+      shared.status.reason = "starting";
+      shared.status.since = Clock::now();
+    });
+    loop_.post([this] { driver_->start(); });
+  }
+
+  void stop() {
+    const std::lock_guard lock{lifecycle_};
+    if (!driver_) return;
+    if (thread_.joinable()) {
+      loop_.post([this] { driver_->stop(); });
+      thread_.join();
+    }
+    saver_.reset();
+    driver_.reset();
+    update([](Shared& shared) {
+      shared.status = {
+          .since = Clock::now(),
+          .cached = shared.status.cached,
+          .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
+          .marker = shared.status.marker,
+          .counters = shared.status.counters};
+      shared.has_stopped = true;
+    });
+  }
+
+  /// Runs `question` on the client's own thread, and waits for its answer.
+  template <class Answer>
+  Result<Answer> ask(const std::function<Result<Answer>(client::Driver&)>& question) {
+    const std::lock_guard lock{lifecycle_};
+    if (!thread_.joinable()) return Error{Cause::refused, "the client is not running"};
+    const auto task =
+        std::make_shared<std::packaged_task<Result<Answer>()>>([&] { return question(*driver_); });
+    std::future<Result<Answer>> answer = task->get_future();
+    loop_.post([task] { (*task)(); });
+    return answer.get();
+  }
+
+  [[nodiscard]] History history() const { return history_keeper_.history(); }
+  [[nodiscard]] db::Graph& graph() { return graph_; }
+
+  Status status() const {
+    const std::lock_guard lock{mutex_};
+    return shared_.status;
+  }
+
+  bool wait_until_synced(std::chrono::milliseconds timeout) const {
+    std::unique_lock lock{mutex_};
+    // milliseconds::max() is a natural way to say "for ever", and would overflow the clock.
+    changed_.wait_for(lock, std::min<std::chrono::milliseconds>(timeout, std::chrono::years{100}),
+                      [this] { return shared_.status.counters.commits > 0 || shared_.has_stopped; });
+    return shared_.status.counters.commits > 0;
+  }
+
+ private:
+  struct Shared {
+    Status status;
+    bool has_stopped = false;
+  };
+
+  template <class Change>
+  void update(Change change) {
+    const std::lock_guard lock{mutex_};
+    change(shared_);
+    changed_.notify_all();
+  }
+
+  void copy_status() {
+    update([this](Shared& shared) {
+      const Status& now = driver_->synchronizer().status();
+      const bool has_news =
+          now.counters.committed != shared.status.counters.committed || now.marker != shared.status.marker;
+      if (saver_ && now.counters.commits > 0 && (std::exchange(needs_saving_, false) || has_news))
+        saver_->ask();
+      shared.status = now;
+    });
+  }
+
+  void open_cache(const ClientOptions& options) {
+    const db::NodeId root = driver_->root();
+    client::CacheFile file{options.cache, root};
+    const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
+    const auto loaded = file.load(graph_, warn);
+    if (loaded)
+      driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
+    needs_saving_ = !loaded || loaded->is_previous_copy;
+    copy_status();
+    if (file.is_another_file()) return;
+
+    saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
+      const Result<> saved = file.save([&](std::ostream& out) {
+        const db::View view = graph_.read();
+        const sync::Provenance provenance = driver_->provenance();
+        formats::write_xml(out, view, root, provenance.marker);
+        return provenance.position;
+      });
+      saved ? driver_->log(LogLevel::debug, "saved the cache") : warn(saved.error().message);
+      return static_cast<bool>(saved);
+    });
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable changed_;
+  Shared shared_;
+
+  std::mutex lifecycle_;  ///< Guards `thread_`, and `driver_` against the other application threads.
+  std::thread thread_;
+  http::Loop loop_;
+  db::Graph graph_;
+  client::HistoryKeeper history_keeper_;
+  std::unique_ptr<client::Driver> driver_;
+  bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
+  std::unique_ptr<client::PacedTask> saver_;
+};
+
+Client::Client(const ClientOptions& options) : impl_{std::make_unique<Impl>(options)} {}
+
+Client::~Client() {
+  stop();
+  // The last callbacks may still call us, so they must finish before any member goes.
+  graph().wait_for_callbacks();
+}
+
+void Client::start() { impl_->start(); }
+void Client::stop() { impl_->stop(); }
+const db::Graph& Client::graph() const { return impl_->graph(); }
+db::Local Client::local() { return db::Local{impl_->graph()}; }
+Status Client::status() const { return impl_->status(); }
+History Client::history() const { return impl_->history(); }
+bool Client::ever_synced() const { return impl_->wait_until_synced({}); }
+bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {
+  return impl_->wait_until_synced(timeout);
+}
+Result<> Client::release(const std::string& server, std::size_t deletes, const std::string& hold) {
+  return impl_->ask<std::monostate>([&](client::Driver& driver) {
+    Result<> result = driver.synchronizer().release(server, deletes, hold);
+    driver.step();
+    return result;
+  });
+}
+
+Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
+                                                      const db::DeletesPage& page) const {
+  return impl_->ask<std::vector<db::Item>>(
+      [&](client::Driver& driver) { return driver.synchronizer().pending_deletes(server, page); });
+}
+
+std::string_view to_string(State state) {
+  switch (state) {
+    case State::connecting: return "connecting";
+    case State::loading: return "loading";
+    case State::waiting: return "waiting";
+    case State::held: return "held";
+    case State::synced: return "synced";
+    case State::stopped: break;
+  }
+  return "stopped";
+}
+
+}  // namespace ifmap_v1

@@ -1,0 +1,277 @@
+#include "ifmap/client/driver.hpp"
+
+#include <algorithm>
+#include <new>
+#include <random>
+#include <system_error>
+#include <thread>
+
+#include "base/escape.hpp"
+#include "ifmap/client/read_marker.hpp"
+
+namespace ifmap_v1::client {
+namespace {
+
+using sync::SessionId;
+
+/// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.
+constexpr std::chrono::milliseconds farewell_time{250};
+
+/// How often the status is refreshed while a snapshot arrives.
+constexpr std::chrono::milliseconds progress_interval{100};
+
+/// Keeps a lasting shortage of memory from becoming a busy loop.
+constexpr std::chrono::milliseconds shortage_rest{10};
+
+std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
+  if (!options.discovery) return discovery::static_list(options.servers);
+  if (!options.servers.empty()) throw std::invalid_argument{"give either servers or discovery, not both"};
+  return options.discovery;
+}
+
+}  // namespace
+
+struct Driver::Connection {
+  Connection(http::Loop& loop, const std::string& url, const session::Access& access, Duration setup_limit)
+      : server{url}, session{loop, http::parse_https_url(url), access, setup_limit}, farewell_timer{loop} {}
+
+  [[nodiscard]] bool is_depth_limited() const { return subscription && subscription->is_depth_limited(); }
+
+  std::string server;
+  session::AsyncSession session;
+  std::optional<Subscription> subscription;
+  http::Timer farewell_timer;
+  bool is_closing = false;
+};
+
+Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper,
+               const ClientOptions& options, sync::Policy policy, std::function<void()> after_step)
+    : loop_{&loop},
+      history_keeper_{&history_keeper},
+      policy_{std::move(policy)},
+      access_{{options.user, options.password}, options.tls, options.limits, options.probe_timeout},
+      source_{source_of(options)},
+      after_step_{std::move(after_step)},
+      reporter_{graph, options},
+      warnings_{loop, graph, policy_.root, reporter_},
+      synchronizer_{graph, policy_, std::random_device{}()},
+      timer_{loop} {}
+
+Driver::~Driver() {
+  if (is_running_) source_->stop();
+}
+
+void Driver::start() {
+  is_running_ = true;
+  // Sources call from their own threads.
+  source_->start(
+      {[this](const discovery::Listing& listing) { loop_->post([this, listing] { on_listing(listing); }); },
+       [this](const std::string& problem) { loop_->post([this, problem] { on_problem(problem); }); }});
+  loop_->post([this] { step(); });
+}
+
+void Driver::run() {
+  for (const char* shortage = nullptr;;) {
+    try {
+      if (shortage != nullptr) drop_sessions(shortage);
+      return loop_->run();
+    } catch (const std::bad_alloc&) {
+      shortage = "out of memory";
+      if (synchronizer_.has_half_committed()) throw;
+    } catch (const std::system_error&) {
+      shortage = "out of threads or descriptors";
+      if (synchronizer_.has_half_committed()) throw;
+    }
+    std::this_thread::sleep_for(shortage_rest);
+  }
+}
+
+/// Any handler may have been cut short, so no connection can be trusted to go on.
+void Driver::drop_sessions(const char* cause) {
+  connections_.clear();
+  if (!is_running_) return loop_->quit();
+  synchronizer_.on_all_failed({Cause::disconnected, cause}, Clock::now());
+  step();
+}
+
+sync::Provenance Driver::provenance() {
+  std::unique_lock lock{stepping_};
+  sync::Provenance provenance = synchronizer_.provenance();
+  const bool may_be_cut_off = source_is_depth_limited_;
+  lock.unlock();
+  // With the marker, the cache would pass for a whole dump.
+  if (may_be_cut_off && !warnings_.doubt_about_depth().empty()) provenance.marker.reset();
+  return provenance;
+}
+
+void Driver::on_listing(const discovery::Listing& listing) {
+  discovery::Listing usable{.ordered = listing.ordered};
+  for (const discovery::Server& server : listing.servers) {
+    try {
+      usable.servers.push_back({http::parse_https_url(server.url).to_string(), server.registration});
+    } catch (const std::invalid_argument& error) {
+      reporter_.log(LogLevel::warning, "discovery: ignoring a server: " + printable(error.what()));
+    }
+  }
+  history_keeper_->listed(usable);
+  if (is_running_) synchronizer_.on_listing(std::move(usable));
+  step();
+}
+
+void Driver::on_problem(const std::string& problem) {
+  synchronizer_.on_discovery_problem(printable(problem));
+  step();
+}
+
+void Driver::on_subscribed(SessionId id) {
+  synchronizer_.on_subscribed(id, Clock::now());
+  if (connections_.at(id)->is_depth_limited() && warnings_.graph_is_deeper_than_usual())
+    synchronizer_.on_too_shallow(id);
+  step();
+}
+
+void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
+  synchronizer_.on_snapshot_bytes(id, progress.bytes, progress.total_bytes);
+  step_within(progress_interval);
+}
+
+/// For the middle of a reply, where a step must not close the session that is calling.
+void Driver::step_within(Duration delay) {
+  if (next_step_ && *next_step_ <= Clock::now() + delay) return;
+  next_step_ = Clock::now() + delay;
+  timer_.at(*next_step_, [this] { step(); });
+}
+
+void Driver::stop() {
+  if (std::exchange(is_running_, false)) source_->stop();
+  timer_.cancel();
+  if (connections_.empty()) return loop_->quit();
+  std::vector<SessionId> ids;
+  ids.reserve(connections_.size());
+  for (const auto& [id, connection] : connections_) ids.push_back(id);
+  for (const SessionId id : ids) perform(sync::Close{id});
+}
+
+void Driver::step() {
+  if (!is_running_) return;
+  std::unique_lock lock{stepping_};
+  const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
+  history_keeper_->record(actions);
+  if (const Status& status = synchronizer_.status(); status.state == State::synced)
+    source_is_depth_limited_ = is_depth_limited(status.server);
+  // First, so that a callback that asks for the status never gets an older one than it was told of.
+  after_step_();
+  lock.unlock();
+  for (const sync::Action& action : actions) {
+    if (is_running_) std::visit([this](const auto& each) { perform(each); }, action);
+  }
+  next_step_ = is_running_ ? synchronizer_.deadline() : std::nullopt;
+  next_step_ ? timer_.at(*next_step_, [this] { step(); }) : timer_.cancel();
+}
+
+bool Driver::is_depth_limited(const std::string& server) const {
+  return std::ranges::any_of(connections_, [&](const auto& entry) {
+    return entry.second->server == server && entry.second->is_depth_limited();
+  });
+}
+
+Driver::Connection& Driver::connect(SessionId id, const std::string& server, Duration setup_limit) {
+  return *connections_.emplace(id, std::make_unique<Connection>(*loop_, server, access_, setup_limit))
+              .first->second;
+}
+
+void Driver::fail(SessionId id, const Error& error) {
+  const Connection& connection = *connections_.at(id);
+  if (connection.subscription && connection.session.has_outlasted_setup_limit()) {
+    synchronizer_.on_setup_timeout(id, error, Clock::now());
+  } else {
+    synchronizer_.on_failure(id, error, Clock::now());
+  }
+  forget(id);
+  step();
+}
+
+void Driver::forget(SessionId id) {
+  connections_.erase(id);
+  if (!is_running_ && connections_.empty()) loop_->quit();
+}
+
+void Driver::perform(const sync::Subscribe& action) {
+  const SessionId id = action.id;
+  Connection& connection = connect(id, action.server, action.setup_limit);
+  Subscription::Listener listener{
+      .on_subscribed = [this, id] { on_subscribed(id); },
+      .on_entries =
+          [this, id](std::span<const Entry> entries) {
+            if (!synchronizer_.on_entries(id, entries)) step_within({});
+          },
+      .on_snapshot_bytes = [this, id](const Progress& progress) { on_snapshot_bytes(id, progress); },
+      .on_reply_end =
+          [this, id](bool had_snapshot) {
+            synchronizer_.on_reply_end(id, had_snapshot, Clock::now());
+            step();
+          },
+      .on_answer =
+          [this, id, server = action.server](const sync::ProbeAnswer& answer) {
+            if (answer.is_embedded) warnings_.on_embedded_subscription(server);
+            synchronizer_.on_answer(id, answer, Clock::now());
+            step();
+          },
+      .on_failure = [this, id](const Error& error) { fail(id, error); }};
+  connection.session.watch_replies([this, id](std::optional<TimePoint> since) {
+    synchronizer_.on_open_reply(id, since);
+    if (since && is_running_) step_within(policy_.probe_timeout);
+  });
+  connection.subscription.emplace(*loop_, connection.session, policy_.root, policy_.probe_interval,
+                                  std::move(listener));
+}
+
+void Driver::perform(const sync::ReadMarker& action) {
+  const SessionId id = action.id;
+  read_marker(connect(id, action.server, policy_.setup_timeout).session,
+              protocol::MarkerWatch{policy_.root, action.last_look},
+              [this, id](const Result<sync::MarkerReading>& reading) {
+                if (!reading) return fail(id, reading.error());
+                synchronizer_.on_marker_read(id, reading.value(), Clock::now());
+                perform(sync::Close{id});
+                step();
+              });
+}
+
+void Driver::perform(const sync::Probe& action) {
+  if (std::optional<Subscription>& subscription = connections_.at(action.id)->subscription)
+    subscription->probe();
+}
+
+void Driver::perform(const sync::Close& action) {
+  const auto found = connections_.find(action.id);
+  if (found == connections_.end() || std::exchange(found->second->is_closing, true)) return;
+  Connection& connection = *found->second;
+  const auto done = [this, id = action.id] { forget(id); };
+  connection.subscription.reset();
+  connection.farewell_timer.after(farewell_time, done);
+  connection.session.close(done);
+}
+
+void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
+
+void Driver::perform(const sync::Committed& action) {
+  const db::Difference& difference = action.difference;
+  if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);
+  if (difference.empty()) return;
+  reporter_.log(LogLevel::debug, action.server + ": committed " + std::to_string(difference.added) +
+                                     " added, " + std::to_string(difference.changed) + " changed, " +
+                                     std::to_string(difference.deleted) + " deleted");
+}
+
+void Driver::perform(const sync::Announce& action) {
+  const Status& status = action.status;
+  reporter_.state(status);
+  if (status.state == State::connecting) return;  // Its reason is a loss, which has been logged.
+  reporter_.log(status.state == State::held ? LogLevel::warning : LogLevel::info,
+                status.server + ": " + std::string{to_string(status.state)} + " (" + status.reason + ")");
+}
+
+void Driver::perform(const sync::Log& action) { reporter_.log(action.level, action.message); }
+
+}  // namespace ifmap_v1::client

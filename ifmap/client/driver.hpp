@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "ifmap/client/history_keeper.hpp"
+#include "ifmap/client/reporter.hpp"
+#include "ifmap/client/server_warnings.hpp"
+#include "ifmap/client/subscription.hpp"
+#include "ifmap/sync/synchronizer.hpp"
+
+namespace ifmap_v1::client {
+
+/// The shell around a Synchronizer: it carries out the actions with real sockets and the real clock, and
+/// reports back. It decides nothing. After construction it is used only on the loop's thread.
+class Driver {
+ public:
+  /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
+  Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper, const ClientOptions& options,
+         sync::Policy policy, std::function<void()> after_step);
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver();
+
+  void start();
+  /// Ends every session, giving the servers a moment to hear of it, and then quits the loop.
+  void stop();
+  /// Runs the loop until stop(). A shortage of memory or threads on it costs the sessions, and no more.
+  void run();
+
+  /// Call step() after changing anything through this.
+  [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
+  [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
+  void step();
+  [[nodiscard]] const ServerWarnings& warnings() const { return warnings_; }
+  /// Why the graph may be cut off at its server's limit on depth. Empty if it cannot be.
+  [[nodiscard]] std::string doubt_about_depth() const {
+    return source_is_depth_limited_ ? warnings_.doubt_about_depth() : "";
+  }
+
+  // These two are for any thread.
+  /// That of the graph in any view that the caller has open.
+  [[nodiscard]] sync::Provenance provenance();
+  void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
+
+ private:
+  struct Connection;
+
+  void on_listing(const discovery::Listing& listing);
+  void on_problem(const std::string& problem);
+  void on_subscribed(sync::SessionId id);
+  void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
+
+  [[nodiscard]] bool is_depth_limited(const std::string& server) const;
+  void step_within(Duration delay);
+  void drop_sessions(const char* cause);
+
+  void perform(const sync::Subscribe& action);
+  void perform(const sync::ReadMarker& action);
+  void perform(const sync::Probe& action);
+  void perform(const sync::Close& action);
+  void perform(const sync::Rediscover& action);
+  void perform(const sync::Committed& action);
+  void perform(const sync::Lost& /*only_for_the_history*/) {}
+  void perform(const sync::Announce& action);
+  void perform(const sync::Log& action);
+
+  Connection& connect(sync::SessionId id, const std::string& server, Duration setup_limit);
+  void fail(sync::SessionId id, const Error& error);
+  void forget(sync::SessionId id);
+
+  http::Loop* loop_;
+  HistoryKeeper* history_keeper_;
+  sync::Policy policy_;
+  session::Access access_;
+  std::shared_ptr<discovery::Source> source_;
+  std::function<void()> after_step_;
+
+  Reporter reporter_;
+  ServerWarnings warnings_;
+  sync::Synchronizer synchronizer_;
+  http::Timer timer_;
+  Deadline next_step_;
+  std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
+  std::mutex stepping_;  ///< Held from a commit until the floors and the status have followed it.
+  bool source_is_depth_limited_ = false;
+  bool is_running_ = false;
+};
+
+}  // namespace ifmap_v1::client

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "ifmap/client/driver.hpp"
+#include "ifmap/snapshot.hpp"
+
+namespace ifmap_v1 {
+namespace {
+
+sync::Policy unattended(const ClientOptions& options) {
+  sync::Policy policy{options};
+  policy.offers_releases = false;
+  return policy;
+}
+
+/// Runs a Driver on the calling thread until it has a graph, or it is clear that it will get none.
+class Fetch {
+ public:
+  Fetch(const ClientOptions& client, FetchOptions options)
+      : options_{std::move(options)},
+        snapshot_{.root = client.root},
+        driver_{loop_,  snapshot_.graph,    history_keeper_,
+                client, unattended(client), [this] { after_step(); }} {}
+
+  Result<Snapshot> run() && {
+    if (options_.timeout) timer_.after(*options_.timeout, [this] { give_up(true); });
+    const std::stop_callback on_stop{options_.stop, [this] { loop_.post([this] { cancel(); }); }};
+    driver_.start();
+    loop_.run();
+    snapshot_.graph.wait_for_callbacks();
+    if (error_) return *error_;
+    return std::move(snapshot_);
+  }
+
+ private:
+  void after_step() {
+    const sync::Synchronizer& synchronizer = driver_.synchronizer();
+    const Status& status = synchronizer.status();
+    const auto loading = std::ranges::find(status.sessions, State::loading, &SessionStatus::state);
+    if (loading != status.sessions.end() && options_.on_progress) options_.on_progress(loading->snapshot);
+    if (status.state == State::synced) return take_confirmed(status);
+
+    const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
+    if (!has_no_server && !synchronizer.has_tried_all()) return;
+    // Waiting does not mend a password or a certificate.
+    const auto is_lasting = [](const auto& failure) {
+      return failure.second.cause == Cause::unauthorized || failure.second.cause == Cause::untrusted;
+    };
+    const bool is_hopeless =
+        !has_no_server && status.sessions.empty() && std::ranges::all_of(synchronizer.failures(), is_lasting);
+    if (!options_.require_complete || is_hopeless) give_up(false);
+  }
+
+  void cancel() {
+    error_ = Error{Cause::not_confirmed, "interrupted"};
+    finish();
+  }
+
+  void give_up(bool timed_out) {
+    if (!options_.require_complete) {
+      if (const auto largest = driver_.synchronizer().force_largest()) {
+        return take(largest->server, std::nullopt, largest->reason);
+      }
+    }
+    error_ = explain(timed_out);
+    finish();
+  }
+
+  /// A graph that may be cut off loses its marker, or its dump would pass for whole.
+  void take_confirmed(const Status& status) {
+    const std::string doubt = driver_.doubt_about_depth();
+    if (doubt.empty()) return take(status.server, status.marker, {});
+    if (!options_.require_complete) return take(status.server, std::nullopt, doubt);
+    error_ = Error{Cause::not_confirmed, "the graph of " + status.server + " may be incomplete: " + doubt};
+    finish();
+  }
+
+  void take(const std::string& server, const std::optional<Marker>& marker, const std::string& doubt) {
+    snapshot_.server = server;
+    snapshot_.marker = marker;
+    snapshot_.complete = doubt.empty();
+    snapshot_.reason = doubt;
+    snapshot_.warnings.assign(driver_.warnings().said().begin(), driver_.warnings().said().end());
+    finish();
+  }
+
+  void finish() {
+    timer_.cancel();
+    driver_.stop();
+  }
+
+  Error explain(bool timed_out) {
+    const sync::Synchronizer& synchronizer = driver_.synchronizer();
+    const Status& status = synchronizer.status();
+    Error error{Cause::unreachable, {}};
+    const auto add = [&](const std::string& server, const std::string& cause) {
+      error.message += (error.message.empty() ? "" : "; ") + server + ": " + cause;
+    };
+    for (const auto& [server, failure] : synchronizer.failures()) {
+      add(server, failure.message);
+      error.cause = failure.cause;
+    }
+    for (const SessionStatus& session : status.sessions) {
+      if (synchronizer.failures().contains(session.server)) continue;
+      add(session.server, session.reason.empty() ? "still connecting" : session.reason);
+    }
+    if (error.message.empty())
+      add("discovery", status.discovery_problem.empty() ? "no answer" : status.discovery_problem);
+    if (!timed_out) return error;
+    return {Cause::not_confirmed, "no server was confirmed within " +
+                                      in_seconds(options_.timeout.value_or(std::chrono::milliseconds{})) +
+                                      ": " + error.message};
+  }
+
+  FetchOptions options_;
+  http::Loop loop_;
+  http::Timer timer_{loop_};
+  Snapshot snapshot_;
+  client::HistoryKeeper history_keeper_;
+  client::Driver driver_;
+  std::optional<Error> error_;
+};
+
+}  // namespace
+
+Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options) {
+  return Fetch{client, options}.run();
+}
+
+}  // namespace ifmap_v1

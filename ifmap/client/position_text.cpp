@@ -1,0 +1,73 @@
+#include "ifmap/client/position_text.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/value.hpp>
+#include <boost/json/value_to.hpp>
+
+#include "ifmap/formats/json_document.hpp"
+
+namespace ifmap_v1::client {
+namespace {
+
+using Knowledge = sync::ChangesSinceMarker::Knowledge;
+
+/// In the order of the enum.
+constexpr std::array<std::string_view, 3> knowledge_names{"all", "all_but_deletes", "none"};
+
+/// [name, namespace, node's type, node's name], and for a link the other node's two.
+boost::json::array item_names(const db::Item& item) {
+  boost::json::array names{item.metadata.name, item.metadata.xml_namespace, item.node.type, item.node.name};
+  if (item.peer) names.insert(names.end(), {item.peer->type, item.peer->name});
+  return names;
+}
+
+db::Item named_item(const boost::json::value& json) {
+  const auto names = boost::json::value_to<std::vector<std::string>>(json);
+  db::Item item{.node = {names.at(2), names.at(3)}, .metadata = {names.at(0), names.at(1)}};
+  if (names.size() > 4) item.peer = {names.at(4), names.at(5)};
+  return item;
+}
+
+Knowledge named_knowledge(std::string_view name) {
+  const auto* const found = std::ranges::find(knowledge_names, name);
+  return found == knowledge_names.end() ? Knowledge::none
+                                        : static_cast<Knowledge>(found - knowledge_names.begin());
+}
+
+}  // namespace
+
+std::string position_text(const sync::Position& position) {
+  boost::json::array changed;
+  for (const db::Item& item : position.changes.items()) changed.emplace_back(item_names(item));
+  boost::json::object json{
+      {"database", position.marker.database},
+      {"generation", position.marker.generation.value_or(0)},
+      {"server", position.server},
+      {"known", knowledge_names.at(static_cast<std::size_t>(position.changes.knowledge()))},
+      {"changed", std::move(changed)}};
+  // As text, so that every hyphen is inside a string: a comment must not hold two in a row.
+  if (position.marked_at) json["marked_at"] = std::to_string(position.marked_at->time_since_epoch().count());
+  return boost::algorithm::replace_all_copy(formats::serialise(json), "-", "\\u002d");
+}
+
+Result<sync::Position> read_position(std::string_view text) {
+  try {
+    const boost::json::object json = formats::parse_json(text).as_object();
+    const auto text_of = [&](const char* key) { return boost::json::value_to<std::string>(json.at(key)); };
+    const Marker marker{text_of("database"), json.at("generation").to_number<std::uint64_t>()};
+    sync::Position position{marker, sync::ChangesSinceMarker{named_knowledge(text_of("known"))},
+                            text_of("server")};
+    for (const boost::json::value& names : json.at("changed").as_array())
+      position.changes.add(named_item(names));
+    if (json.contains("marked_at"))
+      position.marked_at = Timestamp{Timestamp::duration{std::stoll(text_of("marked_at"))}};
+    return position;
+  } catch (const std::exception&) {
+    return Error{Cause::bad_input, "its list of the changes since the marker is unreadable"};
+  }
+}
+
+}  // namespace ifmap_v1::client

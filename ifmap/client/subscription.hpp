@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+
+#include "ifmap/query.hpp"
+#include "ifmap/session/async_session.hpp"
+#include "ifmap/sync/listening_clock.hpp"
+
+namespace ifmap_v1::client {
+
+/// Keeps a subscription going on a session: it logs in, subscribes, polls without pause, and probes.
+class Subscription {
+ public:
+  /// What Contrail's client asks for, and so what every server allows.
+  static constexpr std::size_t usual_depth = 255;
+
+  struct Listener {
+    std::function<void()> on_subscribed;
+    protocol::OnEntries on_entries;
+    std::function<void(const Progress&)> on_snapshot_bytes;
+    std::function<void(bool had_snapshot)> on_reply_end;
+    std::function<void(const sync::ProbeAnswer&)> on_answer;
+    /// The last call. It may destroy the subscription, as may on_subscribed, on_reply_end and on_answer.
+    std::function<void(const Error&)> on_failure;
+  };
+
+  Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Duration probe_interval,
+               Listener listener);
+
+  /// Whether the server has refused to go deeper than usual_depth links.
+  [[nodiscard]] bool is_depth_limited() const { return is_depth_limited_; }
+
+  /// Does not wait for the probe interval. One that is under way serves instead.
+  void probe();
+
+ private:
+  /// Passes a failure to the listener, and a success to `then`.
+  session::OnReply or_fail(std::function<void(const protocol::Reply&)> then);
+  void subscribe();
+  void poll();
+  void probe_later();
+
+  session::AsyncSession* session_;
+  db::NodeId root_;
+  Duration probe_interval_;
+  Listener listener_;
+  http::Timer poll_timer_;
+  http::Timer probe_timer_;
+  Deadline snapshot_due_;
+  bool is_probing_ = false;
+  bool is_depth_limited_ = false;
+};
+
+}  // namespace ifmap_v1::client

@@ -1,0 +1,93 @@
+#include <iomanip>
+#include <sstream>
+
+#include "base/escape.hpp"
+#include "ifmap/introspection/report.hpp"
+
+namespace ifmap_v1::introspection {
+namespace {
+
+/// Prometheus's text format.
+class Exposition {
+ public:
+  Exposition() { out_ << std::setprecision(15); }
+
+  /// The samples that follow belong to this metric. Those named `_total` are counters.
+  Exposition& metric(std::string_view name, std::string_view help) {
+    name_ = "ifmap_" + std::string{name};
+    out_ << "# HELP " << name_ << ' ' << help << "\n# TYPE " << name_
+         << (name.ends_with("_total") ? " counter\n" : " gauge\n");
+    return *this;
+  }
+
+  void sample(auto value) { out_ << name_ << ' ' << value << '\n'; }
+
+  void sample(std::string_view label, std::string_view text, auto value) {
+    out_ << name_ << '{' << label << '=' << std::quoted(printable(text)) << "} " << value << '\n';
+  }
+
+  std::string text() && { return std::move(out_).str(); }
+
+ private:
+  std::ostringstream out_;
+  std::string name_;
+};
+
+void expose_sync(Exposition& out, const Report& report) {
+  const Status& status = report.status;
+  out.metric("state", "1 for the state that the client is in.");
+  for (const State state :
+       {State::stopped, State::connecting, State::loading, State::waiting, State::held, State::synced})
+    out.sample("state", to_string(state), state == status.state);
+  out.metric("ready", "1 once a confirmed graph is held.").sample(report.is_ready());
+  out.metric("data_age_seconds", "For how long the graph has not been known to be current.");
+  if (const std::optional<Duration> age = report.data_age()) out.sample(as_seconds(*age));
+  out.metric("generation", "The generation that the graph was committed under.");
+  if (status.marker && status.marker->generation)
+    out.sample("database", status.marker->database, *status.marker->generation);
+  out.metric("discovery_up", "0 while discovery has a problem.").sample(status.discovery_problem.empty());
+  out.metric("pending_deletes", "Items that committing the session with this server would delete.");
+  for (const SessionStatus& session : status.sessions)
+    out.sample("server", session.server, session.pending.deleted);
+  out.metric("releasable", "1 if a release would end the wait for this server.");
+  for (const SessionStatus& session : status.sessions)
+    out.sample("server", session.server, session.releasable);
+  out.metric("poll_reply_age_seconds", "The time since this server last answered a poll.");
+  for (const SessionStatus& session : status.sessions) {
+    if (session.last_poll_reply)
+      out.sample("server", session.server, as_seconds(report.now - *session.last_poll_reply));
+  }
+}
+
+void expose_totals(Exposition& out, const Report& report) {
+  out.metric("sessions_total", "Subscriptions that were begun.");
+  for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.sessions);
+  out.metric("sessions_lost_total", "Subscriptions that failed or were given up.");
+  for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.losses);
+  const Counters& counters = report.status.counters;
+  out.metric("commits_total", "Commits, including those that changed nothing.").sample(counters.commits);
+  out.metric("committed_items_total", "Items that commits have added, changed and deleted.");
+  out.sample("change", "added", counters.committed.added);
+  out.sample("change", "changed", counters.committed.changed);
+  out.sample("change", "deleted", counters.committed.deleted);
+}
+
+void expose_graph(Exposition& out, const Report& report) {
+  out.metric("graph_items", "Properties and links in the graph.").sample(report.counts.items());
+  out.metric("graph_nodes", "Nodes in the graph.");
+  for (const auto& [type, count] : report.types.nodes) out.sample("type", type, count);
+  out.metric("graph_links", "Links in the graph.");
+  for (const auto& [type, count] : report.types.links) out.sample("type", type, count);
+}
+
+}  // namespace
+
+std::string metrics_text(const Report& report) {
+  Exposition out;
+  expose_sync(out, report);
+  expose_totals(out, report);
+  expose_graph(out, report);
+  return std::move(out).text();
+}
+
+}  // namespace ifmap_v1::introspection

@@ -1,0 +1,104 @@
+#include <ostream>
+
+#include <boost/json/parse.hpp>
+
+#include "base/escape.hpp"
+#include "base/http/call.hpp"
+#include "base/json_fields.hpp"
+#include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection.hpp"
+#include "ifmap/introspection/report.hpp"
+#include "ifmap/introspection/routes.hpp"
+
+namespace ifmap_v1::introspection {
+namespace {
+
+http::Url url_of(const Remote& remote) {
+  http::Url url =
+      http::parse_url(remote.url.find("://") == std::string::npos ? "http://" + remote.url : remote.url);
+  if (url.path.ends_with("/status")) url.path.resize(url.path.rfind('/'));
+  url.path.erase(url.path.find_last_not_of('/') + 1);
+  return url;
+}
+
+/// `proof` is a field that a good reply has.
+Result<boost::json::value> ask(const Remote& remote, http::Request request, std::string_view proof) {
+  const http::Url url = url_of(remote);
+  const auto failure = [&](Cause cause, std::string_view what) {
+    return Error{cause, url.to_string() + ": " + printable(what)};
+  };
+  request.target.insert(0, url.path);
+  const std::variant<http::Reply, http::Failure> outcome =
+      http::call(url, std::move(request), remote.timeout);
+  if (const auto* failed = std::get_if<http::Failure>(&outcome))
+    return failure(Cause::unreachable, failed->message);
+
+  const auto& reply = std::get<http::Reply>(outcome);
+  boost::json::error_code ignored;
+  boost::json::value body = boost::json::parse(reply.body, ignored);
+  if (reply.status == 200 && !field(body, proof).is_null()) return body;
+  if (const boost::json::string* why = field(body, "error").if_string())
+    return failure(reply.status == 401 || reply.status == 403 ? Cause::unauthorized : Cause::bad_input, *why);
+  return failure(Cause::bad_reply, "it is not the introspection address of a client (HTTP " +
+                                       std::to_string(reply.status) + ")");
+}
+
+Result<boost::json::value> ask_status(const Remote& remote) {
+  return ask(remote, {"GET", "/status"}, "state");
+}
+
+std::string label_of(const boost::json::value& node) {
+  return formats::summary(field(node, "type")) + ":" + formats::summary(field(node, "name"));
+}
+
+}  // namespace
+
+Result<std::string> Remote::status_json() const {
+  const Result<boost::json::value> status = ask_status(*this);
+  if (!status) return status.error();
+  return formats::serialise(status.value()) + "\n";
+}
+
+Result<std::string> Remote::status_text() const {
+  const Result<boost::json::value> status = ask_status(*this);
+  if (!status) return status.error();
+  return introspection::status_text(status.value(), url_of(*this).to_string());
+}
+
+Result<> Remote::write_deletes(std::ostream& out, const std::string& server) const {
+  http::Target target{"/deletes", {{"limit", "10000"}}};
+  if (!server.empty()) target.query["server"] = http::parse_https_url(server).to_string();
+  for (std::optional<std::string> hold;;) {
+    const Result<boost::json::value> page = ask(*this, {"GET", target.to_string()}, "deletes");
+    if (!page) return page.error();
+    const std::string hold_now = formats::summary(field(page.value(), "hold"));
+    if (std::exchange(hold, hold_now).value_or(hold_now) != hold_now)
+      return Error{Cause::not_confirmed,
+                   "the list changed while it was being read, so it is not whole; ask again"};
+    for (const boost::json::value& item : formats::one_or_many(field(page.value(), "deletes"))) {
+      const boost::json::value& peer = field(item, "peer");
+      out << (peer.is_null() ? "node\t" : "link\t") << label_of(field(item, "node")) << '\t'
+          << formats::summary(field(item, "name")) << (peer.is_null() ? "" : "\t" + label_of(peer)) << '\n';
+    }
+    if (!field(page.value(), "next").is_string()) return {};
+    target.query["after"] = formats::summary(field(page.value(), "next"));
+    target.query["server"] = formats::summary(field(page.value(), "server"));
+  }
+}
+
+Result<> Remote::release(const std::string& token, const std::string& server, std::size_t deletes,
+                         const std::string& hold) const {
+  check_token(token);
+  const boost::json::object body{
+      {"server", http::parse_https_url(server).to_string()}, {"deletes", deletes}, {"hold", hold}};
+  const Result<boost::json::value> reply =
+      ask(*this,
+          {"POST",
+           "/release",
+           {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}},
+           formats::serialise(body)},
+          "released");
+  return reply ? Result<>{} : reply.error();
+}
+
+}  // namespace ifmap_v1::introspection

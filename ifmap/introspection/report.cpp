@@ -1,0 +1,109 @@
+#include "ifmap/introspection/report.hpp"
+
+#include "base/utc.hpp"
+#include "ifmap/formats/json.hpp"
+#include "ifmap/formats/json_document.hpp"
+
+namespace ifmap_v1::introspection {
+namespace {
+
+namespace json = boost::json;
+
+json::value or_null(const std::string& text) { return text.empty() ? json::value{} : json::value(text); }
+json::value or_null(std::optional<std::uint64_t> number) {
+  return number ? json::value(*number) : json::value{};
+}
+json::value or_null(std::optional<Duration> time) {
+  return time ? json::value(as_seconds(*time)) : json::value{};
+}
+
+json::object difference_json(const db::Difference& difference) {
+  return {{"added", difference.added}, {"changed", difference.changed}, {"deleted", difference.deleted}};
+}
+
+json::object session_json(const SessionStatus& session, TimePoint now) {
+  const Progress& snapshot = session.snapshot;
+  return {{"server", session.server},
+          {"state", to_string(session.state)},
+          {"reason", session.reason},
+          {"seconds_in_state", as_seconds(now - session.since)},
+          {"seconds_left", session.until ? or_null(std::max(*session.until - now, {})) : json::value{}},
+          {"releasable", session.releasable},
+          {"hold", or_null(session.hold)},
+          {"marker", formats::parse_json(formats::marker_json(session.marker))},
+          {"snapshot", json::object{{"bytes", snapshot.bytes},
+                                    {"total_bytes", or_null(snapshot.total_bytes)},
+                                    {"items", snapshot.items}}},
+          {"items", session.items},
+          {"pending", difference_json(session.pending)},
+          {"deletes_by_type", json::object(session.deletes_by_type.begin(), session.deletes_by_type.end())},
+          {"poll_reply_age_seconds",
+           session.last_poll_reply ? or_null(now - *session.last_poll_reply) : json::value{}}};
+}
+
+json::object server_json(const std::string& url, const ServerHistory& server) {
+  json::array losses;
+  for (const Loss& loss : server.recent_losses)
+    losses.push_back(json::object{{"at", in_utc(loss.at)}, {"cause", loss.cause}});
+  return {{"server", url},
+          {"listed", server.listed},
+          {"sessions", server.sessions},
+          {"losses", server.losses},
+          {"last_commit", or_null(server.last_commit ? in_utc(*server.last_commit) : "")},
+          {"recent_losses", std::move(losses)}};
+}
+
+}  // namespace
+
+Report::Report(const Client& client) {
+  {
+    const db::View view = client.graph().read();
+    counts = view.counts();
+    types = view.counts_by_type();
+  }
+  status = client.status();
+  history = client.history();
+  now = Clock::now();
+}
+
+std::optional<Duration> Report::data_age() const {
+  if (status.state == State::synced) return Duration::zero();
+  return status.stale_since ? std::optional{now - *status.stale_since} : std::nullopt;
+}
+
+json::object status_json(const Report& report) {
+  const Status& status = report.status;
+  json::array sessions;
+  for (const SessionStatus& session : status.sessions) sessions.push_back(session_json(session, report.now));
+  json::array servers;
+  for (const auto& [url, server] : report.history.servers) servers.push_back(server_json(url, server));
+  json::array transitions;
+  for (const Transition& each : report.history.transitions) {
+    transitions.push_back(json::object{{"at", in_utc(each.at)},
+                                       {"state", to_string(each.state)},
+                                       {"server", or_null(each.server)},
+                                       {"reason", each.reason}});
+  }
+  const Marker marker = status.marker.value_or(Marker{});
+  return {{"state", to_string(status.state)},
+          {"server", or_null(status.server)},
+          {"reason", status.reason},
+          {"time", in_utc(std::chrono::system_clock::now())},
+          {"seconds_in_state", status.since == TimePoint{} ? 0 : as_seconds(report.now - status.since)},
+          {"ready", report.is_ready()},
+          {"cached", status.cached},
+          {"data_age_seconds", or_null(report.data_age())},
+          {"database", or_null(marker.database)},
+          {"generation", or_null(marker.generation)},
+          {"discovery_problem", or_null(status.discovery_problem)},
+          {"graph", json::object{{"nodes", report.counts.nodes},
+                                 {"properties", report.counts.properties},
+                                 {"links", report.counts.links}}},
+          {"commits", status.counters.commits},
+          {"committed", difference_json(status.counters.committed)},
+          {"sessions", std::move(sessions)},
+          {"servers", std::move(servers)},
+          {"transitions", std::move(transitions)}};
+}
+
+}  // namespace ifmap_v1::introspection

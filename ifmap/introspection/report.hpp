@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include <boost/json/object.hpp>
+
+#include "base/time.hpp"
+#include "ifmap/client.hpp"
+
+namespace ifmap_v1::introspection {
+
+/// One look at a client.
+struct Report {
+  explicit Report(const Client& client);
+
+  /// For how long the graph has not been known to be current. Nothing if there is no graph yet.
+  [[nodiscard]] std::optional<Duration> data_age() const;
+  [[nodiscard]] bool is_ready() const { return status.counters.commits > 0; }
+
+  Status status;
+  History history;
+  db::Counts counts;
+  db::TypeCounts types;
+  TimePoint now;
+};
+
+inline double as_seconds(Duration duration) {
+  return static_cast<double>(std::chrono::round<std::chrono::milliseconds>(duration).count()) / 1000;
+}
+
+/// The reply to /status.
+boost::json::object status_json(const Report& report);
+/// That reply for people. `url` is where it came from.
+std::string status_text(const boost::json::value& status, const std::string& url);
+/// The reply to /metrics.
+std::string metrics_text(const Report& report);
+
+}  // namespace ifmap_v1::introspection

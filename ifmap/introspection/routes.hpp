@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/http/message.hpp"
+#include "base/http/url.hpp"
+#include "ifmap/client.hpp"
+
+namespace ifmap_v1::introspection {
+
+/// Answers requests about one client.
+class Routes {
+ public:
+  Routes(Client& client, std::string release_token, bool is_on_loopback);
+
+  [[nodiscard]] http::Reply answer(const http::Request& request) const;
+
+ private:
+  [[nodiscard]] http::Reply route(const http::Request& request) const;
+  [[nodiscard]] http::Reply read(const http::Target& target) const;
+  [[nodiscard]] http::Reply release(const http::Request& request) const;
+
+  Client* client_;
+  std::string release_token_;
+  bool is_on_loopback_;
+};
+
+/// Throws std::invalid_argument if a token could not travel in a header.
+void check_token(const std::string& token);
+
+}  // namespace ifmap_v1::introspection

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "base/escape.hpp"
+#include "base/json_fields.hpp"
+#include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection/report.hpp"
+
+namespace ifmap_v1::introspection {
+namespace {
+
+using Json = boost::json::value;
+
+// The other end may be of another release, or not ours at all, so no field is relied on.
+
+std::string text_at(const Json& object, std::string_view name) {
+  const Json& value = field(object, name);
+  if (value.is_null()) return {};
+  return value.is_string() ? printable(value.get_string()) : formats::serialise(value);
+}
+
+double number_at(const Json& object, std::string_view name) {
+  const Json& value = field(object, name);
+  return value.is_number() ? value.to_number<double>() : 0;
+}
+
+bool is_true(const Json& object, std::string_view name) { return field(object, name) == Json(true); }
+
+std::span<const Json> list_at(const Json& object, std::string_view name) {
+  return field(object, name).is_array() ? formats::one_or_many(field(object, name)) : std::span<const Json>{};
+}
+
+std::string span_of_time(double seconds) {
+  const long whole = std::lround(std::clamp(seconds, 0.0, 1e12));
+  if (whole < 120) return std::to_string(whole) + " s";
+  if (whole < 7200) return std::to_string(whole / 60) + " min";
+  return whole < 172'800 ? std::to_string(whole / 3600) + " h" : std::to_string(whole / 86'400) + " days";
+}
+
+std::string for_a_shell(const std::string& word) {
+  if (word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") ==
+      std::string::npos)
+    return word;
+  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+}
+
+std::string generation_in(const Json& holder) {
+  const std::string database = text_at(holder, "database");
+  if (field(holder, "generation").is_null()) return {};
+  return ", generation " + text_at(holder, "generation") + (database.empty() ? "" : " of " + database);
+}
+
+void write_headline(std::ostream& out, const Json& status) {
+  const std::string server = text_at(status, "server");
+  out << "State:      " << text_at(status, "state") << " for "
+      << span_of_time(number_at(status, "seconds_in_state")) << (server.empty() ? "" : ", on " + server)
+      << "\nReason:     " << text_at(status, "reason") << "\nGraph:      ";
+  const Json& graph = field(status, "graph");
+  if (field(status, "data_age_seconds").is_null()) {
+    out << "none yet\n";
+  } else {
+    out << text_at(graph, "nodes") << " nodes, " << text_at(graph, "properties") << " properties, "
+        << text_at(graph, "links") << " links" << generation_in(status) << "\nData:       "
+        << (text_at(status, "state") == "synced"
+                ? "current"
+                : "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago")
+        << (is_true(status, "cached") ? ", from the cache\n" : "\n");
+  }
+  for (const Json& session : list_at(status, "sessions")) {
+    if (text_at(session, "state") == "synced" && !field(session, "poll_reply_age_seconds").is_null())
+      out << "Last poll:  answered " << span_of_time(number_at(session, "poll_reply_age_seconds"))
+          << " ago\n";
+  }
+  if (!field(status, "discovery_problem").is_null())
+    out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
+}
+
+void write_session(std::ostream& out, const Json& session, const std::string& leading_reason,
+                   const std::string& url) {
+  const std::string state = text_at(session, "state");
+  const std::string server = text_at(session, "server");
+  if (state == "synced" || state == "connecting") return;
+  out << '\n'
+      << server << " is " << state
+      << (text_at(session, "reason") == leading_reason ? "" : ": " + text_at(session, "reason")) << ".\n";
+  if (state == "loading" && number_at(session, "items") == 0) {
+    const Json& snapshot = field(session, "snapshot");
+    out << "  It has sent " << text_at(snapshot, "items") << " items in " << text_at(snapshot, "bytes")
+        << " bytes so far.\n";
+    return;
+  }
+  const Json& pending = field(session, "pending");
+  out << "  It has " << text_at(session, "items") << " items" << generation_in(field(session, "marker"))
+      << ". Taking them would add " << text_at(pending, "added") << ", change " << text_at(pending, "changed")
+      << " and delete " << text_at(pending, "deleted") << ".\n";
+  if (const boost::json::object* types = field(session, "deletes_by_type").if_object()) {
+    for (const auto& [type, count] : *types)
+      out << std::setw(10) << formats::serialise(count) << "  " << printable(type) << '\n';
+  }
+  if (!field(session, "seconds_left").is_null())
+    out << "  Unless something changes, the wait ends in " << span_of_time(number_at(session, "seconds_left"))
+        << ".\n";
+  const std::string target = for_a_shell(url) + " --server " + for_a_shell(server);
+  if (number_at(pending, "deleted") > 0) out << "  List them:  ifmap status " << target << " --deletes\n";
+  if (!is_true(session, "releasable")) return;
+  if (field(session, "marker").is_null())
+    out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
+           "items.\n";
+  out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
+      << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
+}
+
+void write_history(std::ostream& out, const Json& status) {
+  out << "\nServers:\n";
+  for (const Json& server : list_at(status, "servers")) {
+    out << "  " << text_at(server, "server") << "  sessions: " << text_at(server, "sessions")
+        << ", lost: " << text_at(server, "losses")
+        << (is_true(server, "listed") ? "\n" : ", no longer listed\n");
+    if (const std::span<const Json> losses = list_at(server, "recent_losses"); !losses.empty())
+      out << "    " << text_at(losses.back(), "at") << "  " << text_at(losses.back(), "cause") << '\n';
+  }
+  out << "\nRecent transitions:\n";
+  const std::span<const Json> transitions = list_at(status, "transitions");
+  for (const Json& each : transitions.last(std::min<std::size_t>(transitions.size(), 10))) {
+    out << "  " << text_at(each, "at") << "  " << std::left << std::setw(12) << text_at(each, "state")
+        << text_at(each, "server") << "  (" << text_at(each, "reason") << ")\n";
+  }
+}
+
+}  // namespace
+
+std::string status_text(const Json& status, const std::string& url) {
+  std::ostringstream out;
+  write_headline(out, status);
+  for (const Json& session : list_at(status, "sessions"))
+    write_session(out, session, text_at(status, "reason"), url);
+  write_history(out, status);
+  return std::move(out).str();
+}
+
+}  // namespace ifmap_v1::introspection

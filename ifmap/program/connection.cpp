@@ -1,0 +1,130 @@
+#include "ifmap/program/connection.hpp"
+
+#include <cstdlib>
+
+#include "discovery/internal/contrail_tls.hpp"
+#include "ifmap/contrail/embedded_server.hpp"
+#include "ifmap/discovery/contrail.hpp"
+#include "ifmap/program/console.hpp"
+
+namespace ifmap_v1::cli {
+namespace {
+
+std::string read_password(const Connection& connection, bool is_the_daemon) {
+  if (!connection.password_file.empty()) return read_secret(connection.password_file);
+  if (is_the_daemon) return connection.config->client.password;
+  const char* password = std::getenv("IFMAP_PASSWORD");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  if (password == nullptr)
+    throw std::invalid_argument{"--user needs a password: set IFMAP_PASSWORD or give --password-file"};
+  return password;
+}
+
+bool says_whom_to_trust(const Tls& tls) { return !tls.ca.empty() || !tls.pins.empty() || tls.insecure; }
+
+/// The file's certificate is the daemon's login as much as its password is.
+void complete_from(const ContrailConfig& config, bool uses_discovery, ClientOptions& options) {
+  const ClientOptions& daemon = config.client;
+  if (options.user.empty() && options.tls.cert.empty()) {
+    throw std::invalid_argument{
+        "--config needs --user: logging in as the file's user would end the daemon's session. "
+        "Give another, such as reader; or name the daemon's if it is not running"};
+  }
+  if (!says_whom_to_trust(options.tls) && !daemon.tls.ca.empty()) {
+    options.tls.ca = daemon.tls.ca;
+    // The store's certificates name hosts, and discovery lists addresses.
+    if (uses_discovery && options.tls.server_name.empty()) options.tls.any_server_name = true;
+  }
+  if (!says_whom_to_trust(options.tls)) {
+    throw std::invalid_argument{
+        "the file has no certs_store, so Contrail verifies no server: give --pin, --ca or --insecure. "
+        "`ifmap dump --server URL` shows the fingerprint to pin"};
+  }
+  for (const std::string& note : config.notes) log(LogLevel::info, note);
+  if (options.user != daemon.user) return;
+  log(LogLevel::warning, "using the daemon's login from the file, which on irond ends the daemon's session");
+  if (options.tls.cert.empty())
+    std::tie(options.tls.cert, options.tls.key) = std::tie(daemon.tls.cert, daemon.tls.key);
+}
+
+std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connection, const Tls& like_servers) {
+  discovery::ContrailOptions options = connection.discovery.empty()
+                                           ? connection.config->discovery
+                                           : discovery::ContrailOptions{connection.discovery};
+  // The service keeps one record for each id, and the daemon's is not ours to overwrite.
+  options.client_type = program_name();
+  options.timeout = connection.discovery_timeout;
+  for (const std::filesystem::path& path : discovery::drop_unreadable_defaults(options.tls))
+    log(LogLevel::info, "not using Contrail's default " + path.string() + ", which cannot be read");
+  if (options.tls.cert.empty())
+    std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
+  if (!connection.discovery_ca.empty()) options.tls.ca = connection.discovery_ca;
+  if (options.tls.ca.empty())
+    options.tls = {like_servers.ca, like_servers.pins, like_servers.insecure, options.tls.cert,
+                   options.tls.key};
+  options.tls.any_server_name = connection.client.tls.any_server_name;
+  return discovery::contrail_source(options, connection.service);
+}
+
+}  // namespace
+
+void Connection::read_config(const std::filesystem::path& file) {
+  const ClientOptions& given = config.emplace(read_contrail_config(file).value()).client;
+  client.end_of_rib = given.end_of_rib;
+  client.quiet_period = given.quiet_period;
+  client.refill_period = given.refill_period;
+  client.setup_timeout = given.setup_timeout;
+}
+
+zookeeper::Options Connection::zookeeper_options() const {
+  return {.address = zookeeper, .digest = digest_file.empty() ? "" : read_secret(digest_file)};
+}
+
+ClientOptions Connection::client_options() const {
+  if (!names_a_server() && !config)
+    throw std::invalid_argument{"no server is given: use --server https://HOST:PORT"};
+  ClientOptions options = client;
+  options.root = parse_node(root);
+  if (!names_a_server()) options.servers = config->client.servers;
+  if (config) complete_from(*config, options.servers.empty(), options);
+  if (!options.user.empty())
+    options.password = read_password(*this, config && options.user == config->client.user);
+  if (!zookeeper.empty()) {
+    options.discovery = zookeeper::source(zookeeper_options(), service);
+  } else if (options.servers.empty()) {
+    options.discovery = contrail_discovery(*this, options.tls);
+  }
+  options.on_log = log;
+  return options;
+}
+
+void Connection::with_each_server(const std::function<void(Session&, const std::string&)>& work) const {
+  const ClientOptions options = client_options();
+  if (options.servers.empty())
+    throw std::invalid_argument{"the file has no server_url: use --server https://HOST:PORT"};
+  // A bad URL must be found before any server is changed.
+  for (const std::string& server : options.servers) discovery::parse_server(server);
+  std::optional<Error> failure;
+  for (const std::string& server : options.servers) {
+    try {
+      Session session = Session::open(session_options(options, server)).value();
+      work(session, server);
+      std::ignore = session.end();  // The work is done, whatever becomes of this.
+    } catch (const Exception& error) {
+      if (failure) log(LogLevel::error, failure->message);
+      failure = Error{error.cause(), server + ": " + error.what()};
+      if (error.cause() == Cause::timed_out)
+        failure->message += "; if it is only slow, raise --probe-timeout";
+    }
+  }
+  if (failure) throw Exception{*failure};
+}
+
+Result<> refuse_if_embedded(Session& session) {
+  const Result<> renewal = session.renew();
+  if (!renewal && renewal.error().cause != Cause::refused) return renewal.error();
+  if (!contrail::is_from_embedded_server(renewal)) return {};
+  return Error{Cause::refused, "it is Contrail's embedded server, which takes no publish and holds no marker",
+               renewal.error().code};
+}
+
+}  // namespace ifmap_v1::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifmap/snapshot.hpp"
+
+namespace ifmap_v1::cli {
+
+enum class Exit : std::uint8_t { done = 0, different = 1, bad_input = 2, no_server = 3 };
+
+/// The whole of main(): turns what `work` throws into a line and an exit status.
+int run_program(std::string_view name, const std::function<Exit()>& work);
+
+/// run_program() sets it.
+std::string_view& program_name();
+/// Set it before any thread is started.
+LogLevel& least_logged();
+/// One line on standard error.
+void log(LogLevel level, std::string_view message);
+void log_warnings(const Snapshot& snapshot);
+
+/// Throws if anything written to standard output has been lost, as on a full disk. A reader that has seen
+/// enough, such as `head`, is no failure.
+void flush_output();
+
+/// The lines of a text file of up to 1 MiB, however its editor has saved it.
+std::vector<std::string> read_lines(const std::filesystem::path& file);
+/// Its first line.
+std::string read_secret(const std::filesystem::path& file);
+
+}  // namespace ifmap_v1::cli

@@ -1,0 +1,34 @@
+#include "ifmap/protocol/marker_item.hpp"
+
+#include "base/number.hpp"
+#include "ifmap/protocol/xml.hpp"
+
+namespace ifmap_v1::protocol {
+
+db::Item marker_item(const Marker& marker, const db::NodeId& root) {
+  db::Item item{.node = root, .metadata = {marker_name, marker_namespace}};
+  std::string& attributes = item.metadata.value.attributes;
+  if (!marker.database.empty()) append_attribute(attributes, "database", marker.database);
+  if (marker.generation) append_attribute(attributes, "generation", std::to_string(*marker.generation));
+  return item;
+}
+
+Result<Marker> read_marker(const db::Metadata& metadata) {
+  pugi::xml_document document;
+  const pugi::xml_node element = parse_xml(document, "<marker" + metadata.value.attributes + "/>");
+  Marker marker{.database = element.attribute("database").value()};
+  if (const pugi::xml_attribute generation = element.attribute("generation")) {
+    marker.generation = number_in<std::uint64_t>(generation.value());
+    if (!marker.generation) {
+      return Error{Cause::bad_reply, "the end-of-RIB marker's generation is not an unsigned 64-bit number"};
+    }
+  }
+  return marker;
+}
+
+Query marker_query(const db::NodeId& root) {
+  // The server inside Contrail's API server finds nothing without a filter.
+  return {.start = root, .max_depth = 0, .report = {{marker_name, marker_namespace}, {"id-perms"}}};
+}
+
+}  // namespace ifmap_v1::protocol

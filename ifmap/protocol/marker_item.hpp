@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ifmap/db/item.hpp"
+#include "ifmap/marker.hpp"
+#include "ifmap/query.hpp"
+#include "ifmap/result.hpp"
+
+namespace ifmap_v1::protocol {
+
+inline constexpr const char* marker_name = "end-of-rib";
+
+inline bool is_marker(const db::Metadata& metadata) {
+  return metadata.name == std::string_view{marker_name} && metadata.xml_namespace == marker_namespace;
+}
+
+/// What Contrail rewrites on the root at each reload.
+inline bool is_id_perms(const db::Metadata& metadata) {
+  return metadata.name == "id-perms" && metadata.xml_namespace == contrail_namespace;
+}
+
+db::Item marker_item(const Marker& marker, const db::NodeId& root);
+Result<Marker> read_marker(const db::Metadata& metadata);
+
+/// Finds the marker, and the id-perms that say whether it is still valid, without taking the graph.
+Query marker_query(const db::NodeId& root);
+
+}  // namespace ifmap_v1::protocol

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "ifmap/db/stage.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/marker_watch.hpp"
+
+namespace ifmap_v1::protocol {
+
+/// What one source has said so far: its graph in a stage, and its marker beside it.
+struct Replica {
+  Replica(db::Graph& graph, db::NodeId root, const std::optional<MarkerWatch::Look>& last_look = {})
+      : stage{graph}, marker{std::move(root), last_look} {}
+
+  void apply(const Entry& entry) {
+    marker.observe(entry);
+    if (entry.kind == EntryKind::notified || is_marker(entry.item.metadata)) return;
+    entry.kind == EntryKind::deleted ? stage.remove(entry.item) : stage.update(entry.item);
+  }
+
+  /// Only for speed.
+  void expect(std::span<const Entry> entries) const {
+    std::vector<const db::Item*> items(entries.size());
+    std::ranges::transform(entries, items.begin(), [](const Entry& entry) { return &entry.item; });
+    stage.expect(items);
+  }
+
+  /// What a server holds just after a restart or a purge.
+  [[nodiscard]] bool is_bare_root() const { return !stage.has_links(marker.root()); }
+
+  db::Stage stage;
+  MarkerWatch marker;
+};
+
+}  // namespace ifmap_v1::protocol

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "ifmap/entry.hpp"
+#include "ifmap/limits.hpp"
+#include "ifmap/protocol/item_splitter.hpp"
+#include "ifmap/result.hpp"
+
+namespace ifmap_v1::protocol {
+
+/// All of a reply but its entries.
+struct Reply {
+  std::string element;        ///< What it is: "pollResult", "subscribeReceived" and so on.
+  bool has_snapshot = false;  ///< Whether it held a searchResult, even an empty one.
+  std::string session_id;
+  std::string publisher_id;
+};
+
+/// The Error::code of a SOAP Fault.
+inline constexpr const char* soap_fault = "Fault";
+
+enum class Origin : std::uint8_t {
+  server,
+  file,  ///< May have been cut out of its envelope. Errors give the line.
+};
+
+/// Turns the windows of one reply into entries.
+class WindowReader {
+ public:
+  /// The entry is valid only during the call.
+  WindowReader(Origin origin, std::function<void(const Entry&)> on_entry, const Limits& limits);
+  WindowReader(const WindowReader&) = delete;
+  WindowReader& operator=(const WindowReader&) = delete;
+  ~WindowReader();
+
+  /// Spoils the text. False once the reply is known to be bad.
+  bool read(Window& window);
+  /// An errorResult or a SOAP Fault is a failure, wherever it stands.
+  [[nodiscard]] Result<Reply> outcome() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+Error bad_text(Origin origin, std::string_view cause, std::size_t line);
+
+}  // namespace ifmap_v1::protocol

@@ -1,0 +1,30 @@
+#include "ifmap/session/access.hpp"
+
+#include <stdexcept>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "ifmap/protocol/over_limit.hpp"
+
+namespace ifmap_v1::session {
+
+Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout)
+    : credentials{std::move(login)},
+      trust{tls},
+      limits{protocol::checked_limits(given_limits)},
+      stall_limit{timeout} {
+  if (credentials.user.find(':') != std::string::npos)
+    throw std::invalid_argument{"a user name cannot hold a colon"};
+  if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};
+}
+
+std::string Access::without_secrets(std::string text) const {
+  if (credentials.password.empty()) return text;
+  boost::replace_all(text, http::encode_basic(credentials), "***");
+  // One this short is in most sentences by chance, and the holes would spell it out.
+  constexpr std::size_t shortest_hidden = 4;
+  if (credentials.password.size() >= shortest_hidden) boost::replace_all(text, credentials.password, "***");
+  return text;
+}
+
+}  // namespace ifmap_v1::session

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "base/http/message.hpp"
+#include "base/http/trust.hpp"
+#include "base/time.hpp"
+#include "ifmap/limits.hpp"
+
+namespace ifmap_v1::session {
+
+/// What it takes to talk to any of a client's servers.
+struct Access {
+  /// Throws std::invalid_argument if these could never work.
+  Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout);
+
+  /// A server may quote our request in its error, so its words pass through here before anyone sees them.
+  [[nodiscard]] std::string without_secrets(std::string text) const;
+
+  http::Credentials credentials;
+  http::Trust trust;
+  Limits limits;
+  Duration stall_limit;
+};
+
+}  // namespace ifmap_v1::session

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "ifmap/protocol/replica.hpp"
+#include "ifmap/sync/change_tracker.hpp"
+#include "ifmap/sync/listening_clock.hpp"
+#include "ifmap/sync/policy.hpp"
+#include "ifmap/sync/position.hpp"
+#include "ifmap/sync/settling.hpp"
+
+namespace ifmap_v1::sync {
+
+/// One session's claim to be the graph, and the evidence that the gate weighs.
+class Candidate {
+ public:
+  Candidate(db::Graph& graph, const Policy& policy, std::string server,
+            const std::optional<protocol::MarkerWatch::Look>& last_look)
+      : policy_{&policy}, server_{std::move(server)}, replica_{graph, policy.root, last_look} {}
+
+  void on_entries(std::span<const Entry> entries);
+  /// Which limit its stage has passed, if any. It then takes no more entries, and is never whole again.
+  [[nodiscard]] const std::string& excess() const { return excess_; }
+  /// Call it at the end of the snapshot, and of every later reply.
+  void on_reply_end(TimePoint now);
+  void on_answer(const ProbeAnswer& answer, TimePoint now);
+
+  /// Only then may it be judged or committed: the snapshot is here and no reply is half read.
+  [[nodiscard]] bool is_whole() const { return has_snapshot() && !is_reading_ && excess_.empty(); }
+  [[nodiscard]] bool is_reading() const { return is_reading_; }
+  [[nodiscard]] bool has_snapshot() const { return wait_.has_value(); }
+
+  /// Whether a reply of its server has been open for longer than the probe timeout.
+  [[nodiscard]] bool is_slow() const { return is_slow_; }
+  void set_slow(bool is_slow) { is_slow_ = is_slow; }
+
+  /// Whether the graph is deeper than its server lets a subscription reach.
+  [[nodiscard]] bool is_too_shallow() const { return is_too_shallow_ && !is_source_; }
+  void set_too_shallow() { is_too_shallow_ = true; }
+
+  [[nodiscard]] const std::string& server() const { return server_; }
+  [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
+  [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
+  [[nodiscard]] std::size_t missing() const { return stage().pending().deleted; }
+  [[nodiscard]] bool is_bare_root() const { return replica_.is_bare_root(); }
+  [[nodiscard]] std::size_t visible_items() const {
+    return stage().size() - stage().pending().added + missing();
+  }
+  /// Whether it would add or change items that it has had since before its marker.
+  [[nodiscard]] bool brings_older_items() const { return changes_.brings_older_items(stage()); }
+
+  // These need the snapshot. Their durations are readings of clock().
+
+  [[nodiscard]] const ListeningClock& clock() const { return wait_.value().clock; }
+  [[nodiscard]] const Settling& settling() const { return wait_.value().settling; }
+  /// When it counts as settled, if nothing more happens. Nothing if there is nothing to wait for.
+  [[nodiscard]] std::optional<Duration> settled_at() const;
+  [[nodiscard]] bool is_settled(TimePoint now) const;
+  /// When it was first held for a mass delete, which is now if it has not been yet.
+  Duration note_held(TimePoint now);
+
+  /// Having settled once, or having been released, confirms a server until it is purged.
+  [[nodiscard]] bool needs_no_marker() const { return needs_no_marker_; }
+  void confirm_without_marker();
+
+  /// Whether the graph last came from this session.
+  [[nodiscard]] bool is_source() const { return is_source_; }
+  std::optional<db::Difference> commit(std::chrono::milliseconds patience);
+  /// Where its valid marker puts it, with the changes that it has received since the last call.
+  std::optional<Position> take_position();
+
+ private:
+  /// It begins anew with the first reply after a commit.
+  struct Wait {
+    ListeningClock clock;
+    Settling settling;
+    std::optional<Duration> held_since = {};
+    bool is_over = false;
+  };
+
+  void on_entry(const Entry& entry);
+  Settling start_settling(Duration reading);
+  [[nodiscard]] bool has_new_mass_delete() const;
+
+  const Policy* policy_;
+  std::string server_;
+  protocol::Replica replica_;
+  ChangeTracker changes_;
+  std::optional<Wait> wait_;
+  std::string excess_;
+  bool is_reading_ = false;
+  bool is_slow_ = false;
+  bool is_too_shallow_ = false;
+  bool needs_no_marker_ = false;
+  bool is_source_ = false;
+  std::uint64_t purges_seen_ = 0;
+};
+
+}  // namespace ifmap_v1::sync

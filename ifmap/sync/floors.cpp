@@ -1,0 +1,71 @@
+#include "ifmap/sync/floors.hpp"
+
+#include <utility>
+
+#include "base/escape.hpp"
+
+namespace ifmap_v1::sync {
+namespace {
+
+/// For a candidate at the floor's own generation.
+bool may_undo_changes(const Candidate& candidate, const Position& floor) {
+  if (candidate.is_source()) return false;
+  const bool is_same_server = candidate.server() == floor.server;
+  if (is_same_server && floor.marked_at && floor.marked_at == candidate.marker().marked_at()) return false;
+  if (floor.changes.may_be_undone_by(candidate.stage())) return true;
+  // What another server had before this marker, and the graph has not, must have been deleted after it.
+  return floor.changes.knowledge() == ChangesSinceMarker::Knowledge::all_but_deletes && !is_same_server &&
+         candidate.brings_older_items();
+}
+
+}  // namespace
+
+const Position* Floors::floor_for(const Marker& marker) const {
+  const auto found = by_database_.find(marker.database);
+  return marker.generation && found != by_database_.end() ? &found->second : nullptr;
+}
+
+bool Floors::is_below(const Marker& marker) const {
+  const Position* floor = floor_for(marker);
+  return floor != nullptr && marker.generation < floor->marker.generation;
+}
+
+std::optional<std::string> Floors::objection(const Candidate& candidate) const {
+  const Marker marker = candidate.marker().marker().value_or(Marker{});
+  const Position* floor = floor_for(marker);
+  if (floor == nullptr || marker.generation > floor->marker.generation) return std::nullopt;
+  if (!is_below(marker) && !may_undo_changes(candidate, *floor)) return std::nullopt;
+
+  const auto generation_of = [](const Marker& each) { return std::to_string(each.generation.value_or(0)); };
+  const std::string database =
+      marker.database.empty() ? "" : " of database '" + printable(marker.database) + "'";
+  const std::string start = "behind: it is at generation " + generation_of(marker) + database;
+  if (is_below(marker)) {
+    return start + ", and the graph at " + generation_of(floor->marker) +
+           "; if the database was rebuilt, release it";
+  }
+  return start + ", and lacks items that were published after that, or would undo an edit or a delete" +
+         "; a newer marker or a release ends the wait";
+}
+
+void Floors::move_to(Position position) {
+  if (!position.marker.generation) return;
+  latest_database_ = position.marker.database;
+  Position& floor = by_database_[latest_database_];
+  if (floor.marker == position.marker) {
+    floor.changes.add(position.changes);
+    position.changes = std::move(floor.changes);
+  }
+  floor = std::move(position);
+}
+
+void Floors::lose_track() {
+  for (auto& [database, floor] : by_database_) floor = Position{floor.marker};
+}
+
+std::optional<Position> Floors::latest() const {
+  const auto found = by_database_.find(latest_database_);
+  return found == by_database_.end() ? std::nullopt : std::optional{found->second};
+}
+
+}  // namespace ifmap_v1::sync

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/time.hpp"
+#include "ifmap/options.hpp"
+
+namespace ifmap_v1::sync {
+
+/// The options that decisions depend on.
+struct Policy {
+  /// Throws std::invalid_argument for values out of range.
+  explicit Policy(const ClientOptions& options);
+
+  [[nodiscard]] bool holds_are_on() const { return end_of_rib != EndOfRib::none && max_delete_percent < 100; }
+  /// Whether this many deletes, of this many items, are too many to take on one server's word.
+  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items) const;
+
+  db::NodeId root;
+  EndOfRib end_of_rib;
+  Duration quiet_period;
+  Duration refill_period;
+  double max_delete_percent;
+  Duration hold_time;
+  Duration delete_window;  ///< Zero for none.
+  Duration probe_interval;
+  Duration probe_timeout;
+  Duration setup_timeout;
+  Duration retry_delay;
+  Duration max_retry_delay;
+  Limits limits;
+  /// Whether the reasons offer a release. No one can give one while a graph is taken once.
+  bool offers_releases = true;
+};
+
+}  // namespace ifmap_v1::sync
