@@ -2,100 +2,93 @@
 
 #include <utility>
 
+#include "db/internal/id_perms.hpp"
+
 namespace ifmap_v1::db {
 namespace {
-
-Item with_sorted_ends(Item item) {
-  if (item.peer && *item.peer < item.node) std::swap(item.node, *item.peer);
-  return item;
-}
 
 std::optional<NodeId> node_at(const End& end, const Store& store) {
   if (const auto* id = std::get_if<NodeId>(&end)) return *id;
   const Slot node = store.find(std::get<Uuid>(end));
-  return node == no_slot ? std::nullopt : std::optional{id_of(store.node_key(node))};
+  if (node == no_slot) return std::nullopt;
+  return id_of(store.node_key(node));
+}
+
+/// The node's name, and its UUID if that leads to it.
+std::vector<std::optional<End>> ways_to_name(std::optional<NodeKey> key, const Store& store) {
+  if (!key) return {std::nullopt};
+  std::vector<std::optional<End>> ways{id_of(*key)};
+  const Slot node = store.find(*key);
+  const Slot item = node == no_slot ? no_slot : store.find_property(node, id_perms);
+  const std::optional<Uuid> uuid = item == no_slot ? std::nullopt : store.uuid_of(item);
+  if (uuid && store.find(*uuid) == node) ways.emplace_back(*uuid);
+  return ways;
+}
+
+/// Null where an end is no UUID.
+std::array<const Uuid*, 2> uuids_at_ends(const Wish& wish) {
+  return {std::get_if<Uuid>(&wish.node), wish.peer ? std::get_if<Uuid>(&*wish.peer) : nullptr};
 }
 
 }  // namespace
 
-Claims::Wish::Wish(const LocalItem& item)
-    : node{item.node}, peer{item.peer}, name{item.metadata.name, item.metadata.xml_namespace} {
+Wish::Wish(End one, std::optional<End> other, std::string_view its_name, std::string_view its_namespace)
+    : node{std::move(one)}, peer{std::move(other)}, name{its_name}, xml_namespace{its_namespace} {
   if (peer && *peer < node) std::swap(node, *peer);
 }
 
-std::set<Uuid> Claims::Wish::uuids() const {
-  std::set<Uuid> all;
-  for (const End* end : {&node, peer ? &*peer : &node}) {
-    if (const auto* uuid = std::get_if<Uuid>(end)) all.insert(*uuid);
+std::optional<Item> Wish::target_in(const Store& store) const {
+  std::optional<NodeId> one = node_at(node, store);
+  std::optional<NodeId> other = peer ? node_at(*peer, store) : std::nullopt;
+  if (!one || other.has_value() != peer.has_value()) return std::nullopt;
+  return Item{std::move(*one), std::move(other), {name, xml_namespace}};
+}
+
+std::optional<Value>& Claims::at(const Wish& wish) {
+  auto& [kept, value] = *values_.try_emplace(wish).first;
+  for (const Uuid* uuid : uuids_at_ends(wish)) {
+    if (uuid != nullptr) by_uuid_[*uuid].insert(&kept);
   }
-  return all;
+  return value;
 }
 
-std::vector<Item> Claims::add(const LocalItem& item, const Store& store) {
-  const Wish wish{item};
-  for (const Uuid uuid : wish.uuids()) by_uuid_[uuid].insert(wish);
-  Claim& claim = claims_[wish];
-  claim.value = item.metadata.value;
-  std::vector<Item> affected;
-  retarget(claim, target_of(wish, store), affected);
-  return affected;
-}
-
-std::vector<Item> Claims::remove(const LocalItem& item) {
-  std::vector<Item> affected;
-  const auto claim = claims_.find(Wish{item});
-  if (claim == claims_.end()) return affected;
-  retarget(claim->second, std::nullopt, affected);
-  for (const Uuid uuid : claim->first.uuids()) {
-    by_uuid_[uuid].erase(claim->first);
-    if (by_uuid_[uuid].empty()) by_uuid_.erase(uuid);
-  }
-  claims_.erase(claim);
-  return affected;
-}
-
-std::vector<Item> Claims::resolve(const std::set<Uuid>& changed, const Store& store) {
-  std::vector<Item> affected;
-  for (const Uuid uuid : changed) {
-    const auto wishes = by_uuid_.find(uuid);
+void Claims::prune(const Wish& wish) noexcept {
+  const auto claim = values_.find(wish);
+  if (claim->second) return;
+  for (const Uuid* uuid : uuids_at_ends(wish)) {
+    const auto wishes = uuid == nullptr ? by_uuid_.end() : by_uuid_.find(*uuid);
     if (wishes == by_uuid_.end()) continue;
-    for (const Wish& wish : wishes->second) retarget(claims_.at(wish), target_of(wish, store), affected);
+    wishes->second.erase(&claim->first);
+    if (wishes->second.empty()) by_uuid_.erase(wishes);
   }
-  return affected;
+  values_.erase(claim);
 }
 
-const Value* Claims::value_of(const ItemKey& key) const {
-  if (by_target_.empty()) return nullptr;
-  Item item{.node = id_of(key.node), .metadata = {std::string{key.name}, std::string{key.xml_namespace}}};
-  if (key.peer) item.peer = id_of(*key.peer);
-  const auto found = by_target_.find(with_sorted_ends(std::move(item)));
-  return found == by_target_.end() ? nullptr : &found->second->value;
+const Value* Claims::value_of(const ItemKey& key, const Store& store) const {
+  if (empty()) return nullptr;
+  for (const std::optional<End>& node : ways_to_name(key.node, store)) {
+    for (const std::optional<End>& peer : ways_to_name(key.peer, store)) {
+      const auto claim = values_.find(Wish{*node, peer, key.name, key.xml_namespace});
+      if (claim != values_.end() && claim->second) return &*claim->second;
+    }
+  }
+  return nullptr;
 }
 
-std::set<Uuid> Claims::uuids() const {
-  std::set<Uuid> all;
-  for (const auto& [uuid, wishes] : by_uuid_) all.insert(uuid);
+std::vector<const Wish*> Claims::naming(std::span<const Uuid> uuids) const {
+  std::vector<const Wish*> found;
+  for (const Uuid uuid : uuids) {
+    const auto wishes = by_uuid_.find(uuid);
+    if (wishes != by_uuid_.end()) found.insert(found.end(), wishes->second.begin(), wishes->second.end());
+  }
+  return found;
+}
+
+std::vector<Uuid> Claims::uuids() const {
+  std::vector<Uuid> all;
+  all.reserve(by_uuid_.size());
+  for (const auto& [uuid, wishes] : by_uuid_) all.push_back(uuid);
   return all;
-}
-
-void Claims::retarget(Claim& claim, std::optional<Item> target, std::vector<Item>& affected) {
-  if (claim.target) {
-    auto entry = by_target_.lower_bound(*claim.target);
-    while (entry->second != &claim) ++entry;
-    by_target_.erase(entry);
-    affected.push_back(*claim.target);
-  }
-  claim.target = std::move(target);
-  if (!claim.target) return;
-  by_target_.emplace(*claim.target, &claim);
-  affected.push_back(*claim.target);
-}
-
-std::optional<Item> Claims::target_of(const Wish& wish, const Store& store) {
-  const std::optional<NodeId> node = node_at(wish.node, store);
-  const std::optional<NodeId> peer = wish.peer ? node_at(*wish.peer, store) : std::nullopt;
-  if (!node || peer.has_value() != wish.peer.has_value()) return std::nullopt;
-  return with_sorted_ends({*node, peer, wish.name});
 }
 
 }  // namespace ifmap_v1::db

@@ -1,52 +1,50 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
-#include "db/src/store.hpp"
+#include "db/src/store/store.hpp"
 #include "ifmap/db/local.hpp"
 
 namespace ifmap_v1::db {
 
-/// What the application has asked for through Local, and which item of the graph each wish means at present.
-/// Items here are only names: their values are empty and their ends are sorted.
+/// A local item without its value, and with its ends in order.
+struct Wish {
+  Wish(End one, std::optional<End> other, std::string_view its_name, std::string_view its_namespace);
+
+  /// The item that it means in this store, with no value. Nothing while no node has a UUID that it names.
+  [[nodiscard]] std::optional<Item> target_in(const Store& store) const;
+
+  End node;
+  std::optional<End> peer;
+  std::string name;
+  std::string xml_namespace;
+
+  auto operator<=>(const Wish&) const = default;
+};
+
+/// What the application has asked for through Local. It says nothing of any one version, so a commit that
+/// fails has nothing to take back here.
 class Claims {
  public:
-  // Each returns the items whose local value may have changed.
-  std::vector<Item> add(const LocalItem& item, const Store& store);
-  std::vector<Item> remove(const LocalItem& item);
-  std::vector<Item> resolve(const std::set<Uuid>& changed, const Store& store);
+  [[nodiscard]] bool empty() const { return values_.empty(); }
 
-  /// Null if the item has no local origin.
-  [[nodiscard]] const Value* value_of(const ItemKey& key) const;
+  /// The place of its value, which is empty if it is not claimed. Call prune() when done with it.
+  std::optional<Value>& at(const Wish& wish);
+  void prune(const Wish& wish) noexcept;
 
-  [[nodiscard]] bool uses_uuids() const { return !by_uuid_.empty(); }
-  [[nodiscard]] std::set<Uuid> uuids() const;
+  /// Null if no wish means this item in this store.
+  [[nodiscard]] const Value* value_of(const ItemKey& key, const Store& store) const;
+  /// The wishes that name one of these.
+  [[nodiscard]] std::vector<const Wish*> naming(std::span<const Uuid> uuids) const;
+  [[nodiscard]] std::vector<Uuid> uuids() const;
 
  private:
-  struct Wish {
-    explicit Wish(const LocalItem& item);
-    [[nodiscard]] std::set<Uuid> uuids() const;
-
-    End node;
-    std::optional<End> peer;
-    Metadata name;
-
-    auto operator<=>(const Wish&) const = default;
-  };
-
-  struct Claim {
-    Value value;
-    std::optional<Item> target;
-  };
-
-  void retarget(Claim& claim, std::optional<Item> target, std::vector<Item>& affected);
-  static std::optional<Item> target_of(const Wish& wish, const Store& store);
-
-  std::map<Wish, Claim> claims_;
-  std::map<Uuid, std::set<Wish>> by_uuid_;
-  std::multimap<Item, const Claim*> by_target_;  ///< A name and a UUID may lead to the same item.
+  std::map<Wish, std::optional<Value>> values_;
+  std::map<Uuid, std::set<const Wish*>> by_uuid_;
 };
 
 }  // namespace ifmap_v1::db

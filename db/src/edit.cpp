@@ -2,95 +2,103 @@
 
 #include <utility>
 
-#include "db/internal/id_perms.hpp"
-
 namespace ifmap_v1::db {
 
 Edit::Edit(GraphState& graph)
     : graph_{&graph},
-      no_deliveries_{*graph.editing},
-      selection_{graph.subgraphs.empty() ? graph.feeds.selection() : Selection{Filter{}}},
-      journal_{graph.store, selection_} {}
+      lock_{graph.writing},
+      before_{graph.versions.latest()},
+      draft_{before_->store(), before_->epoch() + 1} {}
+
+void Edit::put_remote(const Store& difference, Slot item) {
+  const ItemKey key = difference.item_key(item);
+  if (!difference.is_bag(item)) {
+    difference.read_value(item, buffer_);
+    return note(draft_.put(key, buffer_));
+  }
+  Slot bag = draft_.store().find(key);
+  if (bag == no_slot || !draft_.store().is_bag(bag)) bag = draft_.put_empty_bag(key);
+  difference.for_each_in_bag(
+      item, [&](std::string_view value, std::int64_t count) { draft_.add_to_bag(bag, value, count); });
+  note(bag);
+}
 
 void Edit::erase_remote(Slot item) {
-  const ItemKey key = graph_->store.item_key(item);
-  const Value* local = graph_->claims.value_of(key);
-  local != nullptr ? put_local(key, *local) : erase(item);
-}
-
-void Edit::follow_claims(const std::vector<Item>& items) {
-  const Store& store = graph_->store;
-  std::set<Slot> unclaimed;
-  for (const Item& item : items) {
-    const ItemKey key = key_of(item);
-    const Slot slot = store.find(key);
-    if (slot != no_slot && store.is_remote(slot)) continue;
-    if (const Value* value = graph_->claims.value_of(key)) {
-      put_local(key, *value);
-    } else if (slot != no_slot) {
-      unclaimed.insert(slot);
-    }
+  const ItemKey key = before_->store().item_key(item);
+  if (const Value* local = graph_->claims.value_of(key, draft_.store())) {
+    // The claim may rest on a UUID that this edit has yet to erase.
+    unsettled_.push_back(name_of(key));
+    return put_local(key, *local);
   }
-  for (const Slot slot : unclaimed) erase(slot);
+  draft_.erase(item);
+  note(item);
 }
 
-void Edit::move_in(Store& store) {
-  // First, because it takes more memory than the graph itself. If there is none, nothing has changed yet.
-  Changes additions = contents(store, graph_->feeds.selection());
-  std::swap(graph_->store, store);
-  graph_->feeds.publish(std::move(additions));
-  graph_->subgraphs.walk_all(graph_->store);
-  moved_uuids_ = graph_->claims.uuids();
+void Edit::adopt(const Store& difference) {
+  draft_.adopt(difference);
+  has_adopted_ = has_written_ = true;
 }
 
-void Edit::finish() {
-  publish();
-  if (moved_uuids_.empty()) return;
-  follow_claims(graph_->claims.resolve(std::exchange(moved_uuids_, {}), graph_->store));
-  publish();
+void Edit::follow(const Wish& wish) {
+  for (const Store* store : {&before_->store(), &draft_.store()}) {
+    std::optional<Item> target = wish.target_in(*store);
+    if (target && (unsettled_.empty() || unsettled_.back() != *target))
+      unsettled_.push_back(std::move(*target));
+  }
 }
 
-void Edit::put(const ItemKey& key, Packed values, Origin origin) {
-  journal_.before_writing(key);
-  note_uuid(key, values);
-  Store& store = graph_->store;
-  if (!journal_.wants_link(key)) return void(store.put(key, values, origin));
-  const Slot old = store.find(key);
-  std::vector<Metadata> before = old == no_slot ? std::vector<Metadata>{} : store.metadata(old);
-  const Slot link = store.put(key, values, origin);
-  journal_.note_link(link, std::move(before), store.metadata(link));
+VersionPtr Edit::publish() {
+  settle_local_items();
+  if (!has_written_) return before_;
+  draft_.sweep();
+
+  Feeds& feeds = graph_->feeds;
+  const Store& store = draft_.store();
+  Touches touches;
+  if (!feeds.empty())
+    touches = has_adopted_ ? all_as_added(store) : touches_of(std::move(written_), before_->store(), store);
+  Offers offers = feeds.prepare(touches, before_->store(), store);
+  Versions::Next next = graph_->versions.prepare(store, before_->epoch() + 1, draft_.take_retired());
+  VersionPtr after = next.version;
+
+  // Nothing below can fail.
+  draft_.disown();
+  const std::lock_guard as_one_step{graph_->announcing};
+  graph_->versions.publish(std::move(next));
+  feeds.announce(std::move(offers), before_, after);
+  return after;
+}
+
+void Edit::note(Slot item) {
+  has_written_ = true;
+  if (!graph_->feeds.empty()) written_.push_back(item);
 }
 
 void Edit::put_local(const ItemKey& key, const Value& value) {
-  std::string buffer;
-  put(key, {Cardinality::single, pack(value, buffer)}, Origin::local);
+  note(draft_.put(key, pack(value, buffer_), Origin::local));
 }
 
-void Edit::erase(Slot item) {
-  const ItemKey key = graph_->store.item_key(item);
-  journal_.before_writing(key);
-  note_uuid(key, {});
-  if (journal_.wants_link(key)) journal_.note_link(item, graph_->store.metadata(item), {});
-  graph_->store.erase(item);
-}
-
-void Edit::note_uuid(const ItemKey& key, Packed values) {
-  if (!graph_->claims.uses_uuids() || key.peer || key.name != id_perms) return;
-  const Slot old = graph_->store.find(key);
-  const std::optional<Uuid> before = old == no_slot ? std::nullopt : uuid_in(graph_->store.values(old).bytes);
-  const std::optional<Uuid> after = uuid_in(values.bytes);
-  if (before == after) return;
-  if (before) moved_uuids_.insert(*before);
-  if (after) moved_uuids_.insert(*after);
-}
-
-void Edit::publish() {
-  std::vector<Journal::Record> records = journal_.finish();
-  graph_->subgraphs.publish(graph_->store, records);
-  Changes changes;
-  changes.reserve(records.size());
-  for (Journal::Record& record : records) changes.push_back(std::move(record.change));
-  graph_->feeds.publish(std::move(changes));
+/// Makes items what the claims now say, unless a server has them.
+void Edit::settle_local_items() {
+  const Claims& claims = graph_->claims;
+  const Store& store = draft_.store();
+  // The second round is for a local id-perms, which moves a UUID in its turn.
+  for (int round = 0; round < 2; ++round) {
+    const bool have_all_moved = has_adopted_ && round == 0;
+    for (const Wish* wish : claims.naming(have_all_moved ? claims.uuids() : draft_.take_moved_uuids()))
+      follow(*wish);
+    for (const Item& item : std::exchange(unsettled_, {})) {
+      const ItemKey key = key_of(item);
+      const Slot slot = store.find(key);
+      if (slot != no_slot && store.is_remote(slot)) continue;
+      if (const Value* value = claims.value_of(key, store)) {
+        put_local(key, *value);
+      } else if (slot != no_slot) {
+        draft_.erase(slot);
+        note(slot);
+      }
+    }
+  }
 }
 
 }  // namespace ifmap_v1::db

@@ -1,45 +1,47 @@
 #pragma once
 
-#include <set>
+#include <mutex>
 #include <vector>
 
 #include "db/src/graph_state.hpp"
-#include "db/src/journal.hpp"
+#include "db/src/store/draft.hpp"
 
 namespace ifmap_v1::db {
 
-/// One change to the visible graph, with all that follows from it. Its maker holds the write lock.
-///
-/// Every put must come before every erase. Then no slot changes its meaning midway, which subgraphs rely on.
+/// Builds the next version of a graph, with all that follows from it for local items and feeds. It waits for
+/// another edit, and for no reader. Until publish() has returned, it has changed nothing.
 class Edit {
  public:
   explicit Edit(GraphState& graph);
 
-  void put_remote(const ItemKey& key, Packed values) { put(key, values, Origin::remote); }
+  [[nodiscard]] bool is_graph_empty() const { return before_->store().counts().items() == 0; }
+
+  /// Writes an item of a stage's difference.
+  void put_remote(const Store& difference, Slot item);
   /// The item stays, with its local value, if the application has it too.
   void erase_remote(Slot item);
-  /// Makes these items what the claims now say, unless a server has them.
-  void follow_claims(const std::vector<Item>& items);
+  /// In place of the two above, if the graph is empty. See Draft::adopt().
+  void adopt(const Store& difference);
+  /// Its claim has changed.
+  void follow(const Wish& wish);
 
-  /// In place of all the above, for an empty graph.
-  void move_in(Store& store);
-
-  /// Tells the feeds and subgraphs, and lets local items follow the UUIDs that have moved.
-  void finish();
+  /// Returns the latest version. The edit is then over.
+  VersionPtr publish();
 
  private:
-  void put(const ItemKey& key, Packed values, Origin origin);
+  void note(Slot item);
   void put_local(const ItemKey& key, const Value& value);
-  void erase(Slot item);
-  void note_uuid(const ItemKey& key, Packed values);
-  void publish();
+  void settle_local_items();
 
   GraphState* graph_;
-  std::lock_guard<std::mutex>
-      no_deliveries_;  ///< It offers its changes in two rounds, which must arrive as one.
-  Selection selection_;
-  Journal journal_;
-  std::set<Uuid> moved_uuids_;
+  std::lock_guard<std::mutex> lock_;
+  VersionPtr before_;
+  Draft draft_;
+  std::string buffer_;
+  std::vector<Item> unsettled_;  ///< Items that may have got or lost a claim.
+  std::vector<Slot> written_;    ///< Kept only if there are feeds.
+  bool has_written_ = false;
+  bool has_adopted_ = false;
 };
 
 }  // namespace ifmap_v1::db

@@ -1,9 +1,23 @@
 #include "ifmap/db/graph.hpp"
 
+#include "db/internal/access.hpp"
 #include "db/src/graph_state.hpp"
-#include "db/src/journal.hpp"
 
 namespace ifmap_v1::db {
+namespace {
+
+template <class FilterOrReach>
+std::shared_ptr<Subscriber> add_feed(GraphState& graph, FilterOrReach selected, Consumer consumer) {
+  auto subscriber = std::make_shared<Subscriber>(std::move(consumer), graph.dispatcher.start());
+  const std::lock_guard no_edit_in_between{graph.writing};
+  graph.feeds.add(std::move(selected), subscriber, graph.versions.latest());
+  return subscriber;
+}
+
+/// Waits for a commit that is just queuing its deliveries, which the caller may have seen already.
+void let_announcement_end(GraphState& graph) { const std::lock_guard lock{graph.announcing}; }
+
+}  // namespace
 
 Feed::Feed(std::shared_ptr<Subscriber> subscriber) : subscriber_{std::move(subscriber)} {}
 
@@ -25,24 +39,36 @@ Graph::~Graph() = default;
 
 View Graph::read() const { return View{*state_}; }
 
+std::size_t Graph::pinned_memory() const { return state_->versions.pinned_memory(); }
+
 Feed Graph::subscribe(const Filter& filter, OnChanges on_changes, Executor executor) const {
-  auto subscriber = std::make_shared<Subscriber>(Selection{filter}, std::move(on_changes),
-                                                 std::move(executor), state_->dispatcher, state_->editing);
-  const View no_commit_in_between = read();
-  subscriber->offer(contents(state_->store, subscriber->selection()));
-  state_->feeds.add(subscriber);
-  return Feed{std::move(subscriber)};
+  return Access::subscribe(
+      *this, filter,
+      {std::move(on_changes), std::move(executor), filter.most_per_call, filter.only_changed_properties});
 }
 
 Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor) const {
-  auto subscriber = std::make_shared<Subscriber>(Selection{}, std::move(on_changes), std::move(executor),
-                                                 state_->dispatcher, state_->editing);
-  const View no_commit_in_between = read();
-  state_->subgraphs.add(state_->store, std::move(walk), subscriber);
-  return Feed{std::move(subscriber)};
+  return Feed{add_feed(*state_, Reach{{.id = std::move(walk.start)}, std::move(walk.follow)},
+                       {std::move(on_changes), std::move(executor)})};
 }
 
-void Graph::after_changes(std::function<void()> task) const { state_->dispatcher.post(std::move(task)); }
-void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }
+void Graph::after_changes(std::function<void()> task) const {
+  if (!task) return;
+  let_announcement_end(*state_);
+  state_->dispatcher.start()->post(std::move(task));
+}
+
+void Graph::wait_for_callbacks() const {
+  let_announcement_end(*state_);
+  state_->dispatcher.drain();
+}
+
+Feed Access::subscribe(const Graph& graph, const Filter& filter, Consumer consumer) {
+  return Feed{add_feed(*graph.state_, Selection{filter}, std::move(consumer))};
+}
+
+Feed Access::subscribe_around(const Graph& graph, Centres centres, std::size_t depth, Consumer consumer) {
+  return Feed{add_feed(*graph.state_, Reach{std::move(centres), std::nullopt, depth}, std::move(consumer))};
+}
 
 }  // namespace ifmap_v1::db

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 
 #include "db/src/claims.hpp"
-#include "db/src/dispatcher.hpp"
-#include "db/src/feeds.hpp"
-#include "db/src/store.hpp"
-#include "db/src/subgraphs.hpp"
-#include "db/src/view_lock.hpp"
+#include "db/src/feeds/dispatcher.hpp"
+#include "db/src/feeds/feeds.hpp"
+#include "db/src/versions/readers.hpp"
 
 namespace ifmap_v1::db {
 
@@ -16,17 +15,17 @@ struct GraphState {
   explicit GraphState(std::function<void(std::string_view)> on_callback_error)
       : dispatcher{std::move(on_callback_error)} {}
 
-  Store store;
-  std::uint64_t revision = 0;  ///< Counts the commits that changed something.
-  ViewLock lock;
-  /// Stages read `store` all the time, and must not wait for a writer that waits for a view. So they take
-  /// this in place of `lock`, and a local writer takes it once it has `lock`.
-  std::mutex staging;
-  /// Shared, because a delivery that is queued on an executor may outlive the graph.
-  std::shared_ptr<std::mutex> editing = std::make_shared<std::mutex>();
+  Versions versions;
+  Readers readers{versions};
+  std::uint64_t revision = 0;  ///< Counts the commits of stages that changed something.
+
+  std::mutex writing;  ///< Held for an edit, and to add a feed. It guards the two below.
   Claims claims;
   Feeds feeds;
-  Subgraphs subgraphs;
+
+  /// Held from when a version can be seen until its deliveries are queued, so that no task gets in between.
+  /// Recursive, because an executor may queue its task with Graph::after_changes().
+  std::recursive_mutex announcing;
   Dispatcher dispatcher;  ///< Last, so that its remaining tasks can still use the rest.
 };
 

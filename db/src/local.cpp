@@ -1,6 +1,5 @@
 #include "ifmap/db/local.hpp"
 
-#include <mutex>
 #include <stdexcept>
 
 #include "db/src/edit.hpp"
@@ -8,19 +7,21 @@
 namespace ifmap_v1::db {
 namespace {
 
-template <class ChangeClaims>
-void write_locally(GraphState& graph, ChangeClaims change) {
-  using namespace std::chrono_literals;
-  if (graph.lock.is_read_by(std::this_thread::get_id())) {
-    throw std::logic_error{"a local item cannot be changed by a thread that holds a view"};
-  }
-  // In spells, so that one stuck view does not shut out the other readers for good.
-  std::unique_lock no_readers{graph.lock, std::defer_lock};
-  while (!no_readers.try_lock_for(100ms)) std::this_thread::sleep_for(100ms);
-  const std::lock_guard no_stages{graph.staging};
+/// Without a value the item is taken back.
+void claim(GraphState& graph, const LocalItem& item, std::optional<Value> value) {
+  const Wish wish{item.node, item.peer, item.metadata.name, item.metadata.xml_namespace};
   Edit edit{graph};
-  edit.follow_claims(change());
-  edit.finish();
+  std::optional<Value>& claimed = graph.claims.at(wish);
+  claimed.swap(value);
+  try {
+    edit.follow(wish);
+    edit.publish();
+  } catch (...) {
+    claimed.swap(value);
+    graph.claims.prune(wish);
+    throw;
+  }
+  graph.claims.prune(wish);
 }
 
 }  // namespace
@@ -28,11 +29,9 @@ void write_locally(GraphState& graph, ChangeClaims change) {
 void Local::add(const LocalItem& item) const {
   if (item.metadata.cardinality != Cardinality::single)
     throw std::invalid_argument{"a local item is single-valued"};
-  write_locally(*graph_, [&] { return graph_->claims.add(item, graph_->store); });
+  claim(*graph_, item, item.metadata.value);
 }
 
-void Local::remove(const LocalItem& item) const {
-  write_locally(*graph_, [&] { return graph_->claims.remove(item); });
-}
+void Local::remove(const LocalItem& item) const { claim(*graph_, item, std::nullopt); }
 
 }  // namespace ifmap_v1::db

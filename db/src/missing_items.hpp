@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "db/src/slot_index.hpp"
+#include "db/src/store/keys.hpp"
 
 namespace ifmap_v1::db {
 
@@ -45,11 +45,20 @@ class MissingItems {
     awaited_ = size_;
   }
 
+  /// Visits them for as long as `goes_on` returns true.
+  template <class Visit>
+  void scan(Visit goes_on) const {
+    for (const Slot item : listed_) {
+      if (marks_[item].missing && !goes_on(item)) return;
+    }
+  }
+
   template <class Visit>
   void for_each(Visit visit) const {
-    for (const Slot item : listed_) {
-      if (marks_[item].missing) visit(item);
-    }
+    scan([&](Slot item) {
+      visit(item);
+      return true;
+    });
   }
 
   bool operator==(const MissingItems& other) const {
@@ -65,12 +74,6 @@ class MissingItems {
   }
 
  private:
-  static std::uint64_t scrambled(Slot item) {
-    const std::uint64_t once = (item + std::uint64_t{1}) * golden_ratio;
-    const std::uint64_t twice = (once ^ (once >> 31U)) * golden_ratio;
-    return twice ^ (twice >> 29U);
-  }
-
   struct Mark {
     bool missing : 1 = false;
     bool listed : 1 = false;

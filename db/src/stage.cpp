@@ -1,206 +1,88 @@
 #include "ifmap/db/stage.hpp"
 
-#include <mutex>
 #include <stdexcept>
 
 #include "db/src/edit.hpp"
-#include "db/src/missing_items.hpp"
+#include "db/src/overlay.hpp"
 
 namespace ifmap_v1::db {
 
-/// An item is in one of three places: in `different_` if it is new or has other values, in `missing_` if it
-/// is visible and the stage lacks it, or in neither if it is just as it is visible. To a stage, an item that
-/// is only local is not there.
+/// An overlay, and the rules for when it may be used. It reads only the version that it has pinned, and so
+/// takes no lock. Local edits make newer versions, in which the servers' items keep their slots.
 class Stage::Impl {
  public:
-  Impl(GraphState& graph, std::uint64_t revision) : graph_{&graph}, revision_{revision} {
-    const auto lock = exclude_local_writers();
-    graph.store.for_each_item([this](Slot item) {
-      if (visible().is_remote(item)) missing_.add(item, visible().type_of(item));
-    });
-  }
+  Impl(GraphState& graph, std::uint64_t revision)
+      : graph_{&graph}, revision_{revision}, overlay_{graph.versions.latest()} {}
 
-  void expect(std::span<const Item* const> items) const {
-    const auto lock = exclude_local_writers();
-    visible().prefetch(items, Store::Purpose::comparing);
-    different_.prefetch(items, Store::Purpose::adding);
-  }
+  Overlay& overlay() { return overlay_; }
 
-  void update(const Item& item) {
-    const auto lock = exclude_local_writers();
-    const std::string_view value = pack(item.metadata.value, buffer_);
-    // The first sync has nothing to compare with, and need not look each item up twice.
-    if (item.metadata.cardinality == Cardinality::single && visible().remote_items() == 0)
-      return void(different_.put(key_of(item), {Cardinality::single, value}));
-    const Place place = locate(item);
-    if (item.metadata.cardinality == Cardinality::single) {
-      set(place, {Cardinality::single, value});
-      return;
+  /// What is half written must never be committed. So a write that fails ends the stage.
+  template <class Write>
+  void write(Write change) {
+    check_writable();
+    try {
+      change(overlay_);
+    } catch (...) {
+      overlay_.restart(graph_->versions.latest());
+      has_failed_ = true;
+      throw;
     }
-    const std::optional<Packed> held = current(place);
-    const bool is_bag = held && held->cardinality == Cardinality::multi;
-    const std::string bag = bag_with(is_bag ? held->bytes : std::string_view{}, value);
-    fullest_bag_ = std::max(fullest_bag_, values_in(bag));
-    set(place, {Cardinality::multi, bag});
   }
 
-  void remove(const Item& item) {
-    const auto lock = exclude_local_writers();
-    const Place place = locate(item);
-    const std::optional<Packed> held = current(place);
-    if (!held) return;
-    if (held->cardinality == Cardinality::multi) {
-      const std::string rest = bag_without(held->bytes, pack(item.metadata.value, buffer_));
-      if (!rest.empty()) {
-        set(place, {Cardinality::multi, rest});
-        return;
-      }
+  Difference commit() {
+    check_writable();
+    const Difference difference = overlay_.pending();
+    if (difference.empty()) {
+      overlay_.restart(graph_->versions.latest());
+      return difference;
     }
-    forget_difference(place);
-    if (place.visible != no_slot) missing_.add(place.visible, visible().type_of(place.visible));
-  }
-
-  [[nodiscard]] Difference pending() const {
-    return {different_.counts().items() - changed_, changed_, missing_.size()};
-  }
-
-  [[nodiscard]] std::size_t size() const {
-    const auto lock = exclude_local_writers();
-    return visible().remote_items() + pending().added - missing_.size();
-  }
-
-  [[nodiscard]] bool has_links(NodeKey key) const {
-    const auto lock = exclude_local_writers();
-    const auto any = [&](const Store& store, auto counts) {
-      const Slot node = store.find(key);
-      return node != no_slot && store.any_link(node, std::nullopt, counts);
-    };
-    return any(different_, [](Slot) { return true; }) || any(visible(), [this](Slot link) {
-             return visible().is_remote(link) && !missing_.contains(link);
-           });
-  }
-
-  [[nodiscard]] bool would_change(const Item& item) const {
-    const auto lock = exclude_local_writers();
-    const Place place = locate(item);
-    return place.different != no_slot || missing_.contains(place.visible);
-  }
-
-  [[nodiscard]] bool is_missing(const Item& item) const {
-    const auto lock = exclude_local_writers();
-    return missing_.contains(visible().find(key_of(item)));
-  }
-
-  [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const {
-    const auto lock = exclude_local_writers();
-    std::map<std::string, std::size_t> counts;
-    for (Slot type = 0; type < missing_.by_type().size(); ++type) {
-      if (const std::size_t count = missing_.by_type()[type]) counts[visible().type_name(type)] += count;
-    }
-    return counts;
-  }
-
-  [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const {
-    const auto lock = exclude_local_writers();
-    const Store& store = visible();
-    std::vector<Item> items;
-    std::size_t skipped = 0;
-    missing_.for_each([&](Slot item) {
-      if (items.size() == page.limit) return;
-      if (!page.type.empty() && store.type_name(store.type_of(item)) != page.type) return;
-      if (skipped++ < page.offset) return;
-      const ItemKey key = store.item_key(item);
-      items.push_back({id_of(key.node), std::nullopt, store.metadata(item).front()});
-      if (key.peer) items.back().peer = id_of(*key.peer);
-    });
-    return items;
-  }
-
-  [[nodiscard]] Usage usage() const { return {different_.memory(), fullest_bag_}; }
-
-  MissingItems& missing() { return missing_; }
-
-  std::optional<Difference> commit(std::chrono::milliseconds patience) {
-    const Store& store = visible();
-    const Difference difference = pending();
-    if (!difference.empty()) {
-      const std::unique_lock lock{graph_->lock, patience};
-      if (!lock) return std::nullopt;
-      Edit edit{*graph_};
-      // Against an empty graph the difference is the graph.
-      store.counts().items() == 0 ? edit.move_in(different_) : write(edit);
-      edit.finish();
-      revision_ = ++graph_->revision;
-    }
-    different_ = Store{};
-    changed_ = fullest_bag_ = 0;
-    missing_.clear();
+    overlay_.restart(publish());
+    revision_ = ++graph_->revision;
     return difference;
   }
 
  private:
-  struct Place {
-    ItemKey key;
-    Slot visible = no_slot;
-    Slot different = no_slot;
-  };
-
-  [[nodiscard]] std::unique_lock<std::mutex> exclude_local_writers() const {
-    return std::unique_lock{graph_->staging};
-  }
-
-  [[nodiscard]] const Store& visible() const {
+  void check_writable() const {
+    if (has_failed_) throw std::logic_error{"the stage has lost items, because memory ran out"};
     if (revision_ != graph_->revision)
       throw std::logic_error{"another stage has been committed since this one"};
-    return graph_->store;
   }
 
-  [[nodiscard]] Place locate(const Item& item) const {
-    const ItemKey key = key_of(item);
-    const Slot found = visible().find(key);
-    return {key, found != no_slot && visible().is_remote(found) ? found : no_slot, different_.find(key)};
-  }
-
-  [[nodiscard]] std::optional<Packed> current(const Place& place) const {
-    if (place.different != no_slot) return different_.values(place.different);
-    if (place.visible == no_slot || missing_.contains(place.visible)) return std::nullopt;
-    return visible().values(place.visible);
-  }
-
-  void set(const Place& place, Packed values) {
-    if (place.visible != no_slot) {
-      missing_.remove(place.visible, visible().type_of(place.visible));
-      if (visible().values(place.visible) == values) {
-        forget_difference(place);
-        return;
-      }
-      if (place.different == no_slot) ++changed_;
+  VersionPtr publish() {
+    Edit edit{*graph_};
+    Draft& different = overlay_.different_draft();
+    VersionPtr published;
+    if (edit.is_graph_empty()) {
+      edit.adopt(different.store());
+      published = edit.publish();
+      different.disown();
+    } else if (different.memory() <= largest_to_copy) {
+      published = copy_into(edit, [](Slot /*copied*/) {});
+    } else {
+      write([&](Overlay& /*overlay*/) {
+        published = copy_into(edit, [&](Slot copied) { different.erase(copied); });
+      });
     }
-    different_.put(place.key, values);
+    return published;
   }
 
-  void forget_difference(const Place& place) {
-    if (place.different == no_slot) return;
-    different_.erase(place.different);
-    if (place.visible != no_slot) --changed_;
-  }
-
-  void write(Edit& edit) {
-    const bool is_large = different_.memory() > (std::size_t{4} << 20U);
-    different_.for_each_item([&](Slot item) {
-      edit.put_remote(different_.item_key(item), different_.values(item));
-      if (is_large) different_.erase(item);  // At once, so that it never holds its items twice.
+  template <class AfterItem>
+  VersionPtr copy_into(Edit& edit, AfterItem after_item) {
+    overlay_.different().for_each_item([&](Slot item) {
+      edit.put_remote(overlay_.different(), item);
+      after_item(item);
     });
-    missing_.for_each([&](Slot item) { edit.erase_remote(item); });
+    overlay_.missing().for_each([&](Slot item) { edit.erase_remote(item); });
+    return edit.publish();
   }
+
+  /// A larger difference gives up each item as the graph takes it, so that its values are never held twice.
+  static constexpr std::size_t largest_to_copy = std::size_t{4} << 20U;
 
   GraphState* graph_;
   std::uint64_t revision_;
-  Store different_;
-  std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
-  std::size_t fullest_bag_ = 0;
-  MissingItems missing_;
-  std::string buffer_;
+  Overlay overlay_;
+  bool has_failed_ = false;
 };
 
 Stage::Stage(Graph& graph) : graph_{graph.state_.get()}, revision_{graph_->revision} {}
@@ -215,25 +97,92 @@ Stage::Impl& Stage::impl() const {
   return *impl_;
 }
 
-void Stage::expect(std::span<const Item* const> items) const { impl().expect(items); }
-void Stage::update(const Item& item) { impl().update(item); }
-void Stage::remove(const Item& item) { impl().remove(item); }
-Difference Stage::pending() const { return impl().pending(); }
-std::size_t Stage::size() const { return impl().size(); }
-Stage::Usage Stage::usage() const { return impl().usage(); }
-bool Stage::has_links(const NodeId& node) const { return impl().has_links(key_of(node)); }
-bool Stage::would_change(const Item& item) const { return impl().would_change(item); }
-bool Stage::is_missing(const Item& item) const { return impl().is_missing(item); }
-std::map<std::string, std::size_t> Stage::missing_by_type() const { return impl().missing_by_type(); }
-std::vector<Item> Stage::missing_items(const DeletesPage& page) const { return impl().missing_items(page); }
+void Stage::expect(std::span<const Item* const> items) const {
+  const Overlay& overlay = impl().overlay();
+  overlay.visible().prefetch(items, Store::Purpose::comparing);
+  overlay.different().prefetch(items, Store::Purpose::adding);
+}
+
+void Stage::update(const Item& item) {
+  impl().write([&](Overlay& overlay) { overlay.update(item); });
+}
+
+void Stage::remove(const Item& item) {
+  impl().write([&](Overlay& overlay) { overlay.remove(item); });
+}
+
+std::optional<Difference> Stage::commit(std::chrono::milliseconds /*patience*/) { return impl().commit(); }
+
+Difference Stage::pending() const { return impl().overlay().pending(); }
+Stage::Usage Stage::usage() const { return impl().overlay().usage(); }
+
+std::size_t Stage::size() const {
+  const Overlay& overlay = impl().overlay();
+  const Difference difference = overlay.pending();
+  return overlay.visible().remote_items() + difference.added - difference.deleted;
+}
+
+bool Stage::has_links(const NodeId& node) const {
+  const Overlay& overlay = impl().overlay();
+  const auto any_link = [&](const Store& store, auto counts) {
+    const Slot slot = store.find(key_of(node));
+    bool is_found = false;
+    if (slot == no_slot) return false;
+    store.scan_links(slot, std::nullopt, [&](const Edge& edge) {
+      is_found = counts(edge.item);
+      return !is_found;
+    });
+    return is_found;
+  };
+  const auto stays = [&](Slot link) {
+    return overlay.visible().is_remote(link) && !overlay.missing().contains(link);
+  };
+  return any_link(overlay.different(), [](Slot) { return true; }) || any_link(overlay.visible(), stays);
+}
+
+bool Stage::would_change(const Item& item) const { return impl().overlay().would_change(item); }
+
+bool Stage::is_missing(const Item& item) const {
+  const Overlay& overlay = impl().overlay();
+  return overlay.missing().contains(overlay.visible().find(key_of(item)));
+}
+
+std::map<std::string, std::size_t> Stage::missing_by_type() const {
+  const Overlay& overlay = impl().overlay();
+  const std::vector<std::size_t>& by_type = overlay.missing().by_type();
+  std::map<std::string, std::size_t> counts;
+  for (Slot type = 0; type < by_type.size(); ++type) {
+    if (by_type[type] > 0) counts[std::string{overlay.visible().symbol_name(type)}] += by_type[type];
+  }
+  return counts;
+}
+
+std::vector<Item> Stage::missing_items(const DeletesPage& page) const {
+  const Overlay& overlay = impl().overlay();
+  const Store& store = overlay.visible();
+  std::vector<Item> items;
+  std::size_t skipped = 0;
+  overlay.missing().scan([&](Slot item) {
+    if (items.size() == page.limit) return false;
+    if (!page.type.empty() && store.symbol_name(store.type_of(item)) != page.type) return true;
+    if (skipped++ < page.offset) return true;
+    Metadata& metadata = items.emplace_back(name_of(store.item_key(item))).metadata;
+    metadata.cardinality = store.is_bag(item) ? Cardinality::multi : Cardinality::single;
+    metadata.value = store.value(item);
+    return true;
+  });
+  return items;
+}
+
 std::uint64_t Stage::missing_fingerprint() const {
-  return impl().missing().fingerprint() + (graph_->revision * golden_ratio);
+  return scrambled(impl().overlay().missing().fingerprint() + graph_->revision);
 }
-bool Stage::misses_the_same(const Stage& other) const { return impl().missing() == other.impl().missing(); }
-void Stage::await_missing() { impl().missing().await_all(); }
-std::size_t Stage::awaited() const { return impl().missing().awaited(); }
-std::optional<Difference> Stage::commit(std::chrono::milliseconds patience) {
-  return impl().commit(patience);
+
+bool Stage::misses_the_same(const Stage& other) const {
+  return impl().overlay().missing() == other.impl().overlay().missing();
 }
+
+void Stage::await_missing() { impl().overlay().await_missing(); }
+std::size_t Stage::awaited() const { return impl().overlay().missing().awaited(); }
 
 }  // namespace ifmap_v1::db

@@ -43,6 +43,8 @@ class ServerChoice {
 
   [[nodiscard]] TimePoint not_before(const std::string& url) const;
   [[nodiscard]] bool lists(const std::string& url) const;
+  /// Whether it is listed, or is one of the last hundred or so that were.
+  [[nodiscard]] bool remembers(const std::string& url) const;
   /// In the order of the queue.
   [[nodiscard]] std::vector<std::string> urls() const;
 

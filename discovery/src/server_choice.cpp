@@ -79,6 +79,10 @@ bool ServerChoice::lists(const std::string& url) const {
                              [&](const Entry& entry) { return entry.is_listed && entry.server.url == url; });
 }
 
+bool ServerChoice::remembers(const std::string& url) const {
+  return std::ranges::any_of(queue_, [&](const Entry& entry) { return entry.server.url == url; });
+}
+
 std::vector<std::string> ServerChoice::urls() const {
   std::vector<std::string> listed;
   for (const Entry& entry : queue_) {

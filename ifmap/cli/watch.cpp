@@ -46,11 +46,13 @@ Exit run(const Watch& watch) {
                                        watch.token_file.empty() ? "" : read_secret(watch.token_file)});
     log(LogLevel::info, "introspection at " + introspection->url());
   }
-  const db::Feed feed = subscribe(client.graph(), watch.selector, [&](const db::Changes& changes) {
+  const auto print_all = [&](const db::Changes& changes) {
     is_filter_in_doubt = false;
     for (const db::Change& change : changes) print(change);
     flush();
-  });
+  };
+  constexpr std::size_t most_per_call = 1000;  // Or the first call would hold a copy of the graph.
+  const db::Feed feed = subscribe(client.graph(), watch.selector, print_all, most_per_call);
   client.start();
   signals.wait();
   client.stop();

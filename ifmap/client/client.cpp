@@ -124,12 +124,18 @@ class Client::Impl {
 
     saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
       const Result<> saved = file.save([&](std::ostream& out) {
-        const db::View view = graph_.read();
-        const sync::Provenance provenance = driver_->provenance();
-        formats::write_xml(out, view, root, provenance.marker);
-        return provenance.position;
+        std::optional<sync::Position> position;
+        driver_->read_with_provenance([&](const db::View& view, const sync::Provenance& provenance) {
+          formats::write_xml(out, view, root, provenance.marker);
+          position = provenance.position;
+        });
+        return position;
       });
-      saved ? driver_->log(LogLevel::debug, "saved the cache") : warn(saved.error().message);
+      if (saved) {
+        driver_->log(LogLevel::debug, "saved the cache");
+      } else {
+        warn(saved.error().message);
+      }
       return static_cast<bool>(saved);
     });
   }

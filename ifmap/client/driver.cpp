@@ -6,6 +6,8 @@
 #include <system_error>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "base/escape.hpp"
 #include "ifmap/client/read_marker.hpp"
 
@@ -47,6 +49,7 @@ struct Driver::Connection {
 Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper,
                const ClientOptions& options, sync::Policy policy, std::function<void()> after_step)
     : loop_{&loop},
+      graph_{&graph},
       history_keeper_{&history_keeper},
       policy_{std::move(policy)},
       access_{{options.user, options.password}, options.tls, options.limits, options.probe_timeout},
@@ -77,10 +80,8 @@ void Driver::run() {
       return loop_->run();
     } catch (const std::bad_alloc&) {
       shortage = "out of memory";
-      if (synchronizer_.has_half_committed()) throw;
     } catch (const std::system_error&) {
       shortage = "out of threads or descriptors";
-      if (synchronizer_.has_half_committed()) throw;
     }
     std::this_thread::sleep_for(shortage_rest);
   }
@@ -94,14 +95,15 @@ void Driver::drop_sessions(const char* cause) {
   step();
 }
 
-sync::Provenance Driver::provenance() {
-  std::unique_lock lock{stepping_};
+void Driver::read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read) {
+  std::unique_lock lock{committing_};
+  const db::View view = graph_->read();
   sync::Provenance provenance = synchronizer_.provenance();
   const bool may_be_cut_off = source_is_depth_limited_;
   lock.unlock();
   // With the marker, the cache would pass for a whole dump.
   if (may_be_cut_off && !warnings_.doubt_about_depth().empty()) provenance.marker.reset();
-  return provenance;
+  read(view, provenance);
 }
 
 void Driver::on_listing(const discovery::Listing& listing) {
@@ -137,8 +139,9 @@ void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
 
 /// For the middle of a reply, where a step must not close the session that is calling.
 void Driver::step_within(Duration delay) {
-  if (next_step_ && *next_step_ <= Clock::now() + delay) return;
-  next_step_ = Clock::now() + delay;
+  const TimePoint latest = Clock::now() + delay;
+  if (next_step_ && *next_step_ <= latest) return;
+  next_step_ = latest;
   timer_.at(*next_step_, [this] { step(); });
 }
 
@@ -154,19 +157,20 @@ void Driver::stop() {
 
 void Driver::step() {
   if (!is_running_) return;
-  std::unique_lock lock{stepping_};
-  const std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
+  std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
+  while (actions.size() == 1 && std::holds_alternative<sync::Commit>(actions.front())) {
+    perform(std::get<sync::Commit>(actions.front()));
+    actions = synchronizer_.advance(Clock::now());
+  }
   history_keeper_->record(actions);
-  if (const Status& status = synchronizer_.status(); status.state == State::synced)
-    source_is_depth_limited_ = is_depth_limited(status.server);
   // First, so that a callback that asks for the status never gets an older one than it was told of.
   after_step_();
-  lock.unlock();
   for (const sync::Action& action : actions) {
     if (is_running_) std::visit([this](const auto& each) { perform(each); }, action);
   }
   next_step_ = is_running_ ? synchronizer_.deadline() : std::nullopt;
-  next_step_ ? timer_.at(*next_step_, [this] { step(); }) : timer_.cancel();
+  if (!next_step_) return timer_.cancel();
+  timer_.at(*next_step_, [this] { step(); });
 }
 
 bool Driver::is_depth_limited(const std::string& server) const {
@@ -255,13 +259,18 @@ void Driver::perform(const sync::Close& action) {
 
 void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
-void Driver::perform(const sync::Committed& action) {
-  const db::Difference& difference = action.difference;
+void Driver::perform(const sync::Commit& action) {
+  std::unique_lock lock{committing_};
+  const db::Difference difference = action.stage->commit().value();
+  synchronizer_.on_committed(difference, Clock::now());
+  source_is_depth_limited_ = is_depth_limited(action.server);
+  lock.unlock();
+
+  history_keeper_->committed(action.server);
   if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);
   if (difference.empty()) return;
-  reporter_.log(LogLevel::debug, action.server + ": committed " + std::to_string(difference.added) +
-                                     " added, " + std::to_string(difference.changed) + " changed, " +
-                                     std::to_string(difference.deleted) + " deleted");
+  reporter_.log(LogLevel::debug, fmt::format("{}: committed {} added, {} changed, {} deleted", action.server,
+                                             difference.added, difference.changed, difference.deleted));
 }
 
 void Driver::perform(const sync::Announce& action) {

@@ -41,8 +41,8 @@ class Driver {
   }
 
   // These two are for any thread.
-  /// That of the graph in any view that the caller has open.
-  [[nodiscard]] sync::Provenance provenance();
+  /// Calls `read` with the graph, and with what that very state was committed under.
+  void read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read);
   void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
 
  private:
@@ -62,7 +62,7 @@ class Driver {
   void perform(const sync::Probe& action);
   void perform(const sync::Close& action);
   void perform(const sync::Rediscover& action);
-  void perform(const sync::Committed& action);
+  void perform(const sync::Commit& action);
   void perform(const sync::Lost& /*only_for_the_history*/) {}
   void perform(const sync::Announce& action);
   void perform(const sync::Log& action);
@@ -72,6 +72,7 @@ class Driver {
   void forget(sync::SessionId id);
 
   http::Loop* loop_;
+  const db::Graph* graph_;
   HistoryKeeper* history_keeper_;
   sync::Policy policy_;
   session::Access access_;
@@ -84,7 +85,7 @@ class Driver {
   http::Timer timer_;
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
-  std::mutex stepping_;  ///< Held from a commit until the floors and the status have followed it.
+  std::mutex committing_;  ///< Held from a commit until the provenance has followed it.
   bool source_is_depth_limited_ = false;
   bool is_running_ = false;
 };

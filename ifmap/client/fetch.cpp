@@ -2,6 +2,7 @@
 
 #include "ifmap/client/driver.hpp"
 #include "ifmap/snapshot.hpp"
+#include "ifmap/sync/single_fetch.hpp"
 
 namespace ifmap_v1 {
 namespace {
@@ -40,13 +41,13 @@ class Fetch {
     if (status.state == State::synced) return take_confirmed(status);
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
-    if (!has_no_server && !synchronizer.has_tried_all()) return;
+    if (!has_no_server && !sync::has_tried_all(synchronizer)) return;
     // Waiting does not mend a password or a certificate.
     const auto is_lasting = [](const auto& failure) {
       return failure.second.cause == Cause::unauthorized || failure.second.cause == Cause::untrusted;
     };
-    const bool is_hopeless =
-        !has_no_server && status.sessions.empty() && std::ranges::all_of(synchronizer.failures(), is_lasting);
+    const bool is_hopeless = !has_no_server && status.sessions.empty() &&
+                             std::ranges::all_of(synchronizer.servers().failures(), is_lasting);
     if (!options_.require_complete || is_hopeless) give_up(false);
   }
 
@@ -56,10 +57,10 @@ class Fetch {
   }
 
   void give_up(bool timed_out) {
-    if (!options_.require_complete) {
-      if (const auto largest = driver_.synchronizer().force_largest()) {
-        return take(largest->server, std::nullopt, largest->reason);
-      }
+    sync::Session* largest = sync::largest_whole(driver_.synchronizer().sessions());
+    if (largest != nullptr && !options_.require_complete) {
+      largest->candidate().stage_to_commit().commit();  // Past the gate, so the driver must not step again.
+      return take(largest->server(), std::nullopt, largest->verdict().reason);
     }
     error_ = explain(timed_out);
     finish();
@@ -95,12 +96,12 @@ class Fetch {
     const auto add = [&](const std::string& server, const std::string& cause) {
       error.message += (error.message.empty() ? "" : "; ") + server + ": " + cause;
     };
-    for (const auto& [server, failure] : synchronizer.failures()) {
+    for (const auto& [server, failure] : synchronizer.servers().failures()) {
       add(server, failure.message);
       error.cause = failure.cause;
     }
     for (const SessionStatus& session : status.sessions) {
-      if (synchronizer.failures().contains(session.server)) continue;
+      if (synchronizer.servers().failures().contains(session.server)) continue;
       add(session.server, session.reason.empty() ? "still connecting" : session.reason);
     }
     if (error.message.empty())

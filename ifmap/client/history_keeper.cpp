@@ -26,6 +26,11 @@ void HistoryKeeper::listed(const discovery::Listing& listing) {
     std::erase_if(history_.servers, [](const auto& entry) { return !entry.second.listed; });
 }
 
+void HistoryKeeper::committed(const std::string& server) {
+  const std::lock_guard lock{mutex_};
+  history_.servers[server].last_commit = system_clock::now();
+}
+
 void HistoryKeeper::record(std::span<const sync::Action> actions) {
   const std::lock_guard lock{mutex_};
   for (const sync::Action& action : actions)
@@ -39,10 +44,6 @@ History HistoryKeeper::history() const {
 
 void HistoryKeeper::note(const sync::Subscribe& action) { ++history_.servers[action.server].sessions; }
 
-void HistoryKeeper::note(const sync::Committed& action) {
-  history_.servers[action.server].last_commit = system_clock::now();
-}
-
 void HistoryKeeper::note(const sync::Lost& action) {
   ServerHistory& server = history_.servers[action.server];
   ++server.losses;
@@ -55,7 +56,10 @@ void HistoryKeeper::note(const sync::Announce& action) {
   Transition* last = history_.transitions.empty() ? nullptr : &history_.transitions.back();
   if (last != nullptr && last->state == now.state) {
     if (now.state == State::connecting) return;
-    if (now.server == last->server) return void(last->reason = now.reason);
+    if (now.server == last->server) {
+      last->reason = now.reason;
+      return;
+    }
   }
   keep_last(history_.transitions, {system_clock::now(), now.state, now.server, now.reason}, most_transitions);
 }

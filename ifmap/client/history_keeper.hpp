@@ -12,13 +12,13 @@ namespace ifmap_v1::client {
 class HistoryKeeper {
  public:
   void listed(const discovery::Listing& listing);
+  void committed(const std::string& server);
   void record(std::span<const sync::Action> actions);
 
   [[nodiscard]] History history() const;
 
  private:
   void note(const sync::Subscribe& action);
-  void note(const sync::Committed& action);
   void note(const sync::Lost& action);
   void note(const sync::Announce& action);
   void note(const auto& /*other*/) {}

@@ -27,6 +27,8 @@ void ServerWarnings::check_depth_soon(const std::string& server) {
 }
 
 void ServerWarnings::say_once(const std::string& warning) {
+  constexpr std::size_t most_remembered = 100;  // Servers come and go for years.
+  if (said_.size() == most_remembered && !said_.contains(warning)) said_.clear();
   if (said_.insert(warning).second) reporter_->log(LogLevel::warning, warning);
 }
 

@@ -20,10 +20,11 @@ bool fits(const Selector& selector, std::string_view name) {
   return selector.name.empty() || fnmatch(selector.name.c_str(), std::string{name}.c_str(), 0) == 0;
 }
 
-/// Nothing if `text` is not of the form that `look_up` wants.
-std::optional<db::Node> if_well_formed(const auto& look_up) {
+/// Nothing if `text` is not of the form that `parse` wants.
+template <class Parsed>
+std::optional<Parsed> if_well_formed(Parsed (*parse)(std::string_view), std::string_view text) {
   try {
-    return look_up();
+    return parse(text);
   } catch (const std::invalid_argument&) {
     return std::nullopt;
   }
@@ -68,7 +69,7 @@ Excerpt::Excerpt(const db::View& view, const Selector& selector) {
     links = view.links();
   } else {
     centres = nodes_called(view, selector.around);
-    nodes = reached = within(centres, selector.depth);
+    nodes = within(centres, selector.depth);
     links = links_among(nodes);
   }
   if (selector.types.empty() && selector.name.empty()) return;
@@ -89,19 +90,12 @@ db::Counts Excerpt::counts() const {
   return counts;
 }
 
+db::Centres centres_called(std::string text) {
+  return {if_well_formed(parse_node, text), if_well_formed(db::Uuid::parse, text), std::move(text)};
+}
+
 std::vector<db::Node> nodes_called(const db::View& view, const std::string& text) {
-  const std::optional<db::Node> exact = if_well_formed([&] {
-    const db::NodeId id = parse_node(text);
-    return view.find(id.type, id.name);
-  });
-  if (exact) return {*exact};
-  if (const auto by_uuid = if_well_formed([&] { return view.find(db::Uuid::parse(text)); }))
-    return {*by_uuid};
-  std::vector<db::Node> named;
-  for (const auto& [type, count] : view.counts_by_type().nodes) {
-    if (const std::optional<db::Node> node = view.find(type, text)) named.push_back(*node);
-  }
-  return named;
+  return db::Access::find(view, centres_called(text));
 }
 
 void refuse_unknown_centre(const Selector& selector) {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "db/internal/access.hpp"
 #include "ifmap/selector.hpp"
 
 namespace ifmap_v1::formats {
@@ -17,8 +18,6 @@ struct Excerpt {
   std::vector<db::Node> centres;  ///< What `around` names.
   std::vector<db::Node> nodes;
   std::vector<db::Link> links;
-  /// The nodes within reach of the centres, chosen or not. Sorted.
-  std::vector<db::Node> reached;
 };
 
 /// What nodes are sorted by.
@@ -27,6 +26,8 @@ inline NodeOrder order_of(db::Node node) { return {node.type(), node.name()}; }
 inline NodeOrder order_of(const db::NodeId& id) { return {id.type, id.name}; }
 inline constexpr auto node_order = [](db::Node node) { return order_of(node); };
 
+/// Each way in which the text can be read: as `TYPE:NAME`, as a UUID and as a bare name.
+db::Centres centres_called(std::string text);
 /// The nodes that `TYPE:NAME`, a UUID or a bare name stands for.
 std::vector<db::Node> nodes_called(const db::View& view, const std::string& text);
 [[noreturn]] void refuse_unknown_centre(const Selector& selector);

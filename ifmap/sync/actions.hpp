@@ -47,9 +47,10 @@ struct Close {
 /// Ask discovery for a fresh listing.
 struct Rediscover {};
 
-struct Committed {
+/// Commit the stage, report that with Synchronizer::on_committed(), and advance again. It always comes alone.
+struct Commit {
   std::string server;
-  db::Difference difference;
+  db::Stage* stage = nullptr;
 };
 
 /// A subscription has failed, or has been given up.
@@ -57,6 +58,7 @@ struct Lost {
   std::string server;
   std::string cause;
 };
+
 /// The state, the server or the reason has changed.
 struct Announce {
   Status status;
@@ -67,6 +69,6 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, Committed, Lost, Announce, Log>;
+using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, Commit, Lost, Announce, Log>;
 
 }  // namespace ifmap_v1::sync

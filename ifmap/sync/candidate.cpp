@@ -1,5 +1,6 @@
 #include "ifmap/sync/candidate.hpp"
 
+#include "base/invariant.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 
 namespace ifmap_v1::sync {
@@ -11,14 +12,14 @@ void Candidate::on_entries(std::span<const Entry> entries) {
 }
 
 void Candidate::on_entry(const Entry& entry) {
-  if (!excess_.empty()) return;
+  if (!broken_limit_.empty()) return;
   changes_.apply(entry, replica_);
   const auto [memory, fullest_bag] = stage().usage();
   const Limits& limits = policy_->limits;
   if (memory > limits.max_stage_memory)
-    excess_ = protocol::over_limit("what it has sent is", "max-stage-memory", limits.max_stage_memory);
+    broken_limit_ = protocol::over_limit("what it has sent is", "max-stage-memory", limits.max_stage_memory);
   if (fullest_bag > limits.max_bag_values)
-    excess_ = protocol::over_limit("an item is", "max-bag-values", limits.max_bag_values);
+    broken_limit_ = protocol::over_limit("an item is", "max-bag-values", limits.max_bag_values);
 }
 
 void Candidate::on_reply_end(TimePoint now) {
@@ -67,10 +68,8 @@ bool Candidate::is_settled(TimePoint now) const {
   return !reading || clock().has_reached(*reading, now);
 }
 
-Duration Candidate::note_held(TimePoint now) {
-  std::optional<Duration>& since = wait_.value().held_since;
-  if (!since) since = clock().reading(now);
-  return *since;
+Duration Candidate::held_since(TimePoint now) const {
+  return wait_.value().held_since.value_or(clock().reading(now));
 }
 
 void Candidate::confirm_without_marker() {
@@ -78,10 +77,14 @@ void Candidate::confirm_without_marker() {
   replica_.marker.stop_expecting();
 }
 
-std::optional<db::Difference> Candidate::commit(std::chrono::milliseconds patience) {
-  const std::optional<db::Difference> difference = replica_.stage.commit(patience);
-  if (difference) is_source_ = wait_.value().is_over = true;
-  return difference;
+db::Stage& Candidate::stage_to_commit() {
+  invariant(is_whole(), "only whole replies are committed");
+  return replica_.stage;
+}
+
+void Candidate::on_committed() {
+  wait_.value().is_over = true;
+  role_ = Role::source;
 }
 
 std::optional<Position> Candidate::take_position() {

@@ -9,6 +9,7 @@
 #include "ifmap/sync/listening_clock.hpp"
 #include "ifmap/sync/policy.hpp"
 #include "ifmap/sync/position.hpp"
+#include "ifmap/sync/role.hpp"
 #include "ifmap/sync/settling.hpp"
 
 namespace ifmap_v1::sync {
@@ -22,13 +23,13 @@ class Candidate {
 
   void on_entries(std::span<const Entry> entries);
   /// Which limit its stage has passed, if any. It then takes no more entries, and is never whole again.
-  [[nodiscard]] const std::string& excess() const { return excess_; }
+  [[nodiscard]] const std::string& broken_limit() const { return broken_limit_; }
   /// Call it at the end of the snapshot, and of every later reply.
   void on_reply_end(TimePoint now);
   void on_answer(const ProbeAnswer& answer, TimePoint now);
 
   /// Only then may it be judged or committed: the snapshot is here and no reply is half read.
-  [[nodiscard]] bool is_whole() const { return has_snapshot() && !is_reading_ && excess_.empty(); }
+  [[nodiscard]] bool is_whole() const { return has_snapshot() && !is_reading_ && broken_limit_.empty(); }
   [[nodiscard]] bool is_reading() const { return is_reading_; }
   [[nodiscard]] bool has_snapshot() const { return wait_.has_value(); }
 
@@ -37,7 +38,7 @@ class Candidate {
   void set_slow(bool is_slow) { is_slow_ = is_slow; }
 
   /// Whether the graph is deeper than its server lets a subscription reach.
-  [[nodiscard]] bool is_too_shallow() const { return is_too_shallow_ && !is_source_; }
+  [[nodiscard]] bool is_too_shallow() const { return is_too_shallow_ && role_ != Role::source; }
   void set_too_shallow() { is_too_shallow_ = true; }
 
   [[nodiscard]] const std::string& server() const { return server_; }
@@ -58,16 +59,17 @@ class Candidate {
   /// When it counts as settled, if nothing more happens. Nothing if there is nothing to wait for.
   [[nodiscard]] std::optional<Duration> settled_at() const;
   [[nodiscard]] bool is_settled(TimePoint now) const;
-  /// When it was first held for a mass delete, which is now if it has not been yet.
-  Duration note_held(TimePoint now);
+  /// When its hold time began, which is now if it has not yet.
+  [[nodiscard]] Duration held_since(TimePoint now) const;
+  void start_hold_time(TimePoint now) { wait_.value().held_since = held_since(now); }
 
   /// Having settled once, or having been released, confirms a server until it is purged.
   [[nodiscard]] bool needs_no_marker() const { return needs_no_marker_; }
   void confirm_without_marker();
 
-  /// Whether the graph last came from this session.
-  [[nodiscard]] bool is_source() const { return is_source_; }
-  std::optional<db::Difference> commit(std::chrono::milliseconds patience);
+  [[nodiscard]] Role role() const { return role_; }
+  [[nodiscard]] db::Stage& stage_to_commit();
+  void on_committed();
   /// Where its valid marker puts it, with the changes that it has received since the last call.
   std::optional<Position> take_position();
 
@@ -89,12 +91,12 @@ class Candidate {
   protocol::Replica replica_;
   ChangeTracker changes_;
   std::optional<Wait> wait_;
-  std::string excess_;
+  std::string broken_limit_;
+  Role role_ = Role::contender;
   bool is_reading_ = false;
   bool is_slow_ = false;
   bool is_too_shallow_ = false;
   bool needs_no_marker_ = false;
-  bool is_source_ = false;
   std::uint64_t purges_seen_ = 0;
 };
 

@@ -48,6 +48,9 @@ class EmbeddedServers {
     if (const auto found = known_.find(server); found != known_.end()) found->second.backoff.reset();
   }
 
+  /// The test gets a pair of which the server is the first.
+  void forget_if(auto is_forgotten) { std::erase_if(known_, is_forgotten); }
+
  private:
   struct Known {
     Backoff backoff;

@@ -9,7 +9,7 @@ namespace {
 
 /// For a candidate at the floor's own generation.
 bool may_undo_changes(const Candidate& candidate, const Position& floor) {
-  if (candidate.is_source()) return false;
+  if (candidate.role() == Role::source) return false;
   const bool is_same_server = candidate.server() == floor.server;
   if (is_same_server && floor.marked_at && floor.marked_at == candidate.marker().marked_at()) return false;
   if (floor.changes.may_be_undone_by(candidate.stage())) return true;

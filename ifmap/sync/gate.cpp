@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "base/invariant.hpp"
+
 namespace ifmap_v1::sync {
 namespace {
 
@@ -22,17 +26,28 @@ std::string what_settling_needs(const Candidate& candidate) {
 
 }  // namespace
 
-Verdict Gate::judge(Candidate& candidate, std::span<const Candidate* const> witnesses, TimePoint now) {
-  if (policy_->end_of_rib == EndOfRib::none) return open("none");
+Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
+  invariant(candidate.is_whole(), "only whole replies are judged");
+  if (policy_->end_of_rib == EndOfRib::none) return {open("none")};
 
-  Verdict confirmation = confirm(candidate, witnesses, now);
-  if (confirmation.state != State::synced) return confirmation;
+  Judgement judgement = confirm(candidate, witnesses, now);
+  if (judgement.verdict.state != State::synced) return judgement;
 
-  if (candidate.is_too_shallow() && candidate.missing() > 0)
-    return waiting_for("another server", "the graph is deeper than it lets a subscription reach");
-  if (auto behind = floors_.objection(candidate))
-    return {.state = State::waiting, .reason = std::move(*behind), .releasable = true};
-  return hold(candidate, witnesses, now).value_or(confirmation);
+  if (candidate.is_too_shallow() && candidate.missing() > 0) {
+    judgement.verdict =
+        waiting_for("another server", "the graph is deeper than it lets a subscription reach");
+  } else if (std::optional<std::string> behind = floors_.objection(candidate)) {
+    judgement.verdict = {.state = State::waiting, .reason = std::move(*behind), .releasable = true};
+  } else if (policy_->holds_are_on()) {
+    return hold(std::move(judgement), candidate, witnesses, now);
+  }
+  return judgement;
+}
+
+void Gate::remember(const Findings& findings, Candidate& candidate, TimePoint now) {
+  if (findings.has_settled) candidate.confirm_without_marker();
+  if (findings.is_mass_delete && !holding_since_) holding_since_ = now;
+  if (findings.awaits_hold_time) candidate.start_hold_time(now);
 }
 
 Verdict Gate::release(const Candidate& candidate) const {
@@ -40,40 +55,40 @@ Verdict Gate::release(const Candidate& candidate) const {
   return open(policy_->end_of_rib == EndOfRib::quiet ? "quiet" : "release");
 }
 
-Verdict Gate::confirm(Candidate& candidate, std::span<const Candidate* const> witnesses,
-                      TimePoint now) const {
-  if (candidate.marker().standing() == Standing::valid) return open("marker");
+Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
+  const protocol::MarkerWatch& marker = candidate.marker();
+  if (marker.standing() == Standing::valid) return {open("marker")};
+  if (marker.is_expected()) return {waiting_for("a new marker", marker.objection())};
+  if (candidate.needs_no_marker()) return {release(candidate)};
+  if (policy_->end_of_rib == EndOfRib::quiet) return confirm_by_silence(candidate, witnesses, now);
+
+  if (marker.standing() == Standing::outdated) return {waiting_for("a new marker", marker.objection())};
+  return {
+      waiting_for("a marker", marker.objection() +
+                                  (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
+                                  "; if the publisher sets none, use end-of-rib mode quiet")};
+}
+
+Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
   const std::string objection = candidate.marker().objection();
-  if (candidate.marker().is_expected()) return waiting_for("a new marker", objection);
-  if (candidate.needs_no_marker()) return release(candidate);
-
-  if (policy_->end_of_rib == EndOfRib::marker) {
-    if (candidate.marker().standing() == Standing::outdated) return waiting_for("a new marker", objection);
-    return waiting_for("a marker",
-                       objection + (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
-                           "; if the publisher sets none, use end-of-rib mode quiet");
-  }
-
-  if (candidate.is_bare_root()) return waiting_for("a refill", objection + ", and nothing but a bare root");
+  if (candidate.is_bare_root()) return {waiting_for("a refill", objection + ", and nothing but a bare root")};
   // Silence is weak evidence that an item is gone, and another server that has it is strong evidence against.
   const auto lacks_less = [&](const Candidate* other) {
     return !other->marker().is_expected() && !other->marker().marker() && !other->is_bare_root() &&
            !other->needs_no_marker() && has_more(*other, candidate);
   };
   if (std::ranges::any_of(witnesses, lacks_less))
-    return waiting_for("its settling", objection + "; another server lacks less");
+    return {waiting_for("its settling", objection + "; another server lacks less")};
   // A slow server has not failed, and may be about to show that it has what this one lacks.
   if (candidate.missing() > 0 && std::ranges::any_of(witnesses, &Candidate::is_slow)) {
     const Duration patience = candidate.settling().last_return() + policy_->refill_period;
     if (!candidate.clock().has_reached(patience, now))
-      return {State::waiting, objection + "; waiting for a slow server that may lack less", patience};
+      return {{State::waiting, objection + "; waiting for a slow server that may lack less", patience}};
   }
-  if (!candidate.is_settled(now)) {
-    return {State::waiting, objection + "; waiting for " + what_settling_needs(candidate),
-            candidate.settled_at()};
-  }
-  candidate.confirm_without_marker();
-  return open("quiet");
+  if (!candidate.is_settled(now))
+    return {{State::waiting, objection + "; waiting for " + what_settling_needs(candidate),
+             candidate.settled_at()}};
+  return {open("quiet"), {.has_settled = true}};
 }
 
 /// For a wait that no clock ends.
@@ -82,51 +97,55 @@ Verdict Gate::waiting_for(std::string_view remedy, std::string reason) const {
   return {.state = State::waiting, .reason = std::move(reason), .releasable = true};
 }
 
-std::optional<Verdict> Gate::hold(Candidate& candidate, std::span<const Candidate* const> witnesses,
-                                  TimePoint now) {
-  if (!policy_->holds_are_on()) return std::nullopt;
-  // Not during a hold, or the window itself would end it.
-  if (!is_holding_) recent_deletes_.forget_old(now);
+Judgement Gate::hold(Judgement confirmed, const Candidate& candidate, Witnesses witnesses,
+                     TimePoint now) const {
+  Findings& findings = confirmed.findings;
   const bool empties = empties_the_graph(candidate);
-  const bool is_mass_delete = empties || is_too_many(candidate.missing(), candidate.visible_items());
-  is_holding_ = is_holding_ || is_mass_delete;
-  if (!is_holding_) return std::nullopt;
+  findings.is_mass_delete = empties || is_too_many(candidate.missing(), candidate.visible_items(), now);
+  const auto held_for = [&](std::string_view remedies, std::optional<Duration> ends_at = {}) {
+    return Judgement{
+        {State::held, fmt::format("{}; waiting for {}", describe_mass_delete(candidate, now), remedies),
+         ends_at, true},
+        findings};
+  };
 
-  Verdict held{.state = State::held, .reason = describe_mass_delete(candidate), .releasable = true};
-  if (empties) {
-    held.reason += "a refill or a release, because only a bare root is left";
-  } else if (!is_mass_delete) {
+  if (empties) return held_for("a refill or a release, because only a bare root is left");
+  if (!findings.is_mass_delete) {
     // A refill that has brought the share under the limit is not thereby complete.
-    if (candidate.is_settled(now)) return std::nullopt;
-    held.ends_at = candidate.settled_at();
-    held.reason += "the server to settle, or a release";
-  } else if (candidate.marker().marker()) {
-    const auto agrees = [&](const Candidate* other) {
-      return is_trusted_witness(*other, now) && other->stage().misses_the_same(candidate.stage());
-    };
-    if (is_trusted_witness(candidate, now) && std::ranges::any_of(witnesses, agrees)) return std::nullopt;
-    held.ends_at =
-        std::max(candidate.note_held(now), candidate.settling().last_return()) + policy_->hold_time;
-    if (candidate.clock().has_reached(*held.ends_at, now)) return std::nullopt;
-    held.reason += "a refill, a second server that agrees, the hold time or a release";
-  } else {
-    held.reason += "a refill or a release";
+    if (!holding_since_ || candidate.is_settled(now)) return confirmed;
+    return held_for("the server to settle, or a release", candidate.settled_at());
   }
-  return held;
+  if (!candidate.marker().marker()) return held_for("a refill or a release");
+
+  const auto agrees = [&](const Candidate* other) {
+    return is_trusted_witness(*other, now) && other->stage().misses_the_same(candidate.stage());
+  };
+  if (is_trusted_witness(candidate, now) && std::ranges::any_of(witnesses, agrees)) return confirmed;
+  findings.awaits_hold_time = true;
+  const Duration ends_at =
+      std::max(candidate.held_since(now), candidate.settling().last_return()) + policy_->hold_time;
+  if (candidate.clock().has_reached(ends_at, now)) return confirmed;
+  return held_for("a refill, a second server that agrees, the hold time or a release", ends_at);
+}
+
+/// The window stands still during a hold, or its own passing would end the hold.
+std::size_t Gate::recent_deletes(TimePoint now) const {
+  return recent_deletes_.count_at(holding_since_.value_or(now));
 }
 
 /// Together with the deletes of the window, and of the items that there were before those.
-bool Gate::is_too_many(std::size_t deletes, std::size_t items) const {
-  const std::size_t recent = recent_deletes_.count();
-  return deletes > 0 && policy_->is_too_many(deletes + recent, items + recent);
+bool Gate::is_too_many(std::size_t deletes, std::size_t items, TimePoint now) const {
+  if (deletes == 0) return false;
+  const std::size_t recent = recent_deletes(now);
+  return policy_->is_too_many(deletes + recent, items + recent);
 }
 
-std::string Gate::describe_mass_delete(const Candidate& candidate) const {
-  std::string text = "mass delete: it would delete " + std::to_string(candidate.missing()) + " of " +
-                     std::to_string(candidate.visible_items()) + " items";
-  if (recent_deletes_.count() > 0)
-    text += ", after " + std::to_string(recent_deletes_.count()) + " within the delete window";
-  return text + "; waiting for ";
+std::string Gate::describe_mass_delete(const Candidate& candidate, TimePoint now) const {
+  std::string text = fmt::format("mass delete: it would delete {} of {} items", candidate.missing(),
+                                 candidate.visible_items());
+  if (const std::size_t recent = recent_deletes(now); recent > 0)
+    text += fmt::format(", after {} within the delete window", recent);
+  return text;
 }
 
 bool Gate::empties_the_graph(const Candidate& candidate) const {
@@ -143,18 +162,23 @@ void Gate::resume(const std::optional<Position>& position, bool is_bare_root) {
   if (position) floors_.move_to(*position);
 }
 
+void Gate::committed_without_details(const std::optional<Marker>& marker, bool is_bare_root) {
+  floors_.lose_track();
+  resume(marker && marker->generation ? std::optional{Position{*marker}} : std::nullopt, is_bare_root);
+}
+
 void Gate::committed(Candidate& candidate, const db::Difference& difference, bool was_released,
                      TimePoint now) {
-  is_holding_ = false;
   graph_is_bare_ = candidate.is_bare_root();
 
   // A mass delete that has been believed must not hold back the next small one.
   const std::size_t items_before = candidate.stage().size() - difference.added + difference.deleted;
-  if (is_too_many(difference.deleted, items_before)) {
+  if (is_too_many(difference.deleted, items_before, now)) {
     recent_deletes_.clear();
   } else if (policy_->holds_are_on()) {
     recent_deletes_.add(difference.deleted, now);
   }
+  holding_since_.reset();
 
   std::optional<Position> position = candidate.take_position();
   if (was_released && position) floors_.forget(position->marker.database);

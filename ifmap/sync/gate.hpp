@@ -3,19 +3,23 @@
 #include <span>
 #include <string>
 
-#include "ifmap/status.hpp"
 #include "ifmap/sync/candidate.hpp"
 #include "ifmap/sync/floors.hpp"
 #include "ifmap/sync/recent_deletes.hpp"
+#include "ifmap/sync/verdict.hpp"
 
 namespace ifmap_v1::sync {
 
-struct Verdict {
-  State state = State::waiting;  ///< `synced` means that the gate is open.
-  std::string reason;
-  /// When the verdict will change by itself, as a reading of the candidate's clock.
-  std::optional<Duration> ends_at = {};
-  bool releasable = false;
+/// What the gate has seen on its way to a verdict, and what later verdicts depend on.
+struct Findings {
+  bool has_settled = false;  ///< With no marker.
+  bool is_mass_delete = false;
+  bool awaits_hold_time = false;
+};
+
+struct Judgement {
+  Verdict verdict;
+  Findings findings = {};
 };
 
 /// Decides whether a stage may become the graph: it must be confirmed, not behind and not held. It keeps what
@@ -24,14 +28,21 @@ class Gate {
  public:
   explicit Gate(const Policy& policy) : policy_{&policy}, recent_deletes_{policy.delete_window} {}
 
-  /// `candidate` must be whole. `witnesses` are all the others. Judging may begin a hold.
-  Verdict judge(Candidate& candidate, std::span<const Candidate* const> witnesses, TimePoint now);
+  using Witnesses = std::span<const Candidate* const>;
+
+  /// `candidate` must be whole. `witnesses` are all the others.
+  [[nodiscard]] Judgement judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
+  /// For a judgement that is acted on. It may begin a hold.
+  void remember(const Findings& findings, Candidate& candidate, TimePoint now);
 
   /// The operator has released the candidate: the gate is open for it, whatever it was waiting for.
   [[nodiscard]] Verdict release(const Candidate& candidate) const;
 
   /// Call it after every commit, also one that changed nothing.
   void committed(Candidate& candidate, const db::Difference& difference, bool was_released, TimePoint now);
+
+  /// In place of committed(), if that has thrown.
+  void committed_without_details(const std::optional<Marker>& marker, bool is_bare_root);
 
   /// The graph has been filled from a cache, and is protected as if it had been committed.
   void resume(const std::optional<Position>& position, bool is_bare_root);
@@ -41,20 +52,23 @@ class Gate {
   [[nodiscard]] bool may_accept(const Marker& marker) const { return !floors_.is_below(marker); }
 
  private:
-  [[nodiscard]] Verdict confirm(Candidate& candidate, std::span<const Candidate* const> witnesses,
-                                TimePoint now) const;
-  [[nodiscard]] std::optional<Verdict> hold(Candidate& candidate, std::span<const Candidate* const> witnesses,
-                                            TimePoint now);
+  [[nodiscard]] Judgement confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
+  [[nodiscard]] Judgement confirm_by_silence(const Candidate& candidate, Witnesses witnesses,
+                                             TimePoint now) const;
+  /// For a candidate that `confirmed` would let through.
+  [[nodiscard]] Judgement hold(Judgement confirmed, const Candidate& candidate, Witnesses witnesses,
+                               TimePoint now) const;
   [[nodiscard]] Verdict waiting_for(std::string_view remedy, std::string reason) const;
-  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items) const;
-  [[nodiscard]] std::string describe_mass_delete(const Candidate& candidate) const;
+  [[nodiscard]] std::size_t recent_deletes(TimePoint now) const;
+  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items, TimePoint now) const;
+  [[nodiscard]] std::string describe_mass_delete(const Candidate& candidate, TimePoint now) const;
   [[nodiscard]] bool empties_the_graph(const Candidate& candidate) const;
   [[nodiscard]] bool is_trusted_witness(const Candidate& candidate, TimePoint now) const;
 
   const Policy* policy_;
   Floors floors_;
   RecentDeletes recent_deletes_;
-  bool is_holding_ = false;
+  std::optional<TimePoint> holding_since_;  ///< A hold lasts until a commit, whichever sessions come and go.
   bool graph_is_bare_ = true;
 };
 

@@ -1,54 +1,45 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "base/time.hpp"
-#include "ifmap/marker.hpp"
-#include "ifmap/sync/actions.hpp"
+#include "ifmap/sync/gate.hpp"
+#include "ifmap/sync/servers.hpp"
 
 namespace ifmap_v1::sync {
 
-/// What is known of the servers that we have no subscription to: their markers, read now and then.
+/// Reads the markers of the servers that we have no subscription to, and finds those that are worth one.
 class MarkerSurvey {
  public:
   struct Finding {
+    std::string server;
     std::optional<Marker> marker;  ///< Nothing if it has no valid one, or did not answer.
     TimePoint at;
   };
 
-  void begin(SessionId id, const std::string& server) { asking_[server] = id; }
+  explicit MarkerSurvey(const Servers& servers) : servers_{&servers} {}
 
+  /// Asks each listed server that has no session, once every `interval`.
+  void ask_when_due(const Sessions& sessions, Duration interval, TimePoint now, Agenda& agenda);
   /// Returns whom the question was put to, unless it has been forgotten.
-  std::optional<std::string> end(SessionId id, std::optional<Marker> marker, TimePoint now) {
-    const auto asked = std::ranges::find_if(asking_, [id](const auto& entry) { return entry.second == id; });
-    if (asked == asking_.end()) return std::nullopt;
-    findings_[asked->first] = {std::move(marker), now};
-    return std::move(asking_.extract(asked).key());
-  }
+  std::optional<std::string> on_answer(SessionId id, std::optional<Marker> marker, TimePoint now);
 
-  /// Forgets the server. Returns the question that is under way, if there is one.
-  std::optional<SessionId> forget(const std::string& server) {
-    findings_.erase(server);
-    const auto node = asking_.extract(server);
-    return node ? std::optional{node.mapped()} : std::nullopt;
-  }
-
+  /// Forgets the server, and ends the question to it, if one is under way.
+  void forget(const std::string& server, Agenda& agenda);
   void forget_findings() { findings_.clear(); }
+  void forget_dropped_servers();
 
-  /// When to ask the server, if it is asked every `interval`. Never while a question is under way.
-  [[nodiscard]] Deadline due(const std::string& server, Duration interval) const {
-    if (asking_.contains(server)) return std::nullopt;
-    const auto found = findings_.find(server);
-    return found == findings_.end() ? TimePoint::min() : found->second.at + interval;
-  }
-
-  [[nodiscard]] const std::map<std::string, Finding>& findings() const { return findings_; }
+  [[nodiscard]] bool has_heard_from(const std::string& server) const { return findings_.contains(server); }
+  // Each returns null if there is none.
+  [[nodiscard]] const Finding* one_ahead_of(const Marker& ours) const;
+  [[nodiscard]] const Finding* one_acceptable_to(const Gate& gate) const;
 
  private:
+  template <class Test>
+  [[nodiscard]] const Finding* first_with_a_marker(Test passes) const;
+
+  const Servers* servers_;
   std::map<std::string, SessionId> asking_;
   std::map<std::string, Finding> findings_;
 };

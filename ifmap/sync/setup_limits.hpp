@@ -31,6 +31,9 @@ class SetupLimits {
     if (time < usual_) lengthened_.erase(server);
   }
 
+  /// The test gets a pair of which the server is the first.
+  void forget_if(auto is_forgotten) { std::erase_if(lengthened_, is_forgotten); }
+
  private:
   Duration usual_;
   std::map<std::string, Duration> lengthened_;

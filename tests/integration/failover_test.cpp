@@ -252,38 +252,23 @@ TEST(Client, LocalItemsFromAnotherThreadSurviveEveryAudit) {
   EXPECT_EQ(client->graph().read().counts().items(), 295 + added.get());
 }
 
-TEST(Client, AViewThatIsKeptOpenDelaysOnlyTheCommit) {
-  mock::Server a;
-  fill(a, generate(100));
-  ClientOptions options = options_for({&a});
-  options.probe_interval = 10ms;
-  WatchedClient client{options};
-  ASSERT_TRUE(client.reaches(State::synced, a));
-  {
-    const db::View view = client->graph().read();
-    a.publish(std::vector{generate(101).back()});
-    ASSERT_TRUE(client.reaches(State::waiting, a, "view"));
-    const std::size_t probes = a.counters().probes;
-    EXPECT_TRUE(a.wait_until([&](const mock::Counters& now) { return now.probes > probes + 2; }, patience));
-    EXPECT_EQ(view.counts().items(), 100U);
-  }
-  EXPECT_TRUE(client.comes_to_hold(generate(101)));
-}
-
-TEST(Client, AViewThatWasOnceInTheWayDoesNotPreventAFailover) {
+TEST(Client, AViewThatIsKeptOpenDelaysNeitherACommitNorAFailover) {
   mock::Server a;
   mock::Server b;
   fill(a, generate(100));
-  fill(b, generate(100));
+  fill(b, generate(102));
   WatchedClient client{options_for({&a, &b})};
   ASSERT_TRUE(client.reaches(State::synced, a));
-  {
-    const db::View view = client->graph().read();
-    a.publish(std::vector{generate(101).back()});
-    ASSERT_TRUE(client.reaches(State::waiting, a, "view"));
-    a.withdraw_marker();
-  }
-  EXPECT_TRUE(client.reaches(State::synced, b));
+  const auto comes_to_hold = [&](std::size_t items) {
+    return std::async(std::launch::async, [&] { return client.comes_to_hold(generate(items)); }).get();
+  };
+  const db::View view = client->graph().read();
+  a.publish(std::vector{generate(101).back()});
+  EXPECT_TRUE(comes_to_hold(101));
+  a.stop();
+  EXPECT_TRUE(comes_to_hold(102));
+  EXPECT_EQ(view.counts().items(), 100U);
+  EXPECT_GT(client->graph().pinned_memory(), 0U);
 }
 
 TEST(Client, StopsInEveryStateWithoutWaitingForATimeout) {

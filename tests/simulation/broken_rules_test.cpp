@@ -86,12 +86,10 @@ class MisreportsACommit final : public Subject {
  public:
   using Subject::Subject;
 
-  std::vector<sync::Action> advance(TimePoint now) override {
-    std::vector<sync::Action> actions = Subject::advance(now);
-    for (sync::Action& action : actions) {
-      if (auto* commit = std::get_if<sync::Committed>(&action)) commit->difference.changed = 0;
-    }
-    return actions;
+  db::Difference commit(const sync::Commit& action, TimePoint now) override {
+    db::Difference difference = Subject::commit(action, now);
+    difference.changed = 0;
+    return difference;
   }
 };
 
@@ -145,6 +143,7 @@ class TakesAHungServerForASilentOne final : public Subject {
       const auto* probe = std::get_if<sync::Probe>(&actions[index]);
       if (probe == nullptr) continue;
       on_answer(probe->id, {now}, now);
+      if (std::holds_alternative<sync::Commit>(actions.back())) continue;
       std::ranges::move(Subject::advance(now), std::back_inserter(actions));
     }
     return actions;

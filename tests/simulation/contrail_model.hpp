@@ -59,8 +59,10 @@ class ContrailModel final : public Subject {
       has_news_ = true;
     }
     if (!std::exchange(has_news_, false)) return {};
-    return {sync::Committed{server_, {}}};
+    return {sync::Commit{server_}};
   }
+
+  db::Difference commit(const sync::Commit& /*action*/, TimePoint /*now*/) override { return {}; }
 
   [[nodiscard]] Deadline deadline() const override { return earliest(connect_at_, audit_at_); }
   [[nodiscard]] Contents contents() const override { return graph_; }

@@ -11,7 +11,10 @@ constexpr Duration blind_spot = 5500ms;
 std::size_t Referee::play(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) script_.run(line);
   world_.run_for(script_.options().hold_time + script_.options().refill_period + 200s);
-  if (rules_.are_checked) check_convergence();
+  if (rules_.are_checked) {
+    check_convergence();
+    check_old_view();
+  }
   return false_deletes_;
 }
 
@@ -87,6 +90,7 @@ void Referee::on_commit(const std::string& server, db::Difference reported) {
     if (is_deleted && world_.truth()[item] != Contents::absent) ++false_deletes_;
   }
   visible_ = std::move(after);
+  if (rules_.are_checked && commits_++ % 4 == 0) check_old_view();
   newest_seen_ = std::max(newest_seen_, visible_.end());
   session.is_source = true;
   session.lacks_much_since.reset();
@@ -123,6 +127,12 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   const bool is_at_once = session.lacks_much_since > session.attended - script_.options().quiet_period;
   require(!is_mass_delete(after) || (marker && !is_at_once),
           "Hold: it committed a mass delete without waiting");
+}
+
+void Referee::check_old_view() {
+  require(!old_view_ || Subject::contents_of(*old_view_) == in_old_view_, "G1: an open view has changed");
+  old_view_ = world_.subject().open_view();
+  in_old_view_ = visible_;
 }
 
 /// Of a server that only its silence confirms.

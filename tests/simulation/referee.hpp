@@ -62,6 +62,7 @@ class Referee final : public Observer {
   void check_quiet_wait(const std::string& name, const Contents& after) const;
   void check_history(const Contents& after) const;
   [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
+  void check_old_view();
   void check_convergence();
   [[nodiscard]] db::Difference difference_to(const Contents& after) const;
   [[nodiscard]] bool is_mass_delete(const Contents& after) const;
@@ -72,6 +73,9 @@ class Referee final : public Observer {
   Script script_;
 
   Contents visible_;
+  std::size_t commits_ = 0;
+  std::unique_ptr<db::View> old_view_;  ///< The application keeps one open across several commits.
+  Contents in_old_view_;
   ItemNumber newest_seen_ = root_item;
   std::optional<std::uint64_t> generation_;
   /// Whether a commit at that generation has gone by a snapshot's timestamps, and whether those lied.

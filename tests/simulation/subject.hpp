@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <future>
 #include <memory>
 
 #include "ifmap/sync/synchronizer.hpp"
@@ -35,6 +36,11 @@ class Subject {
     core_.on_setup_timeout(id, error, now);
   }
   virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
+  virtual db::Difference commit(const sync::Commit& action, TimePoint now) {
+    const db::Difference difference = action.stage->commit().value();
+    core_.on_committed(difference, now);
+    return difference;
+  }
   [[nodiscard]] virtual Deadline deadline() const { return core_.deadline(); }
 
   [[nodiscard]] sync::Synchronizer& core() { return core_; }
@@ -42,9 +48,17 @@ class Subject {
   [[nodiscard]] std::size_t size() const { return graph_.read().counts().items(); }
 
   /// Read back through the public view.
-  [[nodiscard]] virtual Contents contents() const {
+  [[nodiscard]] virtual Contents contents() const { return contents_of(graph_.read()); }
+
+  /// On another thread, because all views of this one would show its state.
+  [[nodiscard]] std::unique_ptr<db::View> open_view() const {
+    return std::async(std::launch::async,
+                      [this] { return std::unique_ptr<db::View>{new db::View{graph_.read()}}; })
+        .get();
+  }
+
+  static Contents contents_of(const db::View& view) {
     Contents read;
-    const db::View view = graph_.read();
     const std::optional<db::Node> root = view.find("config-root", "root");
     if (!root) return read;
     const auto number = [](std::string_view text) {

@@ -179,7 +179,11 @@ void World::fail(SessionId id, Cause cause, const std::string& message) {
 }
 
 void World::decide() {
-  for (const sync::Action& action : subject_->advance(now_)) perform(action);
+  for (bool has_committed = true; has_committed;) {
+    const std::vector<sync::Action> actions = subject_->advance(now_);
+    for (const sync::Action& action : actions) perform(action);
+    has_committed = !actions.empty() && std::holds_alternative<sync::Commit>(actions.back());
+  }
   observer_->on_step(subject_->status());
 }
 
@@ -193,8 +197,8 @@ void World::perform(const sync::Action& action) {
     connect(subscribe->id, subscribe->server, true, subscribe->setup_limit);
   if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false, {});
   if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
-  if (const auto* commit = std::get_if<sync::Committed>(&action))
-    observer_->on_commit(commit->server, commit->difference);
+  if (const auto* commit = std::get_if<sync::Commit>(&action))
+    observer_->on_commit(commit->server, subject_->commit(*commit, now_));
   if (const auto* close = std::get_if<sync::Close>(&action)) {
     const auto closed = connections_.extract(close->id);
     if (closed && closed.mapped().is_subscription) observer_->on_end(closed.mapped().server, false);

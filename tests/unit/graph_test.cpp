@@ -112,18 +112,6 @@ TEST(Stage, IsOutOfDateOnceAnotherHasCommitted) {
   EXPECT_THROW(overtaken.commit(), std::logic_error);
 }
 
-TEST(Stage, ACommitThatFindsAViewOpenChangesNothingAndCanBeRepeated) {
-  db::Graph graph;
-  db::Stage stage{graph};
-  stage.update(property("n:a", "p"));
-  {
-    const db::View open = graph.read();
-    EXPECT_FALSE(stage.commit(1ms));
-    EXPECT_EQ(std::async([&] { return graph.read().counts(); }).get(), Counts{});
-  }
-  EXPECT_EQ(stage.commit(1ms), (Difference{.added = 1}));
-}
-
 TEST(View, BusyNestedReadersSeeWholeCommitsAndDoNotStarveTheWriter) {
   db::Graph graph;
   std::atomic<bool> done = false;

@@ -97,9 +97,14 @@ TEST_F(LocalItems, MayBeTakenBackByWhatADroppedFeedHadCaptured) {
   EXPECT_EQ(seen(), Items{});
 }
 
-TEST_F(LocalItems, AreRefusedUnderAViewRatherThanDeadlocking) {
-  const db::View view = graph().read();
-  EXPECT_THROW(local().add(hosts(db::Uuid{})), std::logic_error);
+TEST_F(LocalItems, AreTakenUnderAViewAndShowOnceItIsClosed) {
+  {
+    const db::View view = graph().read();
+    local().add(hosts(db::NodeId{"vm", "web"}));
+    EXPECT_EQ(seen().size(), 1U);
+    EXPECT_EQ(graph().read().counts().links, 0U);
+  }
+  EXPECT_EQ(graph().read().counts().links, 1U);
 }
 
 }  // namespace

@@ -18,7 +18,12 @@ TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
 
   const auto state_after_a_probe = [&](seconds time, bool has_unread) {
     synchronizer.on_answer(id, {start + time, has_unread}, start + time);
-    synchronizer.advance(start + time);
+    for (const sync::Action& action : synchronizer.advance(start + time)) {
+      const auto* commit = std::get_if<sync::Commit>(&action);
+      if (commit == nullptr) continue;
+      synchronizer.on_committed(commit->stage->commit().value(), start + time);
+      synchronizer.advance(start + time);
+    }
     return synchronizer.status().state;
   };
   EXPECT_EQ(state_after_a_probe(seconds{0}, false), State::synced);

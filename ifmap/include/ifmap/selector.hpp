@@ -23,8 +23,9 @@ struct Selector {
   [[nodiscard]] bool is_everything() const { return types.empty() && name.empty() && around.empty(); }
 };
 
-/// As Graph::subscribe(). What enters the selection is added, and what leaves it is deleted. The graph must
-/// stay where it is while the feed lives.
-db::Feed subscribe(const db::Graph& graph, Selector selector, db::OnChanges on_changes);
+/// As Graph::subscribe(). What enters the selection is added, and what leaves it is deleted.
+/// `most_per_call` is as in db::Filter.
+db::Feed subscribe(const db::Graph& graph, Selector selector, db::OnChanges on_changes,
+                   std::size_t most_per_call = 0);
 
 }  // namespace ifmap_v1

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -51,6 +52,12 @@ using Changes = std::vector<Change>;
 struct Filter {
   std::vector<std::string> types = {};
   std::vector<std::string> link_types = {};
+  /// Unless it is 0, a larger difference comes in several calls, in order. Use it to keep the first call from
+  /// copying a whole graph, if the consumer can bear to be between two states from one call to the next.
+  std::size_t most_per_call = 0;
+  /// `before` and `after` of an edited node hold only the values that differ, so an edit costs the same
+  /// however many properties the node has.
+  bool only_changed_properties = false;
 };
 
 /// Selects a subgraph: from `start`, follow at each type of node only the listed types of link.

@@ -28,6 +28,7 @@ class [[nodiscard]] Feed {
 
  private:
   friend class Graph;
+  friend struct Access;
   explicit Feed(std::shared_ptr<Subscriber> subscriber);
 
   std::shared_ptr<Subscriber> subscriber_;
@@ -48,6 +49,8 @@ class Graph {
   ~Graph();
 
   [[nodiscard]] View read() const;
+  /// The bytes that are kept only for older states: those of open views, and of feeds that are behind.
+  [[nodiscard]] std::size_t pinned_memory() const;
 
   /// Delivers what the graph holds now, as additions, and then every change. Commits that happen while the
   /// callback is busy are merged, so a slow consumer never delays them and costs bounded memory.
@@ -65,6 +68,7 @@ class Graph {
  private:
   friend class Local;
   friend class Stage;
+  friend struct Access;
   std::unique_ptr<GraphState> state_;
 };
 

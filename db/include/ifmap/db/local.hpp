@@ -24,8 +24,8 @@ struct LocalItem {
 /// They survive every audit, are never missing and are not saved. An item that a server has too shows the
 /// server's value, and goes when both have let it go.
 ///
-/// Any thread may call it, also from a callback. A call waits for the open views, so it throws
-/// std::logic_error if its own thread holds one.
+/// Any thread may call it, also from a callback. A thread that holds a view sees the change once it has
+/// closed all of them. A call that throws has changed nothing.
 class Local {
  public:
   explicit Local(Graph& graph) : graph_{graph.state_.get()} {}

@@ -38,7 +38,8 @@ struct DeletesPage {
 /// readers until it is committed. A new stage has heard nothing, so every visible item starts out missing.
 ///
 /// All stages of a graph are used from one thread at a time. When one commits a change the others are out of
-/// date, and using them throws std::logic_error.
+/// date, and writing to them or committing them throws std::logic_error. So it is with a stage that has lost
+/// items because memory ran out.
 class Stage {
  public:
   explicit Stage(Graph& graph);
@@ -46,7 +47,7 @@ class Stage {
   Stage& operator=(Stage&&) noexcept;
   ~Stage();
 
-  /// A hint that these few dozen items come next, which makes a large graph about twice as fast to stage.
+  /// A hint that these few dozen items come next, which makes a large graph faster to stage.
   void expect(std::span<const Item* const> items) const;
   void update(const Item& item);
   /// Removing what the stage does not hold does nothing.
@@ -83,8 +84,9 @@ class Stage {
   [[nodiscard]] std::size_t awaited() const;
 
   /// Makes the graph equal to the stage in one step, and tells the feeds. The stage can then be used further.
-  /// New views wait while it waits for the open ones. If those outlast `patience` it changes nothing and
-  /// returns nothing.
+  /// If it throws, the graph is as it was.
+  ///
+  /// It waits for no view, so it always returns a value, and `patience` has no effect.
   std::optional<Difference> commit(std::chrono::milliseconds patience = std::chrono::hours{24});
 
  private:

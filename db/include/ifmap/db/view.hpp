@@ -18,6 +18,7 @@ namespace ifmap_v1::db {
 
 class Link;
 class Store;
+struct Access;
 struct GraphState;
 
 /// A handle to a node. It, and every string_view it returns, is valid while its View lives.
@@ -55,6 +56,7 @@ class Node {
  private:
   friend class Link;
   friend class View;
+  friend struct Access;
   Node(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
   [[nodiscard]] std::vector<Value> select(std::string_view path) const;
 
@@ -103,8 +105,10 @@ struct TypeCounts {
   std::map<std::string, std::size_t> links;
 };
 
-/// One consistent state of the graph. Commits wait while a view lives, so keep it short.
-/// A thread may hold several at once. Handles cannot be taken from a temporary view: they would dangle.
+/// One state of the graph, which never changes. It delays no commit, but keeps in memory what later ones
+/// replace. All views that a thread has open at once show the same state.
+///
+/// Handles cannot be taken from a temporary view: they would dangle.
 class View {
  public:
   View(const View&) = delete;
@@ -116,16 +120,15 @@ class View {
   [[nodiscard]] TypeCounts counts_by_type() const;
 
   [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
-  /// The first call builds an index.
   [[nodiscard]] std::optional<Node> find(Uuid uuid) const&;
   /// Every node, sorted by type and name.
   [[nodiscard]] std::vector<Node> nodes() const&;
-  /// The nodes of one type whose names start with `prefix`, sorted by name. The first call builds an index.
+  /// The nodes of one type whose names start with `prefix`, sorted by name.
   [[nodiscard]] std::vector<Node> nodes(std::string_view type, std::string_view prefix = {}) const&;
   /// Every link, sorted by type and ends.
   [[nodiscard]] std::vector<Link> links() const&;
 
-  /// Visits every node in no order, which needs neither a sort nor an index.
+  /// Visits every node in no order, without making a list of them.
   void for_each_node(const std::function<void(Node)>& visit) const;
   /// Visits every value but the local ones: the properties in the order of nodes(), then links().
   void for_each_item(const std::function<void(const Item&)>& visit) const;
@@ -138,10 +141,12 @@ class View {
 
  private:
   friend class Graph;
+  friend struct Access;
   explicit View(GraphState& graph);
 
   GraphState* graph_;
-  std::thread::id reader_;
+  std::uint64_t reader_;
+  const Store* store_;
 };
 
 }  // namespace ifmap_v1::db

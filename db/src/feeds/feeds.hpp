@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "db/src/feeds/offers.hpp"
+#include "db/src/feeds/selection.hpp"
+#include "db/src/feeds/subgraphs.hpp"
+
+namespace ifmap_v1::db {
+
+/// All subscribers of one graph, and what each of them selects. Its caller holds GraphState::writing.
+class Feeds {
+ public:
+  [[nodiscard]] bool empty() const { return filtered_.empty() && subgraphs_.empty(); }
+
+  // Each offers all that is selected in the latest version.
+  void add(Selection selection, const std::shared_ptr<Subscriber>& subscriber, const VersionPtr& latest);
+  void add(Reach reach, const std::shared_ptr<Subscriber>& subscriber, const VersionPtr& latest);
+
+  /// For an edit, which may still fail afterwards.
+  Offers prepare(const Touches& touches, const Store& before, const Store& after);
+  /// For one that has not.
+  void announce(Offers offers, const VersionPtr& before, const VersionPtr& after) noexcept;
+
+ private:
+  struct Filtered {
+    Selection selection;
+    std::shared_ptr<Subscriber> subscriber;
+
+    [[nodiscard]] bool wants(const Touch& touch, const Store& store) const;
+  };
+
+  void forget_ended();
+
+  std::vector<Filtered> filtered_;
+  Subgraphs subgraphs_;
+};
+
+}  // namespace ifmap_v1::db

@@ -1,0 +1,113 @@
+#include "db/src/overlay.hpp"
+
+#include <algorithm>
+
+namespace ifmap_v1::db {
+
+Overlay::Overlay(VersionPtr base) : base_{std::move(base)} {
+  visible().for_each_item([this](Slot item) {
+    if (visible().is_remote(item)) missing_.add(item, visible().type_of(item));
+  });
+}
+
+bool Overlay::would_change(const Item& item) const {
+  const Place place = locate(item);
+  return place.different != no_slot || missing_.contains(place.visible);
+}
+
+void Overlay::update(const Item& item) {
+  const std::string_view value = pack(item.metadata.value, buffer_);
+  const bool is_single = item.metadata.cardinality == Cardinality::single;
+  // The first sync has nothing to compare with, and need not look each item up twice.
+  if (is_single && visible().remote_items() == 0) {
+    different_.put(key_of(item), value);
+    return;
+  }
+  Place place = locate(item);
+  if (is_single) return set_single(place, value);
+  if (!has_bag(place)) start_empty_bag(place);
+  change_bag(place, value, 1);
+  fullest_bag_ = std::max(fullest_bag_, static_cast<std::size_t>(bag_size(place)));
+}
+
+void Overlay::remove(const Item& item) {
+  Place place = locate(item);
+  if (has_bag(place)) {
+    const std::string_view value = pack(item.metadata.value, buffer_);
+    if (count_in_bag(place, value) == 0) return;
+    if (bag_size(place) > 1) return change_bag(place, value, -1);
+  }
+  forget_difference(place);
+  if (place.visible != no_slot) missing_.add(place.visible, visible().type_of(place.visible));
+}
+
+void Overlay::restart(VersionPtr base) noexcept {
+  different_.clear();
+  missing_.clear();
+  changed_ = fullest_bag_ = 0;
+  base_ = std::move(base);
+}
+
+Overlay::Place Overlay::locate(const Item& item) const {
+  const ItemKey key = key_of(item);
+  const Slot found = visible().find(key);
+  return {key, found != no_slot && visible().is_remote(found) ? found : no_slot, different().find(key)};
+}
+
+bool Overlay::has_bag(const Place& place) const {
+  if (place.different != no_slot) return different().is_bag(place.different);
+  return is_visible_bag(place) && !missing_.contains(place.visible);
+}
+
+std::int64_t Overlay::bag_size(const Place& place) const {
+  return (is_visible_bag(place) ? visible().bag(place.visible).size : 0) +
+         (place.different != no_slot ? different().bag(place.different).size : 0);
+}
+
+std::int64_t Overlay::count_in_bag(const Place& place, std::string_view value) const {
+  return (is_visible_bag(place) ? visible().count_in_bag(place.visible, value) : 0) +
+         (place.different != no_slot ? different().count_in_bag(place.different, value) : 0);
+}
+
+void Overlay::set_single(Place& place, std::string_view value) {
+  note_present(place);
+  if (place.visible != no_slot && visible().has_single_value(place.visible, value))
+    return forget_difference(place);
+  note_different(place);
+  different_.put(place.key, value);
+}
+
+/// As a difference, an empty bag takes out all that the visible one has.
+void Overlay::start_empty_bag(Place& place) {
+  note_present(place);
+  note_different(place);
+  place.different = different_.put_empty_bag(place.key);
+  if (!is_visible_bag(place)) return;
+  visible().for_each_in_bag(place.visible, [&](std::string_view value, std::int64_t count) {
+    different_.add_to_bag(place.different, value, -count);
+  });
+}
+
+void Overlay::change_bag(Place& place, std::string_view value, std::int64_t count) {
+  note_different(place);
+  if (place.different == no_slot) place.different = different_.put_empty_bag(place.key);
+  different_.add_to_bag(place.different, value, count);
+  if (different().bag(place.different).entries.empty()) forget_difference(place);
+}
+
+void Overlay::note_present(const Place& place) {
+  if (place.visible != no_slot) missing_.remove(place.visible, visible().type_of(place.visible));
+}
+
+void Overlay::note_different(const Place& place) {
+  if (place.visible != no_slot && place.different == no_slot) ++changed_;
+}
+
+void Overlay::forget_difference(Place& place) {
+  if (place.different == no_slot) return;
+  different_.erase(std::exchange(place.different, no_slot));
+  different_.sweep();
+  if (place.visible != no_slot) --changed_;
+}
+
+}  // namespace ifmap_v1::db

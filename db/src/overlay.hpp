@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+
+#include "db/src/missing_items.hpp"
+#include "db/src/store/draft.hpp"
+#include "db/src/versions/versions.hpp"
+#include "ifmap/db/stage.hpp"
+
+namespace ifmap_v1::db {
+
+/// What a source says, kept as a difference against one version of the graph.
+///
+/// An item is in one of three places: in different() if it is new or has other values, in missing() if it is
+/// visible and the source lacks it, or in neither if it is just as it is visible. A bag in different() holds
+/// only what would be added to the visible one, or taken out. An item that is only local counts as not there.
+class Overlay {
+ public:
+  /// It has heard nothing, so every visible item is missing.
+  explicit Overlay(VersionPtr base);
+
+  [[nodiscard]] const Store& visible() const { return base_->store(); }
+  [[nodiscard]] const Store& different() const { return different_.store(); }
+  [[nodiscard]] Draft& different_draft() { return different_; }
+  [[nodiscard]] const MissingItems& missing() const { return missing_; }
+  void await_missing() { missing_.await_all(); }
+
+  [[nodiscard]] Difference pending() const {
+    return {different().counts().items() - changed_, changed_, missing_.size()};
+  }
+  [[nodiscard]] Stage::Usage usage() const { return {different_.memory(), fullest_bag_}; }
+  [[nodiscard]] bool would_change(const Item& item) const;
+
+  // After one of these has thrown, only restart() may follow.
+  void update(const Item& item);
+  void remove(const Item& item);
+
+  /// Forgets all that it has heard. The source is now taken to say just what `base` holds.
+  void restart(VersionPtr base) noexcept;
+
+ private:
+  struct Place {
+    ItemKey key;
+    Slot visible = no_slot;
+    Slot different = no_slot;
+  };
+
+  [[nodiscard]] Place locate(const Item& item) const;
+  /// Whether the source has the item, and as a bag.
+  [[nodiscard]] bool has_bag(const Place& place) const;
+  [[nodiscard]] bool is_visible_bag(const Place& place) const {
+    return place.visible != no_slot && visible().is_bag(place.visible);
+  }
+  [[nodiscard]] std::int64_t bag_size(const Place& place) const;
+  [[nodiscard]] std::int64_t count_in_bag(const Place& place, std::string_view value) const;
+
+  void set_single(Place& place, std::string_view value);
+  void start_empty_bag(Place& place);
+  void change_bag(Place& place, std::string_view value, std::int64_t count);
+  void note_present(const Place& place);
+  void note_different(const Place& place);
+  void forget_difference(Place& place);
+
+  VersionPtr base_;
+  Draft different_;
+  MissingItems missing_;
+  std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
+  std::size_t fullest_bag_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace ifmap_v1::db

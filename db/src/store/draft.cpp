@@ -1,0 +1,200 @@
+#include "db/src/store/draft.hpp"
+
+#include <algorithm>
+
+#include "db/src/store/sorting.hpp"
+
+namespace ifmap_v1::db {
+
+Slot Draft::put(const ItemKey& key, std::string_view packed, Origin origin) {
+  const Slot item = find_or_add(key);
+  const std::optional<Uuid> old_uuid = indexed_uuid(item);
+  ItemRecord& record = without_values(item);
+  if (take_apart(packed, parts_)) {
+    record.markup_or_bag = store_.markups_.intern(heap_, parts_.markup);
+    store_.markups_.use(heap_, record.markup_or_bag);
+    packed = parts_.texts;
+  }
+  record.text = Text{heap_, packed};
+  record.is_local = origin == Origin::local;
+  if (record.is_local) ++store_.local_items_;
+  move_uuid(item, old_uuid, indexed_uuid(item));
+  return item;
+}
+
+Slot Draft::put_empty_bag(const ItemKey& key) {
+  const Slot item = find_or_add(key);
+  move_uuid(item, indexed_uuid(item), std::nullopt);
+  ItemRecord& record = without_values(item);
+  record.markup_or_bag = store_.bags_.add(heap_);
+  record.is_bag = true;
+  return item;
+}
+
+void Draft::add_to_bag(Slot item, std::string_view packed, std::int64_t count) {
+  const std::optional<Uuid> old_uuid = indexed_uuid(item);
+  Bag& bag = store_.bags_.write(heap_, store_.items_[item].markup_or_bag);
+  const auto order = order_for_value(packed);
+  const BagEntry* entry = bag.entries.find(order);
+  if (entry == nullptr) {
+    bag.entries.insert(heap_, order, [&] { return BagEntry{Text{heap_, packed}, count}; });
+  } else if (entry->count + count != 0) {
+    bag.entries.write(heap_, order).count += count;
+  } else {
+    Text value = entry->value;
+    bag.entries.erase(heap_, order);
+    value.drop(heap_);
+  }
+  bag.size += count;
+  move_uuid(item, old_uuid, indexed_uuid(item));
+}
+
+void Draft::erase(Slot item) {
+  move_uuid(item, indexed_uuid(item), std::nullopt);
+  ItemRecord& record = without_values(item);
+  const auto [node, peer] = record.ends;
+  detach(node, peer, item);
+  if (peer == no_slot) {
+    --store_.counts_.properties;
+  } else {
+    if (peer != node) detach(peer, node, item);
+    --store_.counts_.links;
+    --store_.symbols_.write(heap_, record.name).links;
+  }
+  store_.symbols_.release(heap_, record.name);
+  record = {};
+  erased_items_.push_back(item);
+}
+
+void Draft::sweep() {
+  for (const Slot item : erased_items_) store_.items_.erase(heap_, item);
+  erased_items_.clear();
+  for (const Slot node : emptied_nodes_) {
+    if (store_.has_node(node) && store_.degree(node) == 0) erase_node(node);
+  }
+  emptied_nodes_.clear();
+}
+
+void Draft::adopt(const Store& difference) {
+  heap_.drop_all(store_);
+  store_ = difference;
+
+  // In order, which is several times faster than one at a time as they came.
+  for (const Slot node : sort_nodes(store_))
+    store_.by_name_.insert(heap_, at_the_end, [node] { return node; });
+  std::vector<UuidEntry> uuids;
+  uuids.reserve(store_.counts().nodes);
+  store_.for_each_item([&](Slot item) {
+    if (const std::optional<Uuid> uuid = store_.uuid_of(item)) uuids.push_back({*uuid, item});
+  });
+  std::ranges::sort(uuids);
+  for (const UuidEntry& entry : uuids) store_.by_uuid_.insert(heap_, at_the_end, [&] { return entry; });
+}
+
+void Draft::clear() noexcept {
+  store_.for_each_block(heap_.epoch(), free_block);
+  disown();
+}
+
+void Draft::disown() noexcept {
+  store_ = {};
+  heap_ = Heap{heap_.epoch()};
+  erased_items_.clear();
+  emptied_nodes_.clear();
+}
+
+Slot Draft::find_or_add(NodeKey key) {
+  const Hash hash = hash_of(key);
+  if (const Slot known = store_.find(key, hash); known != no_slot) return known;
+  const Slot node = store_.nodes_.add(heap_);
+  NodeRecord& record = store_.nodes_.write(heap_, node);
+  record.name = Text{heap_, key.name};
+  record.type = store_.symbols_.intern(heap_, key.type);
+  ++store_.symbols_.use(heap_, record.type).nodes;
+  ++store_.counts_.nodes;
+  store_.node_index_.insert(heap_, hash, node);
+  if (is_indexed()) store_.by_name_.insert(heap_, store_.order_for(key), [node] { return node; });
+  return node;
+}
+
+Slot Draft::find_or_add(const ItemKey& key) {
+  const Slot name = store_.symbols_.intern(heap_, key.name, key.xml_namespace);
+  const Slot node = find_or_add(key.node);
+  const Slot peer = key.peer ? find_or_add(*key.peer) : no_slot;
+  if (const Slot known = store_.find(name, {node, peer}); known != no_slot) return known;
+
+  const Slot item = store_.items_.add(heap_);
+  store_.items_.write(heap_, item) = {.ends = {node, peer}, .name = name & ItemRecord::highest_name};
+  Symbols::Symbol& symbol = store_.symbols_.use(heap_, name);
+  attach(node, peer, item);
+  if (peer == no_slot) {
+    ++store_.counts_.properties;
+  } else {
+    if (peer != node) attach(peer, node, item);
+    ++store_.counts_.links;
+    ++symbol.links;
+  }
+  return item;
+}
+
+void Draft::attach(Slot node, Slot peer, Slot item) {
+  const Slot name = store_.items_[item].name;
+  NodeRecord& record = store_.nodes_.write(heap_, node);
+  record.edges.insert(heap_, store_.order_for(name, peer),
+                      [&] { return Edge{store_.symbols_[name].plain, peer, item}; });
+  ++record.degree;
+}
+
+void Draft::detach(Slot node, Slot peer, Slot item) {
+  NodeRecord& record = store_.nodes_.write(heap_, node);
+  record.edges.erase(heap_, store_.order_for(store_.items_[item].name, peer));
+  if (--record.degree == 0) emptied_nodes_.push_back(node);
+}
+
+void Draft::erase_node(Slot node) {
+  const NodeKey key = store_.node_key(node);
+  store_.node_index_.erase(heap_, hash_of(key), node);
+  if (is_indexed()) store_.by_name_.erase(heap_, store_.order_for(key));
+  NodeRecord& record = store_.nodes_.write(heap_, node);
+  record.name.drop(heap_);
+  --store_.symbols_.write(heap_, record.type).nodes;
+  store_.symbols_.release(heap_, record.type);
+  --store_.counts_.nodes;
+  store_.nodes_.erase(heap_, node);
+}
+
+/// Leaves it a remote item with a single, empty value.
+ItemRecord& Draft::without_values(Slot item) {
+  ItemRecord& record = store_.items_.write(heap_, item);
+  record.text.drop(heap_);
+  if (record.is_bag) {
+    heap_.drop_all(store_.bags_.write(heap_, record.markup_or_bag));
+    store_.bags_.erase(heap_, record.markup_or_bag);
+  } else if (record.markup_or_bag != no_slot) {
+    store_.markups_.release(heap_, record.markup_or_bag);
+  }
+  if (record.is_local) --store_.local_items_;
+  record = {.ends = record.ends, .name = record.name};
+  return record;
+}
+
+std::optional<Uuid> Draft::indexed_uuid(Slot item) const {
+  return is_indexed() ? store_.uuid_of(item) : std::nullopt;
+}
+
+void Draft::move_uuid(Slot item, std::optional<Uuid> from, std::optional<Uuid> to) {
+  if (from == to) return;
+  const auto order_for = [item](Uuid uuid) {
+    return [sought = UuidEntry{uuid, item}](const UuidEntry& entry) { return entry <=> sought; };
+  };
+  if (from) {
+    store_.by_uuid_.erase(heap_, order_for(*from));
+    moved_uuids_.push_back(*from);
+  }
+  if (to) {
+    store_.by_uuid_.insert(heap_, order_for(*to), [&] { return UuidEntry{*to, item}; });
+    moved_uuids_.push_back(*to);
+  }
+}
+
+}  // namespace ifmap_v1::db

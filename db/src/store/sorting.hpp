@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "db/src/store/store.hpp"
+
+namespace ifmap_v1::db {
+
+/// By type and name, for a store that has no index of them yet.
+std::vector<Slot> sort_nodes(const Store& store);
+/// By type and name.
+std::vector<Slot> sorted_nodes(const Store& store);
+/// By type, ends and namespace.
+std::vector<Slot> sorted_links(const Store& store);
+
+}  // namespace ifmap_v1::db

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <string>
+
+#include "ifmap/sync/agenda.hpp"
+#include "ifmap/sync/candidate.hpp"
+#include "ifmap/sync/open_reply.hpp"
+#include "ifmap/sync/release.hpp"
+#include "ifmap/sync/verdict.hpp"
+
+namespace ifmap_v1::sync {
+
+/// One subscription, as the decisions know it.
+class Session {
+ public:
+  Session(const Subscribe& subscribe, Candidate candidate, const Policy& policy, TimePoint now);
+
+  [[nodiscard]] SessionId id() const { return id_; }
+  [[nodiscard]] const std::string& server() const { return candidate_.server(); }
+  [[nodiscard]] Role role() const { return candidate_.role(); }
+  [[nodiscard]] Candidate& candidate() { return candidate_; }
+  [[nodiscard]] const Candidate& candidate() const { return candidate_; }
+  [[nodiscard]] TimePoint opened_at() const { return opened_at_; }
+
+  [[nodiscard]] const Verdict& verdict() const { return verdict_; }
+  [[nodiscard]] TimePoint in_state_since() const { return in_state_since_; }
+  [[nodiscard]] bool is_synced() const { return verdict_.state == State::synced; }
+  /// Whether it has a snapshot that the gate does not let through.
+  [[nodiscard]] bool is_shut_out() const {
+    return verdict_.state == State::waiting || verdict_.state == State::held;
+  }
+  /// As of its last verdict.
+  [[nodiscard]] const std::optional<Marker>& marker() const { return figures_.marker; }
+  [[nodiscard]] std::optional<TimePoint> reply_open_since() const { return open_reply_.since(); }
+
+  // As in Synchronizer.
+  void on_subscribed(TimePoint now);
+  void on_entries(std::span<const Entry> entries);
+  void on_snapshot_bytes(std::uint64_t bytes, std::optional<std::uint64_t> total);
+  void on_reply_end(TimePoint now);
+  void on_open_reply(std::optional<TimePoint> since) { open_reply_.report(since); }
+  void on_answer(const ProbeAnswer& answer, TimePoint now);
+
+  /// Finds out whether its server is slow, and if so ends `synced`.
+  void watch_open_reply(TimePoint now, Agenda& agenda);
+  /// For a session that is shut out.
+  void probe_when_due(TimePoint now, Agenda& agenda);
+
+  [[nodiscard]] bool is_ready_for_a_verdict() const;
+  /// Whether an open gate would mean a commit.
+  [[nodiscard]] bool has_something_to_commit() const { return has_news_ || !is_synced(); }
+  /// For a verdict that needs no commit.
+  void accept(Verdict verdict, TimePoint now);
+  void on_committed(Verdict verdict, TimePoint now);
+
+  Result<> release(const Release::Deletes& agreed);
+  /// Whether a release stands for what it would delete now. One that does not lapses.
+  bool check_release();
+
+  [[nodiscard]] SessionStatus report(TimePoint now) const;
+
+ private:
+  /// Of its stage at the last verdict. Half a reply later they would be misleading.
+  struct Figures {
+    std::optional<Marker> marker;
+    std::string hold_id;
+    std::size_t items = 0;
+    db::Difference pending;
+    std::map<std::string, std::size_t> deletes_by_type;
+  };
+
+  void enter(Verdict verdict, TimePoint now);
+
+  SessionId id_;
+  const Policy* policy_;
+  Candidate candidate_;
+
+  Verdict verdict_{.state = State::connecting};
+  TimePoint in_state_since_;
+  Figures figures_;
+  Release release_;
+  bool has_news_ = false;  ///< A reply has ended since its last commit.
+
+  TimePoint opened_at_;
+  Duration setup_limit_;
+  /// Only with a lengthened set-up limit: when the usual one ends. Nothing once the snapshot has begun.
+  Deadline overdue_at_;
+  Progress snapshot_;
+  std::optional<TimePoint> last_poll_reply_;
+  OpenReply open_reply_;
+  bool is_being_probed_ = false;
+};
+
+/// Oldest first. They never move, because a Commit points into one.
+using Sessions = std::list<Session>;
+
+/// Null if there is none. There is never more than one, because two logins of one user end each other.
+template <class MaybeConstSessions>
+auto* session_with(MaybeConstSessions& sessions, const std::string& server) {
+  const auto found = std::ranges::find(sessions, server, &Session::server);
+  return found == sessions.end() ? nullptr : &*found;
+}
+
+}  // namespace ifmap_v1::sync

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "ifmap/sync/servers.hpp"
+
+namespace ifmap_v1::sync {
+
+/// Keeps the Status that users see. It is told what has been decided, and no decision reads it.
+class StatusKeeper {
+ public:
+  [[nodiscard]] const Status& status() const { return status_; }
+
+  void on_cache_loaded(const std::optional<Marker>& marker, TimePoint saved_at);
+  /// Empty once discovery answers again.
+  void on_discovery_problem(const std::string& problem, Agenda& agenda);
+
+  void on_opened() { ++status_.counters.sessions_opened; }
+  void on_lost(const Session& session, const Error& error, Agenda& agenda);
+  void on_left(const Session& session, const std::string& why, Agenda& agenda);
+  void on_committed(const db::Difference& difference, const std::optional<Marker>& marker, TimePoint now);
+  /// The source has shown that it is alive, and has nothing more to say.
+  void on_source_current(TimePoint now) { current_at_ = now; }
+  void on_source_slow(std::optional<TimePoint> since) { status_.stale_since = since; }
+
+  /// Announces the status if its state, server or reason has changed.
+  void summarise(const Sessions& sessions, const Servers& servers, TimePoint now, Agenda& agenda);
+
+ private:
+  [[nodiscard]] SessionStatus leading_session(const Servers& servers) const;
+
+  Status status_;
+  std::string last_loss_;
+  TimePoint current_at_;
+};
+
+}  // namespace ifmap_v1::sync
