@@ -38,7 +38,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   ifmap_configure(failover_benchmark)
   target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
 
-  add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/replay_server.cpp bench/replies.cpp bench/trials.cpp)
+  add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/loopback.cpp bench/replay_server.cpp
+                 bench/replies.cpp bench/shapes.cpp bench/trials.cpp)
   ifmap_configure(benchmark)
   target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
   target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")

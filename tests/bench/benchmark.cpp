@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <iomanip>
 #include <iostream>
 #include <thread>
 
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include "base/number.hpp"
+#include "tests/bench/shapes.hpp"
 #include "tests/bench/trials.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::bench {
 namespace {
 
-constexpr std::string_view usage = R"(usage: benchmark [--peer COMMAND] [--sync-only | --live-only] [ITEMS...]
+constexpr std::string_view usage = R"(usage: benchmark [--peer COMMAND] [--only sync|live|shapes] [ITEMS...]
 
   ITEMS           the sizes to measure (10000 100000 1000000). Live updates are measured at the last, from 500000
-  --sync-only     leave the live updates out
-  --live-only     and the other way round
+  --only PART     measure only syncing, live updates, or graphs of awkward shapes
   --peer COMMAND  also measure this shell command, up to 100,000 items. It must subscribe at $IFMAP_URL with any
                   login, poll until it has $IFMAP_ITEMS resultItems, and exit with 0. $IFMAP_CA is the certificate
 )";
@@ -30,8 +30,9 @@ constexpr std::size_t runs = 5;
 struct Plan {
   std::vector<std::size_t> sizes;
   std::string peer;
-  bool is_sync_only = false;
-  bool is_live_only = false;
+  std::string only;
+
+  [[nodiscard]] bool has(std::string_view part) const { return only.empty() || only == part; }
 };
 
 double median(std::vector<double> values) {
@@ -71,6 +72,8 @@ class Round {
     Costs cold;
     Costs resync;
     Costs json;
+    Costs warm;
+    run_child([this] { start_from_cache(with_cache("warm")); });
     auto& synced = shared<SyncCosts>();
     for (std::size_t run = 0; run < runs; ++run) {
       curl_.add(run_command(with_variables(R"(exec curl -sSf --cacert "$IFMAP_CA" "$IFMAP_URL")")));
@@ -78,6 +81,8 @@ class Round {
       if (synced.changes_reported != 0) throw std::runtime_error{"an equal graph was reported as changed"};
       cold.add(synced.cold);
       resync.add(synced.resync);
+      run_child([&] { synced.cold = start_from_cache(with_cache("warm")); });
+      warm.add(synced.cold);
       json.add(run_command(
           with_variables("exec '" IFMAP_COMMAND R"(' dump --server "$IFMAP_URL" --ca "$IFMAP_CA")")));
     }
@@ -85,16 +90,23 @@ class Round {
     print_row("Cold sync", cold);
     print_row("Resync, with no change reported", resync);
     print_row("`dump --format json`", json);
+    print_row("Warm start", warm);
+    for (const char* filter : {"", " --type virtual-router"}) measure_watch(filter);
     if (!peer.empty() && items_ <= 100'000) measure_peer(peer);
   }
 
   void measure_live() {
-    std::cout << "\n| One update, to its callback | Median | 99th percentile |\n|---|--:|--:|\n";
+    fmt::print("\n| One update, to its callback | Median | 99th percentile |\n|---|--:|--:|\n");
+    measure_loopback();
+    run_child([this] { measure_updates_while_saving(with_cache("live"), *control_); });
     run_child([this] { measure_updates(options_, *control_); });
-    std::cout
-        << "\n| Readers rest for | Changes | A second | Reads a second | Memory |\n|--:|--:|--:|--:|--:|\n";
-    run_child([this] { measure_churn(options_, *control_, 10 * items_, std::chrono::microseconds{100}); });
-    run_child([this] { measure_churn(options_, *control_, items_, {}); });
+    fmt::print("\n| Four readers | Changes | A second | Reads a second | Memory |\n|---|--:|--:|--:|--:|\n");
+    run_child([this] {
+      measure_churn(options_, *control_, 10 * items_, {"rest for 100 µs", std::chrono::microseconds{100}});
+    });
+    run_child([this] { measure_churn(options_, *control_, items_, {"never rest", {}}); });
+    run_child(
+        [this] { measure_churn(options_, *control_, items_, {"never rest, on another graph", {}, true}); });
   }
 
   [[nodiscard]] bool has_enough_routers() const { return items_ >= 500'000; }
@@ -103,6 +115,22 @@ class Round {
   [[nodiscard]] std::string with_variables(const std::string& command) const {
     return "export IFMAP_URL=" + options_.servers.front() + " IFMAP_ITEMS=" + std::to_string(items_) +
            " IFMAP_CA='" + options_.tls.ca.string() + "'; " + command;
+  }
+
+  [[nodiscard]] ClientOptions with_cache(const std::string& name) const {
+    ClientOptions options = options_;
+    options.cache = scratch_.path() / name;
+    return options;
+  }
+
+  /// Until it has printed the graph.
+  void measure_watch(const std::string& filter) {
+    Costs costs;
+    costs.add(run_command(with_variables(
+        fmt::format(R"(sh -c 'echo $$; exec "{}" watch --server "$IFMAP_URL" --ca "$IFMAP_CA"{}' 2>&1 |)"
+                    R"( {{ read -r watcher; grep -qF '"state":"synced"'; kill $watcher; }})",
+                    IFMAP_COMMAND, filter))));
+    print_row("`watch" + filter + "`", costs);
   }
 
   void measure_peer(const std::string& command) {
@@ -119,12 +147,10 @@ class Round {
 
   void print_row(const std::string& name, const Costs& costs) const {
     const double reply = static_cast<double>(control_->snapshot_bytes) / 1e6;
-    const auto places = [](int count) { return std::setprecision(count); };
-    std::cout << std::fixed << "| " << items_ << " (" << places(0) << reply << " MB) | " << name << " | "
-              << places(3) << median(costs.seconds) << " s | " << places(1)
-              << median(costs.seconds) / median(curl_.seconds) << " | " << places(0)
-              << median(costs.megabytes) << " MB | " << places(2) << median(costs.megabytes) / reply << " |\n"
-              << std::flush;
+    const double seconds = median(costs.seconds);
+    const double megabytes = median(costs.megabytes);
+    fmt::print("| {} ({:.0f} MB) | {} | {:.3f} s | {:.1f} | {:.0f} MB | {:.2f} |\n", items_, reply, name,
+               seconds, seconds / median(curl_.seconds), megabytes, megabytes / reply);
   }
 
   std::size_t items_;
@@ -142,10 +168,9 @@ std::optional<Plan> plan_from(std::span<const char* const> arguments) {
     const std::string_view argument = arguments[at];
     if (argument == "--peer" && at + 1 < arguments.size()) {
       plan.peer = arguments[++at];
-    } else if (argument == "--sync-only") {
-      plan.is_sync_only = true;
-    } else if (argument == "--live-only") {
-      plan.is_live_only = true;
+    } else if (argument == "--only" && at + 1 < arguments.size()) {
+      plan.only = arguments[++at];
+      if (!plan.has("sync") && !plan.has("live") && !plan.has("shapes")) return std::nullopt;
     } else if (plan.sizes.emplace_back(number_in<std::size_t>(argument).value_or(0)) < 100) {
       return std::nullopt;
     }
@@ -154,14 +179,18 @@ std::optional<Plan> plan_from(std::span<const char* const> arguments) {
   return plan;
 }
 
-void run(const Plan& plan) {
-  std::cout
-      << "| Items | Who | Time | Times curl's | Peak memory | Of the reply |\n|--:|---|--:|--:|--:|--:|\n";
+bool run(const Plan& plan) {
+  if (plan.has("sync"))
+    fmt::print(
+        "| Items | Who | Time | Times curl's | Peak memory | Of the reply |\n|--:|---|--:|--:|--:|--:|\n");
   for (const std::size_t items : plan.sizes) {
+    const bool is_live = plan.has("live") && items == plan.sizes.back();
+    if (!plan.has("sync") && !is_live) continue;
     Round round{items};
-    if (!plan.is_live_only) round.compare(plan.peer);
-    if (items == plan.sizes.back() && !plan.is_sync_only && round.has_enough_routers()) round.measure_live();
+    if (plan.has("sync")) round.compare(plan.peer);
+    if (is_live && round.has_enough_routers()) round.measure_live();
   }
+  return !plan.has("shapes") || measure_shapes();
 }
 
 }  // namespace
@@ -169,10 +198,13 @@ void run(const Plan& plan) {
 
 int main(int argc, char** argv) {
   using namespace ifmap_v1::bench;
+  std::ignore =
+      std::setvbuf(stdout, nullptr, _IOLBF, 0);  // Or a child would print our buffer again, and lose its own.
   try {
     const std::optional<Plan> plan = plan_from({argv, static_cast<std::size_t>(argc)});
-    plan ? run(*plan) : void(std::cerr << usage);
-    return plan ? 0 : 2;
+    if (plan) return run(*plan) ? 0 : 1;
+    std::cerr << usage;
+    return 2;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

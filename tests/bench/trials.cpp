@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iomanip>
-#include <iostream>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "ifmap/client.hpp"
+#include "ifmap/snapshot.hpp"
+#include "tests/bench/loopback.hpp"
 #include "tests/bench/replies.hpp"
 #include "tests/support/observed.hpp"
 
@@ -40,6 +42,12 @@ void sync(Client& client) {
   require(client.wait_until_synced(10min));
 }
 
+void print_latencies(std::string_view name, std::vector<double> times) {
+  std::ranges::sort(times);
+  fmt::print("| {} | {:.0f} µs | {:.0f} µs |\n", name, times[times.size() / 2] * 1e6,
+             times[times.size() * 99 / 100] * 1e6);
+}
+
 /// The clock starts before the server encrypts the update, which is a little earlier than its last byte
 /// arrives.
 class Stopwatch {
@@ -64,11 +72,7 @@ class Stopwatch {
   }
 
   void print_row(std::string_view name, Traffic traffic) {
-    std::vector<double> times = time(traffic, 2 * subgraph_count);
-    std::ranges::sort(times);
-    std::cout << std::fixed << std::setprecision(0) << "| " << name << " | " << times[times.size() / 2] * 1e6
-              << " µs | " << times[times.size() * 99 / 100] * 1e6 << " µs |\n"
-              << std::flush;
+    print_latencies(name, time(traffic, 2 * subgraph_count));
   }
 
  private:
@@ -105,6 +109,30 @@ SyncCosts sync_twice(ClientOptions options, Control& control) {
   return costs;
 }
 
+Cost start_from_cache(const ClientOptions& options) {
+  const Clock::time_point start = Clock::now();
+  Client client{options};
+  if (client.graph().read().counts().items() == 0) sync(client);
+  return {Seconds{Clock::now() - start}.count(), own_megabytes("VmHWM:")};
+}
+
+void measure_loopback() {
+  print_latencies("A bare round trip on loopback", time_round_trips(2 * subgraph_count));
+}
+
+void measure_updates_while_saving(const ClientOptions& options, Control& control) {
+  Stopwatch stopwatch{control};
+  Client client{options};
+  const db::Feed feed = client.graph().subscribe({{"virtual-router"}}, stopwatch.callback());
+  sync(client);
+  client.graph().wait_for_callbacks();
+  const std::filesystem::path being_written = options.cache.string() + ".new";
+  while (!exists(being_written)) std::this_thread::sleep_for(1ms);
+  std::vector<double> times;
+  while (exists(being_written)) times.push_back(stopwatch.time(Traffic::properties, 1).front());
+  print_latencies("A property, while the cache is saved", times);
+}
+
 void measure_updates(const ClientOptions& options, Control& control) {
   Stopwatch stopwatch{control};
   Client client{options};
@@ -113,6 +141,10 @@ void measure_updates(const ClientOptions& options, Control& control) {
                                            stopwatch.callback());
   client.graph().wait_for_callbacks();
   stopwatch.print_row("A property", Traffic::properties);
+  {
+    const db::View view = client.graph().read();
+    stopwatch.print_row("A property, with a view held open", Traffic::properties);
+  }
   stopwatch.time(Traffic::build_hub, 1);
   stopwatch.print_row("A link at a node with 100,000", Traffic::hub_links);
 
@@ -136,19 +168,23 @@ void measure_updates(const ClientOptions& options, Control& control) {
 }
 
 void measure_churn(const ClientOptions& options, Control& control, std::size_t changes,
-                   std::chrono::microseconds pause) {
+                   const Readers& readers) {
+  std::optional<Snapshot> another;
+  if (readers.read_another_graph) another = fetch(options).value();
   Client client{options};
   sync(client);
   const db::Feed feed =
       client.graph().subscribe({.link_types = {"security-group-virtual-machine"}}, [](const db::Changes&) {});
+  const db::Graph& graph = another ? another->graph : client.graph();
+
   std::atomic<std::size_t> reads = 0;
-  std::vector<std::jthread> readers(4);
-  for (std::jthread& reader : readers) {
-    reader = std::jthread{[&](const std::stop_token& stop) {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread{[&](const std::stop_token& stop) {
       for (std::size_t number = 0; !stop.stop_requested(); ++number) {
-        std::this_thread::sleep_for(pause);
+        std::this_thread::sleep_for(readers.rest);
         const db::NodeId id = router(number % subgraph_count);
-        const db::View view = client.graph().read();
+        const db::View view = graph.read();
         if (const auto node = view.find(id.type, id.name))
           std::ignore = node->neighbors("virtual-router-virtual-machine");
         ++reads;
@@ -161,16 +197,15 @@ void measure_churn(const ClientOptions& options, Control& control, std::size_t c
   };
   const Clock::time_point start = Clock::now();
   send(control, Traffic::churn, SIZE_MAX);
-  for (const std::size_t tenths : {1U, 5U, 10U}) {
+  for (const std::size_t tenths : {1U, 10U}) {
     while (committed() < changes * tenths / 10) {
       require(client.status().state == State::synced || client.status().state == State::waiting);
       std::this_thread::sleep_for(20ms);
     }
     const double seconds = Seconds{Clock::now() - start}.count();
-    std::cout << std::fixed << std::setprecision(0) << "| " << pause.count() << " µs | "
-              << changes * tenths / 10 << " | " << static_cast<double>(committed()) / seconds << " | "
-              << static_cast<double>(reads) / seconds << " | " << own_megabytes("VmRSS:") << " MB |\n"
-              << std::flush;
+    fmt::print("| {} | {} | {:.0f} | {:.0f} | {:.0f} MB |\n", readers.description, changes * tenths / 10,
+               static_cast<double>(committed()) / seconds, static_cast<double>(reads) / seconds,
+               own_megabytes("VmRSS:"));
   }
   send(control, Traffic::none, 0);
 }

@@ -15,10 +15,22 @@ struct SyncCosts {
 };
 SyncCosts sync_twice(ClientOptions options, Control& control);
 
-/// These print rows of a table.
+/// From constructing a client to a readable graph. If the cache does not exist, it syncs and writes it.
+Cost start_from_cache(const ClientOptions& options);
+
+// These print rows of a table.
+void measure_loopback();
 void measure_updates(const ClientOptions& options, Control& control);
-/// Each of four readers rests for `pause` between two views.
+void measure_updates_while_saving(const ClientOptions& options, Control& control);
+
+/// Four threads that open one view after another.
+struct Readers {
+  const char* description;
+  std::chrono::microseconds rest;
+  /// They then take as much of the cores, and share nothing with the client.
+  bool read_another_graph = false;
+};
 void measure_churn(const ClientOptions& options, Control& control, std::size_t changes,
-                   std::chrono::microseconds pause);
+                   const Readers& readers);
 
 }  // namespace ifmap_v1::bench
