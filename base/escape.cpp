@@ -1,9 +1,9 @@
 #include "base/escape.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include <boost/locale/utf.hpp>
+#include <fmt/format.h>
 
 #include "base/byte_set.hpp"
 
@@ -35,7 +35,10 @@ bool is_all_plain(std::string_view text) {
 /// Copies plain ASCII, and has `spell` append every other character, and quotes and backslashes.
 template <class Spell>
 void append_spelled(std::string& out, std::string_view text, Spell spell) {
-  if (is_all_plain(text)) return void(out += text);
+  if (is_all_plain(text)) {
+    out += text;
+    return;
+  }
   for (std::string_view::const_iterator next = text.begin();;) {
     const std::string_view::const_iterator special = std::find_if_not(next, text.end(), is_plain);
     out.append(std::string_view{next, special});
@@ -46,18 +49,25 @@ void append_spelled(std::string& out, std::string_view text, Spell spell) {
   }
 }
 
-void append_hex(std::string& out, std::string_view prefix, std::uint32_t number, unsigned digits) {
-  out += prefix;
-  while (digits-- > 0) out += std::string_view{"0123456789abcdef"}[(number >> (4 * digits)) % 16];
-}
-
 std::string spelled_out(std::string_view text, std::string_view backslash) {
   std::string out;
   append_spelled(out, text, [&](Character character) {
-    if (character.is_harmless()) return void(out += character.code == '\\' ? backslash : character.bytes);
-    for (const char byte : character.bytes) append_hex(out, "\\x", static_cast<unsigned char>(byte), 2);
+    if (character.is_harmless()) {
+      out += character.code == '\\' ? backslash : character.bytes;
+    } else {
+      for (const char byte : character.bytes)
+        out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    }
   });
   return out;
+}
+
+std::string in_json(Character character) {
+  if (character.code == '\n') return "\\n";
+  if (character.code == '\t') return "\\t";
+  if (character.code == '"' || character.code == '\\') return fmt::format("\\{}", character.bytes);
+  if (character.is_harmless()) return std::string{character.bytes};
+  return fmt::format("\\u{:04x}", character.is_valid() ? character.code : 0xfffd);
 }
 
 }  // namespace
@@ -74,21 +84,17 @@ std::string visible(std::string_view text) { return spelled_out(text, "\\\\"); }
 
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
-  append_spelled(out, text, [&](Character character) {
-    if (character.code == '\n') return void(out += "\\n");
-    if (character.code == '\t') return void(out += "\\t");
-    if (!character.is_harmless())
-      return append_hex(out, "\\u", character.is_valid() ? character.code : 0xfffd, 4);
-    if (character.code == '"' || character.code == '\\') out += '\\';
-    out += character.bytes;
-  });
+  append_spelled(out, text, [&](Character character) { out += in_json(character); });
   out += '"';
 }
 
 void append_with_references(std::string& out, std::string_view xml) {
   append_spelled(out, xml, [&](Character character) {
-    if (character.is_harmless() || !character.is_valid()) return void(out += character.bytes);
-    out.append("&#").append(std::to_string(character.code)).append(";");
+    if (character.is_harmless() || !character.is_valid()) {
+      out += character.bytes;
+    } else {
+      out += fmt::format("&#{};", character.code);
+    }
   });
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
-#include <sstream>
 #include <string>
+#include <string_view>
 
 namespace ifmap_v1 {
 
@@ -21,11 +21,17 @@ inline Deadline earliest(Deadline a, Deadline b) {
   return a ? a : b;
 }
 
+/// For an option. Throws std::invalid_argument, with its name, unless it is above zero and at most ten years.
+Duration checked_time(std::chrono::milliseconds time, std::string_view name);
+
 /// For messages: "30 s", "0.25 s".
-inline std::string in_seconds(Duration duration) {
-  std::ostringstream text;
-  text << std::chrono::duration<double>{duration}.count() << " s";
-  return text.str();
+std::string in_seconds(Duration duration);
+
+/// Such as `2026-03-11T02:43:43.120Z`.
+std::string in_utc(std::chrono::sys_time<std::chrono::milliseconds> time);
+template <class Precision>
+std::string in_utc(std::chrono::sys_time<Precision> time) {
+  return in_utc(std::chrono::floor<std::chrono::milliseconds>(time));
 }
 
 }  // namespace ifmap_v1

@@ -21,7 +21,7 @@ set(layers
   "ifmap/mock:          base/http ifmap/protocol"
   "ifmap/program:       discovery/internal ifmap/contrail"
   "ifmap/cli:           ifmap/contrail ifmap/program ifmap/protocol"
-  "ifmap/l2gw:          ifmap/program")
+  "ifmap/l2gw:          base/http ifmap/program")
 
 if(NOT ROOT)
   cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH ROOT)

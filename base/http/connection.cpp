@@ -146,8 +146,10 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void write(std::size_t offset) {
     if (offset == unsent_.size()) return await_reply();
     enter(Step::writing);
-    auto next = on_transfer(
-        [this, offset](error_code error, std::size_t bytes) { error ? lost(error) : write(offset + bytes); });
+    auto next = on_transfer([this, offset](error_code error, std::size_t bytes) {
+      if (error) return lost(error);
+      write(offset + bytes);
+    });
     stream_.write_some(std::string_view{unsent_}.substr(offset), std::move(next));
   }
 
@@ -199,7 +201,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     const ReplyParser& parser = parser_.value();
     if (!parser.got_some() && received_.size() == 0) return await_the_final_reply();
     note_progress();  // After the handlers, whose time is not the server's.
-    parser.is_done() ? finish(parser.keep_alive() && received_.size() == 0) : read();
+    if (parser.is_done()) {
+      finish(parser.keep_alive() && received_.size() == 0);
+    } else {
+      read();
+    }
   }
 
   void begin_reply() {
@@ -219,7 +225,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   }
 
   void finish(bool reusable) {
-    reusable ? enter(Step::idle) : close();
+    if (reusable) {
+      enter(Step::idle);
+    } else {
+      close();
+    }
     std::exchange(exchange_, {}).on_done(std::nullopt);
   }
 
@@ -277,7 +287,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
       const auto keep_alive_while_failing = shared_from_this();
       // If our own process was paused, the silence says nothing about the server.
       if (Clock::now() > due + std::chrono::seconds{1}) note_progress();
-      Clock::now() < last_progress_ + limit ? watch() : on_stalled(limit);
+      if (Clock::now() < last_progress_ + limit) {
+        watch();
+      } else {
+        on_stalled(limit);
+      }
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <thread>
 
 #include "base/time.hpp"
 
@@ -30,6 +31,19 @@ class Loop {
 
  private:
   std::shared_ptr<boost::asio::io_context> context_;
+};
+
+/// Runs a loop on a thread of its own, for as long as it lives.
+class LoopThread {
+ public:
+  explicit LoopThread(Loop& loop) : loop_{&loop}, thread_{[&loop] { loop.run(); }} {}
+  LoopThread(const LoopThread&) = delete;
+  LoopThread& operator=(const LoopThread&) = delete;
+  ~LoopThread() { loop_->quit(); }
+
+ private:
+  Loop* loop_;
+  std::jthread thread_;
 };
 
 /// Calls back once. After it is set again, cancelled or destroyed, the earlier callback never runs.

@@ -54,7 +54,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     tls_ = tls;
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
-      error ? self->close() : self->read();
+      if (error) return self->close();
+      self->read();
     });
   }
 
@@ -94,7 +95,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   template <class Then>
   OnTransfer on_transfer(Then then) {
     return [self = shared_from_this(), then](error_code error, std::size_t bytes) {
-      error || self->is_closed() ? self->close() : then(bytes);
+      if (error || self->is_closed()) return self->close();
+      then(bytes);
     };
   }
 
@@ -107,8 +109,11 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
       if (then) then();
     });
     const auto rest = asio::buffer(std::as_const(outgoing_.front().bytes)) + offset;
-    tls_ ? stream_.async_write_some(rest, std::move(next))
-         : stream_.next_layer().async_write_some(rest, std::move(next));
+    if (tls_) {
+      stream_.async_write_some(rest, std::move(next));
+    } else {
+      stream_.next_layer().async_write_some(rest, std::move(next));
+    }
   }
 
   /// Reading goes on while a reply is owed: that is how a client that leaves a long poll is noticed.
@@ -119,8 +124,11 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
       if (!is_closed() && !is_spent_) read();
     });
     const auto space = received_.prepare(std::size_t{32} * 1024);
-    tls_ ? stream_.async_read_some(space, std::move(next))
-         : stream_.next_layer().async_read_some(space, std::move(next));
+    if (tls_) {
+      stream_.async_read_some(space, std::move(next));
+    } else {
+      stream_.next_layer().async_read_some(space, std::move(next));
+    }
   }
 
   void parse() {
@@ -227,9 +235,10 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
                                                    if (options_.on_closed) options_.on_closed(*closed);
                                                  });
     peers_.push_back(peer);
-    if (options_.bounds && peers_.size() > options_.bounds->connections) std::shared_ptr {
-        peers_.front()
-      } -> close();
+    if (options_.bounds && peers_.size() > options_.bounds->connections) {
+      const std::shared_ptr<Accepted> oldest = peers_.front();
+      oldest->close();
+    }
     if (!options_.on_accept || options_.on_accept()) peer->start(url_.tls);
   }
 

@@ -86,7 +86,10 @@ class Stream {
       has_undelivered_ = false;
       if (moved > 0) return done(error, moved);
       if (failure_ || error) return done(failure_ ? failure_ : error, 0);
-      const auto again = [this, step, done](Error waited) { waited ? done(waited, 0) : drive(step, done); };
+      const auto again = [this, step, done](Error waited) {
+        if (waited) return done(waited, 0);
+        drive(step, done);
+      };
       socket_.async_wait(boost::asio::socket_base::wait_read, std::function<void(Error)>{again});
     };
     outgoing_.resize(BIO_ctrl_pending(SSL_get_wbio(tls_.get())));

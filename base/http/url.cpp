@@ -27,6 +27,16 @@ std::string Url::to_string() const {
   return (tls ? "https://" : "http://") + authority() + (path == "/" ? "" : path);
 }
 
+std::optional<HostAndPort> HostAndPort::parse(std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::optional<std::uint16_t> port = number_in<std::uint16_t>(text.substr(colon + 1));
+  std::string host{text.substr(0, colon)};
+  std::erase_if(host, [](char character) { return character == '[' || character == ']'; });
+  if (host.empty() || !port) return std::nullopt;
+  return HostAndPort{std::move(host), *port};
+}
+
 Target Target::parse(std::string_view text) {
   // Browsers write a space in a query as a plus sign.
   const std::string plain = boost::replace_all_copy(std::string{text}, "+", "%20");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,15 @@ struct Url {
   /// "host:port", with brackets around an IPv6 address.
   [[nodiscard]] std::string authority() const;
   [[nodiscard]] std::string to_string() const;
+};
+
+/// A place to listen on or to dial.
+struct HostAndPort {
+  std::string host;
+  std::uint16_t port = 0;
+
+  /// Splits `HOST:PORT` at its last colon, so an IPv6 address may come with brackets or without.
+  static std::optional<HostAndPort> parse(std::string_view text);
 };
 
 /// What a request asks for: `/path?name=value`.

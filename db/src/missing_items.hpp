@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "db/src/store/keys.hpp"
@@ -12,18 +13,19 @@ namespace ifmap_v1::db {
 /// that were ever added lets a small commit skip all the others.
 class MissingItems {
  public:
+  using CountsByType = std::map<Slot, std::size_t>;
+
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t awaited() const { return awaited_; }
   /// Equal for equal sets, in whatever order they came about.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
-  /// Indexed by the `type` given to add().
-  [[nodiscard]] const std::vector<std::size_t>& by_type() const { return by_type_; }
+  /// By the `type` given to add(). A count may be 0.
+  [[nodiscard]] const CountsByType& by_type() const { return by_type_; }
   [[nodiscard]] bool contains(Slot item) const { return item < marks_.size() && marks_[item].missing; }
 
   void add(Slot item, Slot type) {
     if (contains(item)) return;
     if (item >= marks_.size()) marks_.resize(item + 1);
-    if (type >= by_type_.size()) by_type_.resize(type + 1);
     if (!marks_[item].listed) listed_.push_back(item);
     marks_[item] = {.missing = true, .listed = true};
     ++by_type_[type];
@@ -82,7 +84,7 @@ class MissingItems {
 
   std::vector<Mark> marks_;
   std::vector<Slot> listed_;
-  std::vector<std::size_t> by_type_;
+  CountsByType by_type_;
   std::size_t size_ = 0;
   std::size_t awaited_ = 0;
   std::uint64_t fingerprint_ = 0;

@@ -149,10 +149,9 @@ bool Stage::is_missing(const Item& item) const {
 
 std::map<std::string, std::size_t> Stage::missing_by_type() const {
   const Overlay& overlay = impl().overlay();
-  const std::vector<std::size_t>& by_type = overlay.missing().by_type();
   std::map<std::string, std::size_t> counts;
-  for (Slot type = 0; type < by_type.size(); ++type) {
-    if (by_type[type] > 0) counts[std::string{overlay.visible().symbol_name(type)}] += by_type[type];
+  for (const auto& [type, count] : overlay.missing().by_type()) {
+    if (count > 0) counts[std::string{overlay.visible().symbol_name(type)}] += count;
   }
   return counts;
 }

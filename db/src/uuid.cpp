@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <iomanip>
-#include <sstream>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "db/internal/id_perms.hpp"
 
@@ -33,9 +33,11 @@ Uuid Uuid::parse(std::string_view text) {
 }
 
 std::string Uuid::to_string() const {
-  std::ostringstream hex;
-  hex << std::hex << std::setfill('0') << std::setw(16) << high << std::setw(16) << low;
-  return hex.str().insert(20, "-").insert(16, "-").insert(12, "-").insert(8, "-");
+  return fmt::format("{:016x}{:016x}", high, low)
+      .insert(20, "-")
+      .insert(16, "-")
+      .insert(12, "-")
+      .insert(8, "-");
 }
 
 std::optional<Uuid> uuid_in(std::string_view content) {

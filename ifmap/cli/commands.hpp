@@ -11,6 +11,7 @@
 #include "ifmap/mock/server.hpp"
 #include "ifmap/output.hpp"
 #include "ifmap/program/console.hpp"
+#include "ifmap/program/introspection_flags.hpp"
 
 namespace ifmap_v1::cli {
 
@@ -34,8 +35,7 @@ struct Watch {
   Connection connection;
   Selector selector;
   bool as_text = false;
-  std::string introspect;
-  std::filesystem::path token_file;
+  IntrospectionFlags introspection;
 };
 
 struct ShowStatus {

@@ -55,9 +55,12 @@ Destination::~Destination() {
 
 void Destination::write(const std::function<void(std::ostream&)>& produce) {
   std::ofstream file;
-  // Opening for update does not make the file again if an interruption has removed it.
-  if (!path_.empty())
-    unfinished_.empty() ? file.open(path_) : file.open(unfinished_, std::ios::in | std::ios::out);
+  if (!unfinished_.empty()) {
+    // Opening for update does not make the file again if an interruption has removed it.
+    file.open(unfinished_, std::ios::in | std::ios::out);
+  } else if (!path_.empty()) {
+    file.open(path_);
+  }
   require(path_.empty() || file.is_open());
   std::ostream out{path_.empty() ? std::cout.rdbuf() : file.rdbuf()};
   out.exceptions(std::ios::badbit);

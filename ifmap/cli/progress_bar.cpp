@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <iomanip>
-#include <sstream>
 
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -44,17 +43,14 @@ void ProgressBar::draw(const Progress& progress) {
   drawn_at_ = now;
   is_drawn_ = true;
 
-  std::ostringstream line;
-  line << std::fixed << std::setprecision(1);
+  std::string bar;
   if (const std::uint64_t total = progress.total_bytes.value_or(0); total > 0) {
     constexpr std::size_t cells = 20;
-    const std::size_t done = std::min(progress.bytes, total) * cells / total;
-    line << '[' << std::string(done, '#') << std::string(cells - done, '-') << "] ";
+    bar = fmt::format("[{:-<{}}] ", std::string(std::min(progress.bytes, total) * cells / total, '#'), cells);
   }
   const double seconds = std::max(std::chrono::duration<double>{now - started_}.count(), 0.001);
-  line << megabytes(progress.bytes) << " MB, " << progress.items << " items, "
-       << megabytes(progress.bytes) / seconds << " MB/s";
-  replace_line(line.str());
+  replace_line(fmt::format("{}{:.1f} MB, {} items, {:.1f} MB/s", bar, megabytes(progress.bytes),
+                           progress.items, megabytes(progress.bytes) / seconds));
 }
 
 }  // namespace ifmap_v1::cli

@@ -19,7 +19,11 @@ class Listing {
   Listing(zookeeper::Options options, discovery::Instance instance, ClientOptions client)
       : options_{std::move(options)}, instance_{std::move(instance)}, client_{std::move(client)} {
     instance_.on_report = [this](std::string_view problem) {
-      problem.empty() ? say(LogLevel::info, "listed") : say(LogLevel::warning, std::string{problem});
+      if (problem.empty()) {
+        say(LogLevel::info, "listed");
+      } else {
+        say(LogLevel::warning, std::string{problem});
+      }
     };
   }
 
@@ -71,7 +75,11 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
   for (;; std::this_thread::sleep_for(client.probe_interval)) {
     const Result<std::optional<Marker>> marker = session->marker(client.root);
     if (!marker) return marker.error();
-    marker.value() ? listing.list() : listing.withdraw("it has no valid end-of-RIB marker");
+    if (marker.value()) {
+      listing.list();
+    } else {
+      listing.withdraw("it has no valid end-of-RIB marker");
+    }
   }
 }
 

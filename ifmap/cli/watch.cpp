@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/utc.hpp"
+#include "base/time.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/client.hpp"
 #include "ifmap/output.hpp"
@@ -39,13 +39,7 @@ Exit run(const Watch& watch) {
     flush();
   };
   Client client{options};
-  std::optional<introspection::Server> introspection;
-  if (!watch.introspect.empty()) {
-    introspection.emplace(
-        client, introspection::Options{watch.introspect,
-                                       watch.token_file.empty() ? "" : read_secret(watch.token_file)});
-    log(LogLevel::info, "introspection at " + introspection->url());
-  }
+  const std::unique_ptr<introspection::Server> introspection = watch.introspection.serve(client);
   const auto print_all = [&](const db::Changes& changes) {
     is_filter_in_doubt = false;
     for (const db::Change& change : changes) print(change);

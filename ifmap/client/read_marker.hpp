@@ -17,7 +17,8 @@ inline void search_for_marker(session::AsyncSession& session, const protocol::Ma
   const auto watch = std::make_shared<protocol::MarkerWatch>(fresh);
   session.command({protocol::search(protocol::marker_query(watch->root())),
                    [watch, done](const Result<protocol::Reply>& reply) {
-                     reply ? done(sync::MarkerReading{watch->marker()}) : done(reply.error());
+                     if (!reply) return done(reply.error());
+                     done(sync::MarkerReading{watch->marker()});
                    },
                    [watch](std::span<const Entry> entries) {
                      for (const Entry& entry : entries) watch->observe(entry);
@@ -30,10 +31,12 @@ inline void read_marker(session::AsyncSession& session, const protocol::MarkerWa
                         const OnMarker& done) {
   const auto on_probe = [&session, fresh, done](const Result<protocol::Reply>& renewal) {
     if (contrail::is_from_embedded_server(renewal)) return done(sync::MarkerReading{.is_embedded = true});
-    renewal ? search_for_marker(session, fresh, done) : done(renewal.error());
+    if (!renewal) return done(renewal.error());
+    search_for_marker(session, fresh, done);
   };
   session.open([&session, on_probe, done](const Result<protocol::Reply>& opened) {
-    opened ? session.command({protocol::renew_session(), on_probe}) : done(opened.error());
+    if (!opened) return done(opened.error());
+    session.command({protocol::renew_session(), on_probe});
   });
 }
 

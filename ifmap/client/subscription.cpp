@@ -33,7 +33,8 @@ Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db:
 
 session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
   return [this, then = std::move(then)](const Result<Reply>& reply) {
-    reply ? then(reply.value()) : call(listener_.on_failure, reply.error());
+    if (!reply) return call(listener_.on_failure, reply.error());
+    then(reply.value());
   };
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/protocol/metadata.hpp"
 
@@ -51,7 +53,11 @@ class Comparison {
     std::vector<json::value> come = without(after, before);
     for (const json::value& gone : without(before, after)) {
       const auto same = std::ranges::find(come, gone);
-      same == come.end() ? fields_.push_back({path, gone, std::nullopt}) : void(come.erase(same));
+      if (same == come.end()) {
+        fields_.push_back({path, gone, std::nullopt});
+      } else {
+        come.erase(same);
+      }
     }
     for (const json::value& value : come) fields_.push_back({path, std::nullopt, value});
   }
@@ -66,11 +72,14 @@ class Comparison {
   }
 
   void compare_members(const std::string& path, const json::object& before, const json::object& after) {
-    const auto below = [&](std::string_view name) { return std::string{path}.append("/").append(name); };
+    const auto below = [&](std::string_view name) { return fmt::format("{}/{}", path, name); };
     for (const auto& [name, value] : before) {
       const json::value* now = after.if_contains(name);
-      now != nullptr ? compare(below(name), value, *now)
-                     : fields_.push_back({below(name), value, std::nullopt});
+      if (now != nullptr) {
+        compare(below(name), value, *now);
+      } else {
+        fields_.push_back({below(name), value, std::nullopt});
+      }
     }
     for (const auto& [name, value] : after) {
       if (!before.contains(name)) fields_.push_back({below(name), std::nullopt, value});
@@ -86,7 +95,7 @@ class Comparison {
       after = after.first(after.size() - 1);
     }
     for (std::size_t index = start; index < std::max(before.size(), after.size()); ++index) {
-      const std::string place = std::string{path}.append("[").append(std::to_string(index)).append("]");
+      const std::string place = fmt::format("{}[{}]", path, index);
       if (index >= after.size()) {
         fields_.push_back({place, before[index], std::nullopt});
       } else if (index >= before.size()) {

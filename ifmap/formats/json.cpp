@@ -36,10 +36,15 @@ void group_repeats(Members& members) {
                     [](const Member& member) { return std::pair{member.group, member.position}; });
 }
 
-/// Follows a member or an element with a comma, which this replaces at the end.
+/// Each member or element is followed by a comma. This takes the last one away.
 void close_with(std::string& out, char bracket) {
   if (out.back() == ',') out.pop_back();
   out += bracket;
+}
+
+void append_text_or_null(std::string& out, std::string_view text) {
+  if (!text.empty()) return append_json_string(out, text);
+  out += "null";
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the reader limits the depth
@@ -51,10 +56,13 @@ void append_element_json(std::string& out, pugi::xml_node element) {
   }
   std::string text;
   for (pugi::xml_node child = element.first_child(); !child.empty(); child = child.next_sibling()) {
-    child.type() == pugi::node_element ? members.push_back({child.name(), child, nullptr, members.size()})
-                                       : void(text += child.value());
+    if (child.type() == pugi::node_element) {
+      members.push_back({child.name(), child, nullptr, members.size()});
+    } else {
+      text += child.value();
+    }
   }
-  if (members.empty()) return text.empty() ? void(out += "null") : append_json_string(out, text);
+  if (members.empty()) return append_text_or_null(out, text);
 
   group_repeats(members);
   out += '{';
@@ -63,11 +71,18 @@ void append_element_json(std::string& out, pugi::xml_node element) {
     const bool is_first = member.group == member.position;
     const bool is_last = at + 1 == members.size() || members[at + 1].group != member.group;
     if (is_first) {
-      member.child.empty() ? append_json_string(out, std::string{"@"}.append(member.name))
-                           : append_json_string(out, member.name);
+      if (member.child.empty()) {
+        append_json_string(out, std::string{"@"}.append(member.name));
+      } else {
+        append_json_string(out, member.name);
+      }
       out += is_last ? ":" : ":[";
     }
-    member.child.empty() ? append_json_string(out, member.attribute) : append_element_json(out, member.child);
+    if (member.child.empty()) {
+      append_json_string(out, member.attribute);
+    } else {
+      append_element_json(out, member.child);
+    }
     out += is_last && !is_first ? "]," : ",";
   }
   if (!text.empty()) append_json_string(out.append(R"("#text":)"), text);
@@ -85,7 +100,8 @@ void append_node(std::string& out, NodeOrder id, std::span<const db::Metadata> p
   out += R"(,"properties":{)";
   for_each_name(properties, [&](const std::string& name, std::span<const db::Metadata> values) {
     append_json_string(out, name);
-    append_values_json(out += ':', values);
+    out += ':';
+    append_values_json(out, values);
     out += ',';
   });
   close_with(out, '}');
@@ -104,9 +120,8 @@ void append_link(std::string& out, std::string_view type, NodeOrder one_end, Nod
 }  // namespace
 
 void append_value_json(std::string& out, const db::Value& value) {
-  if (value.empty()) return void(out += "null");
   if (value.attributes.empty() && value.content.find('<') == std::string::npos)
-    return append_json_string(out, value.text());
+    return append_text_or_null(out, value.text());
   std::string xml = "<v";
   xml.reserve(value.attributes.size() + value.content.size() + 8);
   xml.append(value.attributes).append(">").append(value.content).append("</v>");
@@ -145,7 +160,7 @@ void append_link_json(std::string& out, db::Link link) {
 
 std::string text_json(std::string_view text) {
   std::string out;
-  text.empty() ? void(out = "null") : append_json_string(out, text);
+  append_text_or_null(out, text);
   return out;
 }
 

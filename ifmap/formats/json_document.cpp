@@ -44,8 +44,11 @@ void append_fields(std::string& out, const std::string& path, const json::value&
     out.append(out.empty() ? "" : " ").append(path).append("=");
     if (!value.is_string()) return;
     const std::string_view text = value.get_string();
-    text.find_first_of(" \"") == std::string_view::npos ? void(out += visible(text))
-                                                        : append_json_string(out, text);
+    if (text.find_first_of(" \"") == std::string_view::npos) {
+      out += visible(text);
+    } else {
+      append_json_string(out, text);
+    }
   }
 }
 // NOLINTEND(misc-no-recursion)

@@ -46,8 +46,10 @@ class DiffWriter {
       auto after = take_all(b, diff_key(next));
       if (before == after) continue;
       OneChange change{db::ChangeKind::changed, next.id()};
-      before ? void(change.before = std::move(*before)) : void(change.kind = db::ChangeKind::added);
-      after ? void(change.after = std::move(*after)) : void(change.kind = db::ChangeKind::deleted);
+      if (before) change.before = std::move(*before);
+      if (after) change.after = std::move(*after);
+      if (!before) change.kind = db::ChangeKind::added;
+      if (!after) change.kind = db::ChangeKind::deleted;
       change.replaced = db::has_new_uuid(change.before, change.after);
       report(change.kind, change);
     }

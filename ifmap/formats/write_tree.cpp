@@ -121,8 +121,10 @@ class Tree {
     *out_ << label(order_of(node)) << note << '\n';
     const std::string indentation = margin + (places_[index].branches.empty() ? "  " : "│ ");
     for_each_name(node.properties(), [&](const std::string& name, std::span<const db::Metadata> values) {
-      if (name != "id-perms")
-        return void(*out_ << indentation << visible(name) << ": " << summary(values) << '\n');
+      if (name != "id-perms") {
+        *out_ << indentation << visible(name) << ": " << summary(values) << '\n';
+        return;
+      }
       // Every node has these, and all but two of their fields would only bury the rest.
       if (const std::optional<db::Uuid> uuid = node.uuid())
         *out_ << indentation << "uuid: " << uuid->to_string() << '\n';

@@ -1,5 +1,5 @@
-#include <iomanip>
-#include <sstream>
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 
 #include "base/escape.hpp"
 #include "ifmap/introspection/report.hpp"
@@ -10,26 +10,27 @@ namespace {
 /// Prometheus's text format.
 class Exposition {
  public:
-  Exposition() { out_ << std::setprecision(15); }
-
   /// The samples that follow belong to this metric. Those named `_total` are counters.
   Exposition& metric(std::string_view name, std::string_view help) {
-    name_ = "ifmap_" + std::string{name};
-    out_ << "# HELP " << name_ << ' ' << help << "\n# TYPE " << name_
-         << (name.ends_with("_total") ? " counter\n" : " gauge\n");
+    name_ = fmt::format("ifmap_{}", name);
+    out_ += fmt::format("# HELP {} {}\n", name_, help);
+    out_ += fmt::format("# TYPE {} {}\n", name_, name.ends_with("_total") ? "counter" : "gauge");
     return *this;
   }
 
-  void sample(auto value) { out_ << name_ << ' ' << value << '\n'; }
-
+  // The plus makes a number of a bool.
+  void sample(auto value) { out_ += fmt::format("{} {}\n", name_, +value); }
   void sample(std::string_view label, std::string_view text, auto value) {
-    out_ << name_ << '{' << label << '=' << std::quoted(printable(text)) << "} " << value << '\n';
+    std::string escaped = printable(text);
+    boost::replace_all(escaped, R"(\)", R"(\\)");
+    boost::replace_all(escaped, R"(")", R"(\")");
+    out_ += fmt::format("{}{{{}=\"{}\"}} {}\n", name_, label, escaped, +value);
   }
 
-  std::string text() && { return std::move(out_).str(); }
+  std::string text() && { return std::move(out_); }
 
  private:
-  std::ostringstream out_;
+  std::string out_;
   std::string name_;
 };
 
@@ -78,6 +79,9 @@ void expose_graph(Exposition& out, const Report& report) {
   for (const auto& [type, count] : report.types.nodes) out.sample("type", type, count);
   out.metric("graph_links", "Links in the graph.");
   for (const auto& [type, count] : report.types.links) out.sample("type", type, count);
+  out.metric("graph_pinned_bytes",
+             "Memory of earlier versions of the graph, which views or feeds still hold.")
+      .sample(report.pinned_memory);
 }
 
 }  // namespace

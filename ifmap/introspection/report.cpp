@@ -1,6 +1,6 @@
 #include "ifmap/introspection/report.hpp"
 
-#include "base/utc.hpp"
+#include "base/time.hpp"
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 
@@ -61,6 +61,7 @@ Report::Report(const Client& client) {
     counts = view.counts();
     types = view.counts_by_type();
   }
+  pinned_memory = client.graph().pinned_memory();
   status = client.status();
   history = client.history();
   now = Clock::now();

@@ -21,6 +21,7 @@ struct Report {
   History history;
   db::Counts counts;
   db::TypeCounts types;
+  std::size_t pinned_memory = 0;
   TimePoint now;
 };
 

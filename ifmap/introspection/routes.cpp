@@ -39,6 +39,10 @@ http::Reply page_reply(const std::string& path) {
 
 }  // namespace
 
+bool may_take_long(const http::Request& request) {
+  return request.target.starts_with("/graph/") || request.target.starts_with("/deletes");
+}
+
 void check_token(const std::string& token) {
   if (!std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; }))
     throw std::invalid_argument{"the release token must be ASCII without spaces"};

@@ -23,6 +23,9 @@ class Routes {
   bool is_on_loopback_;
 };
 
+/// Whether the answer takes time in proportion to the graph.
+bool may_take_long(const http::Request& request);
+
 /// Throws std::invalid_argument if a token could not travel in a header.
 void check_token(const std::string& token);
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 
 #include "base/escape.hpp"
 #include "base/json_fields.hpp"
@@ -99,7 +99,7 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
       << " and delete " << text_at(pending, "deleted") << ".\n";
   if (const boost::json::object* types = field(session, "deletes_by_type").if_object()) {
     for (const auto& [type, count] : *types)
-      out << std::setw(10) << formats::serialise(count) << "  " << printable(type) << '\n';
+      out << fmt::format("{:>10}  {}\n", formats::serialise(count), printable(type));
   }
   if (!field(session, "seconds_left").is_null())
     out << "  Unless something changes, the wait ends in " << span_of_time(number_at(session, "seconds_left"))
@@ -126,8 +126,8 @@ void write_history(std::ostream& out, const Json& status) {
   out << "\nRecent transitions:\n";
   const std::span<const Json> transitions = list_at(status, "transitions");
   for (const Json& each : transitions.last(std::min<std::size_t>(transitions.size(), 10))) {
-    out << "  " << text_at(each, "at") << "  " << std::left << std::setw(12) << text_at(each, "state")
-        << text_at(each, "server") << "  (" << text_at(each, "reason") << ")\n";
+    out << fmt::format("  {}  {:<12}{}  ({})\n", text_at(each, "at"), text_at(each, "state"),
+                       text_at(each, "server"), text_at(each, "reason"));
   }
 }
 

@@ -14,6 +14,7 @@
 #include <boost/asio/write.hpp>
 #include <poll.h>
 
+#include "base/http/url.hpp"
 #include "base/number.hpp"
 
 namespace ifmap_v1::l2gw {
@@ -37,11 +38,11 @@ using Protocol = asio::generic::stream_protocol;
 
 Place parse_place(const std::string& address) {
   if (address.starts_with("unix:") && address != "unix:") return {.path = address.substr(5)};
-  std::smatch parts;
-  if (std::regex_match(address, parts, std::regex{R"((tcp|ssl):\[?(.+?)\]?:(\d+))"})) {
-    if (const auto port = number_in<std::uint16_t>(parts.str(3)))
-      return {.has_tls = parts[1] == "ssl", .host = parts[2], .port = *port};
+  if (address.starts_with("tcp:") || address.starts_with("ssl:")) {
+    if (const std::optional<http::HostAndPort> device = http::HostAndPort::parse(address.substr(4)))
+      return {.has_tls = address.starts_with("ssl:"), .host = device->host, .port = device->port};
   }
+  std::smatch parts;
   if (std::regex_match(address, parts, std::regex{R"(p(tcp|ssl):(\d+)(?::\[?(.+?)\]?)?)"})) {
     if (const auto port = number_in<std::uint16_t>(parts.str(2)))
       return {true, parts[1] == "ssl", {}, parts[3].matched ? parts.str(3) : "0.0.0.0", *port};
@@ -101,7 +102,11 @@ class Link::Impl {
   void open() {
     close();
     stream_ = std::make_unique<Stream>(io_, tls_);
-    place_.listens ? answer() : dial();
+    if (place_.listens) {
+      answer();
+    } else {
+      dial();
+    }
     if (!place_.has_tls) return;
     const error_code error = await([this](const Done& done) {
       stream_->async_handshake(place_.listens ? Stream::server : Stream::client, done);
@@ -139,8 +144,11 @@ class Link::Impl {
   std::string_view receive(milliseconds time) {
     if (!std::exchange(is_reading_, true)) {
       const Transferred keep = [this](error_code error, std::size_t size) { read_.emplace(error, size); };
-      place_.has_tls ? stream_->async_read_some(asio::buffer(block_), keep)
-                     : stream_->next_layer().async_read_some(asio::buffer(block_), keep);
+      if (place_.has_tls) {
+        stream_->async_read_some(asio::buffer(block_), keep);
+      } else {
+        stream_->next_layer().async_read_some(asio::buffer(block_), keep);
+      }
     }
     run_until([this] { return read_.has_value(); }, time);
     if (!read_) return {};

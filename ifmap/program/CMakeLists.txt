@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED GLOBAL)
 
 # The options, logging and signals that the command and the agent share.
-add_library(ifmap_program STATIC connection.cpp connection_options.cpp console.cpp signals.cpp)
+add_library(ifmap_program STATIC
+  connection.cpp connection_options.cpp console.cpp introspection_flags.cpp signals.cpp)
 ifmap_configure(ifmap_program)
 target_link_libraries(ifmap_program PUBLIC ifmap::client ifmap::zookeeper CLI11::CLI11 Threads::Threads)

@@ -73,6 +73,15 @@ void add_connection(App& app, Connection& connection) {
       ->allow_extra_args(false);
 }
 
+void add_cache_and_introspection(App& app, ClientOptions& client, IntrospectionFlags& introspection) {
+  add_file(app, "--cache", client.cache, "Start from the graph in this file, and keep it current");
+  app.add_option("--introspect", introspection.listen, "Serve the status, metrics and a page here")
+      ->type_name("HOST:PORT");
+  add_file(app, "--release-token-file", introspection.token_file,
+           "Holds the secret that `ifmap release` needs")
+      ->needs("--introspect");
+}
+
 Option* add_zookeeper(App& app, Connection& connection) {
   app.option_defaults()->group("Discovery");
   Option* zookeeper =

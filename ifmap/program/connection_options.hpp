@@ -3,6 +3,7 @@
 #include <span>
 
 #include "ifmap/program/connection.hpp"
+#include "ifmap/program/introspection_flags.hpp"
 #include "ifmap/program/option_kinds.hpp"
 
 namespace ifmap_v1::cli {
@@ -10,6 +11,8 @@ namespace ifmap_v1::cli {
 void add_root(App& app, std::string& root);
 void add_log_level(App& app);
 void add_limits(App& app, Limits& limits);
+/// For the programs that keep running.
+void add_cache_and_introspection(App& app, ClientOptions& client, IntrospectionFlags& introspection);
 Option* add_zookeeper(App& app, Connection& connection);
 
 // Each includes the one before it.

@@ -36,7 +36,11 @@ bool read_input(std::string& unfinished, const std::function<void(const std::str
   const ssize_t length = read(STDIN_FILENO, block.data(), block.size());
   if (length <= 0) return false;
   for (const char character : std::string_view{block.data(), static_cast<std::size_t>(length)}) {
-    character == '\n' ? on_line(std::exchange(unfinished, {})) : unfinished.push_back(character);
+    if (character == '\n') {
+      on_line(std::exchange(unfinished, {}));
+    } else {
+      unfinished.push_back(character);
+    }
   }
   return true;
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <sstream>
 
 #include <arpa/inet.h>
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 
 #include "base/byte_set.hpp"
 #include "ifmap/names.hpp"
@@ -75,9 +75,8 @@ std::string canonical_address(const std::string& text) {
   if (inet_pton(AF_INET, text.c_str(), &version4) == 1) return text;
   std::array<std::uint16_t, 8> groups{};
   if (inet_pton(AF_INET6, text.c_str(), groups.data()) != 1) return {};
-  std::ostringstream full;
-  for (const std::uint16_t group : groups) full << ':' << std::hex << ntohs(group);
-  return full.str().substr(1);
+  for (std::uint16_t& group : groups) group = ntohs(group);
+  return fmt::format("{:x}", fmt::join(groups, ":"));
 }
 
 /// Empty if it is no MAC address.

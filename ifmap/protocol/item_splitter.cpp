@@ -81,6 +81,7 @@ bool ItemSplitter::scan_next() {
 }
 
 bool ItemSplitter::skip_to_markup() {
+  // Files have lost theirs by now, but XML allows one in a reply too.
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (scanned_ == 0 && byte_order_mark.starts_with(buffer_.substr(0, byte_order_mark.size()))) {
     if (buffer_.size() < byte_order_mark.size()) return false;

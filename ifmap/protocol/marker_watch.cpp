@@ -1,6 +1,6 @@
 #include "ifmap/protocol/marker_watch.hpp"
 
-#include "base/utc.hpp"
+#include "base/time.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 
 namespace ifmap_v1::protocol {

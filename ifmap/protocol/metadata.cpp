@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "ifmap/marker.hpp"
 #include "ifmap/names.hpp"
 #include "ifmap/protocol/identifier.hpp"
@@ -53,9 +55,8 @@ class CanonicalWriter {
         throw Malformed{"the attribute '" + std::string{attribute.name} + "' is given twice", element};
       }
       if (attribute.uri != previous.uri)
-        append_attribute(out, "xmlns:n" + std::to_string(++prefixes), attribute.uri);
-      const std::string prefix =
-          prefixes == 0 ? "" : std::string{"n"}.append(std::to_string(prefixes)).append(":");
+        append_attribute(out, fmt::format("xmlns:n{}", ++prefixes), attribute.uri);
+      const std::string prefix = prefixes == 0 ? "" : fmt::format("n{}:", prefixes);
       append_attribute(out, prefix + std::string{attribute.name}, attribute.value);
       previous = attribute;
     }
@@ -97,7 +98,8 @@ class CanonicalWriter {
                        [&](std::string_view name, std::string_view value) { collect(name, value, element); });
     const QualifiedName name = checked_name(tag, element);
     const std::string_view uri = namespaces_->uri(name.prefix, element);
-    (out += '<') += name.local;
+    out += '<';
+    out += name.local;
     if (uri != default_uri) append_attribute(out, "xmlns", uri);
     write_collected(out, element);
     out += '>';
@@ -106,7 +108,9 @@ class CanonicalWriter {
     if (out.size() == content_start) {
       out.insert(content_start - 1, 1, '/');
     } else {
-      (((out += '<') += '/') += name.local) += '>';
+      out += "</";
+      out += name.local;
+      out += '>';
     }
   }
   // NOLINTEND(misc-no-recursion)

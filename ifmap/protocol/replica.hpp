@@ -18,7 +18,11 @@ struct Replica {
   void apply(const Entry& entry) {
     marker.observe(entry);
     if (entry.kind == EntryKind::notified || is_marker(entry.item.metadata)) return;
-    entry.kind == EntryKind::deleted ? stage.remove(entry.item) : stage.update(entry.item);
+    if (entry.kind == EntryKind::deleted) {
+      stage.remove(entry.item);
+    } else {
+      stage.update(entry.item);
+    }
   }
 
   /// Only for speed.

@@ -10,7 +10,11 @@ ReplyReader::ReplyReader(Origin origin, OnEntries on_entries, const Limits& limi
       splitter_{[this](Window& window) { on_window(window); }, {window_size, limits.max_item_size}},
       reader_{origin,
               [this](const Entry& entry) {
-                parser_ != nullptr ? parser_->collect(entry) : on_entries_({&entry, 1});
+                if (parser_ != nullptr) {
+                  parser_->collect(entry);
+                } else {
+                  on_entries_({&entry, 1});
+                }
               },
               limits} {}
 

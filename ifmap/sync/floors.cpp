@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/escape.hpp"
 
 namespace ifmap_v1::sync {
@@ -36,16 +38,18 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
   if (floor == nullptr || marker.generation > floor->marker.generation) return std::nullopt;
   if (!is_below(marker) && !may_undo_changes(candidate, *floor)) return std::nullopt;
 
-  const auto generation_of = [](const Marker& each) { return std::to_string(each.generation.value_or(0)); };
   const std::string database =
-      marker.database.empty() ? "" : " of database '" + printable(marker.database) + "'";
-  const std::string start = "behind: it is at generation " + generation_of(marker) + database;
+      marker.database.empty() ? "" : fmt::format(" of database '{}'", printable(marker.database));
+  const std::string start =
+      fmt::format("behind: it is at generation {}{}", marker.generation.value_or(0), database);
   if (is_below(marker)) {
-    return start + ", and the graph at " + generation_of(floor->marker) +
-           "; if the database was rebuilt, release it";
+    return fmt::format("{}, and the graph at {}; if the database was rebuilt, release it", start,
+                       floor->marker.generation.value_or(0));
   }
-  return start + ", and lacks items that were published after that, or would undo an edit or a delete" +
-         "; a newer marker or a release ends the wait";
+  return fmt::format(
+      "{}, and lacks items that were published after that, or would undo an edit or a delete; "
+      "a newer marker or a release ends the wait",
+      start);
 }
 
 void Floors::move_to(Position position) {

@@ -3,32 +3,24 @@
 #include <stdexcept>
 
 namespace ifmap_v1::sync {
-namespace {
-
-Duration checked(std::chrono::milliseconds time, const std::string& name) {
-  // The upper limit keeps sums of times far from overflow.
-  if (time.count() > 0 && time <= std::chrono::years{10}) return time;
-  throw std::invalid_argument{"the " + name + " must be above zero, and at most ten years"};
-}
-
-}  // namespace
 
 Policy::Policy(const ClientOptions& options)
     : root{parse_node(to_string(options.root))},
       end_of_rib{options.end_of_rib},
-      quiet_period{checked(options.quiet_period, "quiet period")},
-      refill_period{std::max(quiet_period, checked(options.refill_period, "refill period"))},
+      quiet_period{checked_time(options.quiet_period, "quiet period")},
+      refill_period{std::max(quiet_period, checked_time(options.refill_period, "refill period"))},
       max_delete_percent{options.max_delete_percent},
-      hold_time{checked(options.hold_time, "hold time")},
-      delete_window{options.delete_window.count() == 0 ? Duration{}
-                                                       : checked(options.delete_window, "delete window")},
-      probe_interval{checked(options.probe_interval, "probe interval")},
-      probe_timeout{checked(options.probe_timeout, "probe timeout")},
-      setup_timeout{checked(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout")},
-      retry_delay{checked(options.retry_delay, "retry delay")},
-      max_retry_delay{std::max(retry_delay, checked(options.max_retry_delay, "longest retry delay"))},
+      hold_time{checked_time(options.hold_time, "hold time")},
+      delete_window{options.delete_window.count() == 0
+                        ? Duration{}
+                        : checked_time(options.delete_window, "delete window")},
+      probe_interval{checked_time(options.probe_interval, "probe interval")},
+      probe_timeout{checked_time(options.probe_timeout, "probe timeout")},
+      setup_timeout{checked_time(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout")},
+      retry_delay{checked_time(options.retry_delay, "retry delay")},
+      max_retry_delay{std::max(retry_delay, checked_time(options.max_retry_delay, "longest retry delay"))},
       limits{options.limits} {
-  checked(options.cache_interval, "cache interval");
+  checked_time(options.cache_interval, "cache interval");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};
 }

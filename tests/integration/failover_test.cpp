@@ -128,7 +128,11 @@ TEST(Failover, AnEditOrADeleteAfterTheMarkerIsNotRolledBack) {
       fill(*server, allow, {"prod", 7});
     }
     const auto change = [&](mock::Server& server) {
-      is_delete ? server.remove(allow) : server.publish(deny);
+      if (is_delete) {
+        server.remove(allow);
+      } else {
+        server.publish(deny);
+      }
     };
     Items changed = generate(100);
     if (!is_delete) changed.push_back(deny.front());

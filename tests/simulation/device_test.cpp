@@ -25,8 +25,8 @@ class DeviceWorld {
       case 0: return change_config();
       case 1: return elect();
       case 2: return wipe();
-      case 3: return void(is_down_ = !is_down_ && below(2) == 0);
-      case 4: return void(refused_ = std::to_string(below(12)));
+      case 3: is_down_ = !is_down_ && below(2) == 0; return;
+      case 4: refused_ = std::to_string(below(12)); return;
       case 5: return deliver_late_write();
       case 6:
       case 7: return tell_leadership(agent);
@@ -115,8 +115,11 @@ class DeviceWorld {
     if (apply != nullptr && agent.known) write(*agent.known, apply->batch);
     if (outcome) agent.known.reset();
     if (outcome && outcome->is_fenced && agent.token == used) agent.token.reset();
-    apply != nullptr ? agent.planner.on_applied(outcome, now_)
-                     : agent.planner.on_read(outcome, device_, now_);
+    if (apply != nullptr) {
+      agent.planner.on_applied(outcome, now_);
+    } else {
+      agent.planner.on_read(outcome, device_, now_);
+    }
   }
 
   static void begin(Agent& agent, const Step& call) {
@@ -152,7 +155,11 @@ class DeviceWorld {
     if (is_down_) return Failure{"down"};
     if (has_faults && below(8) == 0) {
       ++lost_replies;
-      below(2) == 0 ? late_writes_.push_back(apply) : void(receive(apply));
+      if (below(2) == 0) {
+        late_writes_.push_back(apply);
+      } else {
+        receive(apply);
+      }
       return Failure{"timed out"};
     }
     return receive(apply);
@@ -176,8 +183,13 @@ class DeviceWorld {
   }
 
   static void write(Objects& objects, std::span<const Operation> batch) {
-    for (const auto& [kind, key, object] : batch)
-      kind == Operation::Kind::remove ? void(objects.erase(key)) : void(objects[key] = object);
+    for (const auto& [kind, key, object] : batch) {
+      if (kind == Operation::Kind::remove) {
+        objects.erase(key);
+      } else {
+        objects[key] = object;
+      }
+    }
   }
 
   Random random_;

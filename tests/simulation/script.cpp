@@ -194,7 +194,11 @@ bool Script::change_items(std::string_view command, const std::string& name, Wor
     if (command == "add")
       version = static_cast<Contents::Version>(number(option(words, "version").value_or("1")));
     if (command == "edit") version = contents[item] + 1;
-    server != nullptr ? server->put(item, version, world_->stamp()) : world_->truth().set(item, version);
+    if (server != nullptr) {
+      server->put(item, version, world_->stamp());
+    } else {
+      world_->truth().set(item, version);
+    }
   }
   return true;
 }

@@ -81,7 +81,11 @@ bool World::progress(SessionId id, Connection& connection) {
   } else if (!connection.life) {
     const Duration needed = connection.is_subscription ? server.faults.subscribe_time : Duration{};
     if (!is_due(connection.opened + std::min(needed, connection.setup_limit))) return false;
-    needed > connection.setup_limit ? time_out_setup(id) : log_in(id, connection);
+    if (needed > connection.setup_limit) {
+      time_out_setup(id);
+    } else {
+      log_in(id, connection);
+    }
   } else if (connection.probed_at) {
     // Ahead of the poll's reply, which is the worst order for a client that trusts a probe too soon.
     answer_poll(connection);

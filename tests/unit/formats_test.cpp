@@ -109,7 +109,11 @@ TEST(Selectors, AFeedAddsUpToWhatADumpShows) {
     const db::Feed feed =
         subscribe(live.graph, selector, [&](const db::Changes& changes) { follower.apply(changes); });
     for (int step = 0; step < 300; ++step) {
-      random() % 3 == 0 ? stage.update(random_item(random)) : stage.remove(random_item(random));
+      if (random() % 3 == 0) {
+        stage.update(random_item(random));
+      } else {
+        stage.remove(random_item(random));
+      }
       stage.commit();
       live.graph.wait_for_callbacks();
       if (step % 20 != 0) continue;

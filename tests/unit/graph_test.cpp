@@ -172,7 +172,11 @@ TEST_P(RandomChanges, TheGraphEqualsAPlainListAndAPausedFeedAddsUpToIt) {
       const bool is_delete = random() % 2 == 0;
       const bool is_known = !expected.empty() && random() % 2 == 0;
       const db::Item item = is_known ? expected[random() % expected.size()] : random_item(random);
-      is_delete ? stage.remove(item) : stage.update(item);
+      if (is_delete) {
+        stage.remove(item);
+      } else {
+        stage.update(item);
+      }
       apply_to_list(expected, item, is_delete);
     }
     const std::size_t promised = stage.size();

@@ -46,7 +46,8 @@ class Planning : public testing::Test {
       text.append(text.empty() ? "" : " ")
           .append(1, std::string_view{"+~-"}.at(static_cast<std::size_t>(kind)))
           .append(key);
-      if (!fails) kind == Operation::Kind::remove ? void(device.erase(key)) : void(device[key] = object);
+      if (!fails && kind == Operation::Kind::remove) device.erase(key);
+      if (!fails && kind != Operation::Kind::remove) device[key] = object;
     }
     refusals += fails ? 1 : 0;
     planner.on_applied(

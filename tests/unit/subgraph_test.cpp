@@ -46,7 +46,11 @@ class Churn {
       db::Item item = random_item(random_);
       if (random_() % 6 == 0) item = id_perms(to_string(item.node), random_uuid());
       if (random_() % 5 == 0) change_local(item);
-      held.size() > random_() % 80 ? stage_.remove(held[random_() % held.size()]) : stage_.update(item);
+      if (held.size() > random_() % 80) {
+        stage_.remove(held[random_() % held.size()]);
+      } else {
+        stage_.update(item);
+      }
     }
     stage_.commit();
   }

@@ -13,17 +13,13 @@ void note(std::optional<Problem>& problem, const std::string& message, TimePoint
   ++problem->attempts;
 }
 
-Duration checked_time(std::chrono::milliseconds time) {
-  if (time.count() > 0 && time <= std::chrono::years{10}) return time;
-  throw std::invalid_argument{"a reconciler's times must be above zero, and at most ten years"};
-}
-
 }  // namespace
 
 Planner::Planner(const Options& options, Random::result_type seed)
-    : first_backoff_{checked_time(options.retry_delay),
-                     checked_time(std::max(options.retry_delay, options.max_retry_delay))},
-      read_interval_{checked_time(options.read_interval)},
+    : first_backoff_{checked_time(options.retry_delay, "retry delay"),
+                     checked_time(std::max(options.retry_delay, options.max_retry_delay),
+                                  "longest retry delay")},
+      read_interval_{checked_time(options.read_interval, "read interval")},
       max_batch_size_{options.max_batch_size},
       random_{seed},
       read_backoff_{first_backoff_} {

@@ -163,7 +163,11 @@ Keeper::Keeper(const Options& options, Work work)
 
 Keeper::~Keeper() {
   state_->stop();
-  state_->wait_for_end() ? thread_.join() : thread_.detach();
+  if (state_->wait_for_end()) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
 }
 
 void Keeper::wake() { state_->wake(); }

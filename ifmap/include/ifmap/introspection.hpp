@@ -17,7 +17,7 @@ struct Options {
   std::string release_token = {};
 };
 
-/// Serves a client's status, metrics and graph over plain HTTP, on a thread of its own. docs/introspection.md
+/// Serves a client's status, metrics and graph over plain HTTP, on threads of its own. docs/introspection.md
 /// lists the routes.
 class Server {
  public:

@@ -1,7 +1,6 @@
 #include "ifmap/mock/src/render.hpp"
 
-#include <array>
-#include <ctime>
+#include <fmt/chrono.h>
 
 #include "ifmap/protocol/identifier.hpp"
 #include "ifmap/protocol/marker_item.hpp"
@@ -27,15 +26,11 @@ std::string_view element_of(EntryKind kind) {
 void Renderer::append_stamp(std::string& out, const Stamp& stamp) const {
   using namespace std::chrono;
   const sys_seconds whole = floor<seconds>(stamp.time);
-  const std::time_t clock = system_clock::to_time_t(whole);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  const std::size_t length = std::strftime(text.data(), text.size(), "%FT%T+00:00", gmtime_r(&clock, &parts));
   append_attribute(out, "ifmap-publisher-id", stamp.publisher);
-  append_attribute(out, "ifmap-timestamp", {text.data(), length});
+  append_attribute(out, "ifmap-timestamp",
+                   fmt::format("{:%FT%T}+00:00", fmt::gmtime(system_clock::to_time_t(whole))));
   if (dialect_ != Dialect::stock) return;
-  const std::string padded = std::to_string(1'000'000 + (stamp.time - whole).count());
-  append_attribute(out, "ifmap-timestamp-fraction", "0." + padded.substr(1));
+  append_attribute(out, "ifmap-timestamp-fraction", fmt::format("0.{:06}", (stamp.time - whole).count()));
 }
 
 std::string Renderer::result(EntryKind kind, std::string_view subscription, std::span<const Row> rows) const {

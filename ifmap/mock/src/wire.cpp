@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <functional>
-#include <sstream>
+
+#include <fmt/format.h>
 
 #include "ifmap/protocol/xml.hpp"
 
@@ -13,12 +14,12 @@ using Kind = Fault::Kind;
 
 std::string in_chunks(std::string_view body) {
   constexpr std::size_t chunk_size = 4093;  // A prime, so that chunks end anywhere in the XML.
-  std::ostringstream out;
+  std::string out;
   for (std::size_t at = 0; at < body.size(); at += chunk_size) {
     const std::string_view chunk = body.substr(at, chunk_size);
-    out << std::hex << chunk.size() << "\r\n" << chunk << "\r\n";
+    out += fmt::format("{:x}\r\n{}\r\n", chunk.size(), chunk);
   }
-  return std::move(out).str() + "0\r\n\r\n";
+  return out + "0\r\n\r\n";
 }
 
 std::string answer_to_another(std::string_view operation) {

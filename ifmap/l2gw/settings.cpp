@@ -1,0 +1,40 @@
+#include "ifmap/l2gw/settings.hpp"
+
+#include "ifmap/program/connection_options.hpp"
+
+namespace ifmap_v1::l2gw {
+
+std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
+  Settings settings;
+  CLI::App app{"Keeps an OVSDB hardware VTEP equal to what an IF-MAP graph says of one physical router.",
+               "l2gw-agent"};
+  app.get_formatter()->column_width(36);
+  app.footer(
+      "Example:\n  l2gw-agent --server https://cfg1:8443 --user agent1 --ca ca.pem --router "
+      "default-global-system-config:tor1 \\\n"
+      "      --vtep tcp:192.0.2.9:6640 --election zk1:2181/l2gw");
+  cli::add_text(app, "--router", "NAME", settings.router, "The physical-router's whole name in the graph")
+      ->required();
+  cli::add_text(app, "--vtep", "ADDRESS", settings.vtep.address,
+                "unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT[:ADDRESS] or pssl:PORT[:ADDRESS] if "
+                "it dials in")
+      ->required();
+  cli::add_seconds(app, "--vtep-timeout", settings.vtep.timeout, "For each of its answers (10)");
+  cli::add_file(app, "--vtep-ca", settings.vtep.ca, "The device's authority, or its own certificate");
+  cli::add_file(app, "--vtep-cert", settings.vtep.cert, "Our certificate towards it");
+  cli::add_file(app, "--vtep-key", settings.vtep.key, "That certificate's key");
+  cli::add_text(app, "--election", "HOSTS/PATH", settings.election.address,
+                "Write only while elected, through this ZooKeeper");
+  cli::add_seconds(app, "--election-timeout", settings.election.session_timeout,
+                   "How long a dead leader is waited for (10)");
+  cli::add_seconds(app, "--resign-after", settings.resign_after,
+                   "Make way after this long without the graph or the device (60)");
+  cli::add_file(app, "--election-digest-file", settings.election_digest_file,
+                "Holds USER:PASSWORD for that ZooKeeper");
+  cli::add_cache_and_introspection(app, settings.connection.client, settings.introspection);
+  cli::add_sync(app, settings.connection);
+  if (!cli::parse(app, arguments)) return std::nullopt;
+  return settings;
+}
+
+}  // namespace ifmap_v1::l2gw

@@ -1,0 +1,15 @@
+#include "ifmap/program/introspection_flags.hpp"
+
+#include "ifmap/program/console.hpp"
+
+namespace ifmap_v1::cli {
+
+std::unique_ptr<introspection::Server> IntrospectionFlags::serve(Client& client) const {
+  if (listen.empty()) return nullptr;
+  const introspection::Options options{listen, token_file.empty() ? "" : read_secret(token_file)};
+  auto server = std::make_unique<introspection::Server>(client, options);
+  log(LogLevel::info, "introspection at " + server->url());
+  return server;
+}
+
+}  // namespace ifmap_v1::cli

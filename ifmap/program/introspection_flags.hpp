@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "ifmap/introspection.hpp"
+
+namespace ifmap_v1::cli {
+
+/// Where a program that keeps running serves its status, as it was typed.
+struct IntrospectionFlags {
+  std::string listen;  ///< Empty for nowhere.
+  std::filesystem::path token_file;
+
+  /// Logs the address. Null if there is none.
+  [[nodiscard]] std::unique_ptr<introspection::Server> serve(Client& client) const;
+};
+
+}  // namespace ifmap_v1::cli
