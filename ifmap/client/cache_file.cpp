@@ -7,10 +7,11 @@
 #include <fstream>
 #include <system_error>
 
-#include <boost/crc.hpp>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "ifmap/client/position_text.hpp"
 #include "ifmap/formats/xml_file.hpp"
@@ -27,12 +28,14 @@ constexpr std::array<std::string_view, 2> versions{"1", "2"};
 constexpr std::string_view position_start = "<!-- position ";
 constexpr std::string_view comment_end = " -->";
 
+/// `so_far` is that of what stands before `text`.
+uLong crc_of(std::string_view text, uLong so_far = 0) {
+  return crc32_z(so_far, reinterpret_cast<const Bytef*>(text.data()), text.size());
+}
+
 /// How the seal of a graph with this root begins. The name itself might not be allowed in a comment.
 std::string seal_for(const db::NodeId& root, std::string_view version) {
-  const std::string name = to_string(root);
-  boost::crc_32_type sum;
-  sum.process_bytes(name.data(), name.size());
-  return std::string{seal_start}.append(version) + ", root " + std::to_string(sum.checksum()) + ", ";
+  return fmt::format("{}{}, root {}, ", seal_start, version, crc_of(to_string(root)));
 }
 
 /// The comments after the dump.
@@ -45,7 +48,7 @@ struct Trailer {
 /// Line ends are left out of the sum, so a copy that has been through Windows still counts as whole.
 Trailer read_trailer(const fs::path& path) {
   std::ifstream file{path, std::ios::binary};
-  boost::crc_32_type sum;
+  uLong sum = 0;
   Trailer trailer;
   for (std::string line; std::getline(file, line);) {
     if (line.ends_with('\r')) line.pop_back();
@@ -53,11 +56,11 @@ Trailer read_trailer(const fs::path& path) {
       trailer.seal = line;
       break;
     }
-    sum.process_bytes(line.data(), line.size());
+    sum = crc_of(line, sum);
     if (line.starts_with(position_start))
       trailer.position = line.substr(position_start.size(), line.rfind(comment_end) - position_start.size());
   }
-  trailer.expected_end = "crc32 " + std::to_string(sum.checksum()).append(comment_end);
+  trailer.expected_end = fmt::format("crc32 {}{}", sum, comment_end);
   return trailer;
 }
 

@@ -48,15 +48,15 @@ class Sections {
   std::size_t walked_ = 0;
 };
 
-constexpr std::size_t block_size = 64;
+constexpr std::size_t block_size = 256;
 
-/// Nearly all of a reply is printable ASCII. This loop has no branch, so the compiler vectorises it.
+/// Nearly all of a reply is lines of printable ASCII. This loop has no branch, so the compiler vectorises it.
 bool is_plain_block(std::string_view block) {
   unsigned char special = 0;
   for (std::size_t at = 0; at < block_size; ++at) {
     const auto byte = static_cast<signed char>(block[at]);
-    special |=
-        static_cast<unsigned char>(static_cast<unsigned>(byte < ' ') | static_cast<unsigned>(byte == '&'));
+    const auto mask = [](bool condition) { return static_cast<unsigned char>(condition ? 0xFF : 0); };
+    special |= static_cast<unsigned char>((mask(byte < ' ') & mask(byte != '\n')) | mask(byte == '&'));
   }
   return special == 0;
 }
@@ -86,6 +86,10 @@ void check_characters(std::string_view text) {
       continue;
     }
     for (const std::size_t end = std::min(at + block_size, text.size()); at < end;) {
+      if (static_cast<signed char>(text[at]) >= ' ' && text[at] != '&') {
+        ++at;
+        continue;
+      }
       const std::string_view rest = text.substr(at);
       std::string_view::const_iterator next = rest.begin();
       const std::uint32_t code = boost::locale::utf::utf_traits<char>::decode(next, rest.end());

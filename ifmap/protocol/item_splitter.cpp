@@ -13,20 +13,27 @@ namespace {
 constexpr std::size_t deepest_envelope = 32;
 constexpr std::size_t longest_envelope_tag = 8192;
 
-constexpr std::size_t stride = 64;
-
-/// Whether one of the first `count` bytes opens a section, or a tag whose name starts with `initial`. It
-/// reads two bytes further. With no branch in it, the compiler vectorises it.
-inline bool may_matter(std::string_view text, std::size_t count, char initial) {
-  const auto mask = [](bool condition) { return static_cast<unsigned char>(condition); };
-  unsigned char found = 0;
-  for (std::size_t at = 0; at < count; ++at) {
-    const char next = text[at + 1];
-    found |= static_cast<unsigned char>(
-        mask(text[at] == '<') &
-        (mask(next == '!') | mask(next == '?') | mask(next == initial) | mask(text[at + 2] == initial)));
+/// Where the next section may start, in `text` from `from` on.
+std::size_t find_section(std::string_view text, std::size_t from) {
+  for (const char mark : {'!', '?'}) {
+    std::size_t at = text.find(mark, from + 1);
+    while (at != std::string_view::npos && text[at - 1] != '<') at = text.find(mark, at + 1);
+    if (at != std::string_view::npos) text = text.substr(0, at - 1);
   }
-  return found != 0;
+  return text.size();
+}
+
+/// Where the next tag that may be called `item_name` starts. It looks for the capital I of `resultItem`.
+std::size_t find_item_tag(std::string_view text, std::size_t from, std::string_view item_name) {
+  const std::string_view start = item_name.substr(0, item_name.rfind('I'));
+  for (std::size_t at = text.find('I', from); at != std::string_view::npos; at = text.find('I', at + 1)) {
+    std::string_view before = text.substr(from, at - from);
+    if (!before.ends_with(start)) continue;
+    before.remove_suffix(start.size());
+    if (before.ends_with('/')) before.remove_suffix(1);
+    if (before.ends_with('<')) return from + before.size() - 1;
+  }
+  return text.size();
 }
 
 std::string_view name_of(std::string_view tag) {
@@ -95,21 +102,23 @@ bool ItemSplitter::skip_to_markup() {
   throw Malformed{root_seen_ ? "there is text after the end of the XML" : "it is not XML", scanned_};
 }
 
-/// The hot loop. A '<' always starts markup, so other tags can be passed without finding their ends.
+/// The hot loop. A '<' always starts markup, so other tags can be passed without finding their ends. There
+/// are too many to stop at each, so it searches for rare bytes.
 bool ItemSplitter::skip_within_item() {
-  const std::string_view text = buffer_;
-  const char initial = item_name_.front();
-  for (; scanned_ < text.size(); scanned_ = std::min(scanned_ + stride, text.size())) {
-    if (scanned_ + stride + 2 <= text.size() && !may_matter(text.substr(scanned_), stride, initial)) continue;
-    const std::string_view so_far = text.substr(0, scanned_ + stride);
-    for (std::size_t at = so_far.find('<', scanned_); at != std::string_view::npos;
-         at = so_far.find('<', at + 1)) {
-      if (at + 2 < text.size() && !may_matter(text.substr(at), 1, initial)) continue;
-      scanned_ = at;
+  // Not far ahead, or an item with many sections would be searched once for each.
+  const std::size_t reach = 2048 + item_name_.size();
+  for (;;) {
+    const std::string_view text = std::string_view{buffer_}.substr(0, scanned_ + reach);
+    const std::size_t next =
+        find_section(text.substr(0, find_item_tag(text, scanned_, item_name_)), scanned_);
+    if (next < text.size()) {
+      scanned_ = next;
       return true;
     }
+    // The last bytes may be the start of a tag.
+    scanned_ = text.size() - std::min(text.size() - scanned_, item_name_.size() + 2);
+    if (text.size() == buffer_.size()) return false;
   }
-  return false;
 }
 
 bool ItemSplitter::scan_section() {
@@ -129,19 +138,23 @@ bool ItemSplitter::scan_section() {
 }
 
 bool ItemSplitter::scan_tag() {
-  for (searched_ = std::max(searched_, scanned_); searched_ < buffer_.size(); ++searched_) {
-    const char byte = buffer_[searched_];
+  static constexpr ByteSet special{"\"'>"};
+  const std::string_view text = buffer_;
+  for (std::size_t at = std::max(searched_, scanned_); at < text.size(); ++at) {
+    const char byte = text[at];
+    if (!special.has(byte)) continue;
     if (quote_ != 0) {
       if (byte == quote_) quote_ = 0;
-    } else if (byte == '"' || byte == '\'') {
+    } else if (byte != '>') {
       quote_ = byte;
-    } else if (byte == '>') {
-      const std::string_view tag = unscanned().substr(0, searched_ + 1 - scanned_);
+    } else {
+      const std::string_view tag = text.substr(scanned_, at + 1 - scanned_);
       scanned_ += tag.size();
       on_tag(tag);
       return true;
     }
   }
+  searched_ = text.size();
   return false;
 }
 
@@ -161,7 +174,7 @@ void ItemSplitter::on_tag(std::string_view tag) {
   if (closes && !open_tags_.empty()) open_tags_.pop_back();
   if (!opens) return;
   if (split_name(name).local == "resultItem" && !open_tags_.empty()) {
-    item_name_ = name;
+    if (item_name_ != name) item_name_ = name;
     item_depth_ = 1;
   } else {
     if (tag.size() > longest_envelope_tag) throw Malformed{"it is not an IF-MAP reply", scanned_};

@@ -126,6 +126,11 @@ db::Cardinality parse_cardinality(std::string_view text, pugi::xml_node where) {
   throw Malformed{"ifmap-cardinality is neither singleValue nor multiValue", where};
 }
 
+/// For texts that seldom change. Memory that is only read stays in the caches of both threads.
+void set_if_other(std::string& target, std::string_view text) {
+  if (target != text) target = text;
+}
+
 std::string_view prefix_for(std::string_view uri) {
   if (uri == contrail_namespace) return "contrail";
   if (uri == standard_namespace) return "meta";
@@ -173,8 +178,8 @@ void read_metadata(pugi::xml_node element, Namespaces& namespaces, const Limits&
   });
   const QualifiedName name = checked_name(element.name(), element);
   metadata.name = name.local;
-  metadata.xml_namespace = namespaces.uri(name.prefix, element);
-  entry.publisher_id = publisher;
+  set_if_other(metadata.xml_namespace, namespaces.uri(name.prefix, element));
+  set_if_other(entry.publisher_id, publisher);
   entry.timestamp = parse_timestamp(time, fraction);
   writer.write_collected(metadata.value.attributes, element);
   writer.write_content(metadata.value.content, element, {}, 0);

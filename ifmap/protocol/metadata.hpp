@@ -33,19 +33,4 @@ std::size_t size_of(const Entry& entry);
 /// times over.
 void check_item_size(std::size_t size, const Limits& limits, pugi::xml_node where);
 
-/// Calls `visit` after filling `entry` from each value in a resultItem or an update.
-template <class Visit>
-void read_item(pugi::xml_node parent, Namespaces& namespaces, const Limits& limits, Entry& entry,
-               Visit visit) {
-  const pugi::xml_node list = read_ends(parent, entry.item);
-  const Namespaces::Scope outer{namespaces, parent};
-  const Namespaces::Scope inner{namespaces, list};
-  std::size_t size = 0;
-  for_each_element(list, [&](pugi::xml_node element) {
-    read_metadata(element, namespaces, limits, entry);
-    check_item_size(size += size_of(entry), limits, parent);
-    visit();
-  });
-}
-
 }  // namespace ifmap_v1::protocol

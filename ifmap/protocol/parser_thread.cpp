@@ -2,17 +2,13 @@
 
 #include <utility>
 
-#include "ifmap/protocol/metadata.hpp"
-
 namespace ifmap_v1::protocol {
 namespace {
 
 /// A few milliseconds of work, which is how long the scheduler may keep either thread waiting.
-constexpr std::size_t queue_bytes = std::size_t{4} << 20U;
-constexpr std::size_t batch_size = std::size_t{128} * 1024;
-constexpr std::size_t group_size = 24;
+constexpr std::size_t queue_bytes = std::size_t{1} << 20U;
 /// A buffer that has grown beyond this, for a huge item, is not kept.
-constexpr std::size_t largest_spare = 2 * batch_size;
+constexpr std::size_t largest_spare = 4 * ItemSplitter::usual_size;
 
 template <class Thing>
 Thing spare_or_new(std::vector<Thing>& spares) {
@@ -58,15 +54,14 @@ void ParserThread::deliver_until(std::unique_lock<std::mutex>& lock, Condition i
     changed_.wait(lock, [&] { return !batches_.empty() || is_met(); });
     if (thrown_) std::rethrow_exception(thrown_);
     if (batches_.empty()) return;
-    Batch batch = std::move(batches_.front());
+    EntryBatch batch = std::move(batches_.front());
     batches_.pop_front();
-    batch_bytes_ -= batch.bytes;
+    batch_bytes_ -= batch.bytes();
     changed_.notify_one();
     lock.unlock();
-    for (std::size_t first = 0; first < batch.count; first += group_size)
-      on_entries_(std::span{batch.entries}.subspan(first, std::min(group_size, batch.count - first)));
+    batch.deliver(on_entries_);
     lock.lock();
-    if (batch.bytes <= largest_spare) spare_batches_.push_back({std::move(batch.entries)});
+    spare_batches_.push_back(std::move(batch));
   }
 }
 
@@ -92,7 +87,6 @@ void ParserThread::parse(WindowReader& reader) {
     windows_.pop_front();
     lock.unlock();
     is_sound = reader.read(window);
-    send_batch();
     lock.lock();
     window_bytes_ -= window.text.size();
     if (window.text.capacity() <= largest_spare) spare_windows_.push_back(std::move(window));
@@ -100,19 +94,12 @@ void ParserThread::parse(WindowReader& reader) {
   }
 }
 
-void ParserThread::collect(const Entry& entry) {
-  if (batch_.count == batch_.entries.size()) batch_.entries.emplace_back();
-  batch_.entries[batch_.count++] = entry;
-  batch_.bytes += sizeof entry + size_of(entry);
-  if (batch_.bytes >= batch_size) send_batch();
-}
-
-void ParserThread::send_batch() {
+void ParserThread::collect(EntryBatch& batch) {
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [this] { return batch_bytes_ < queue_bytes || is_abandoned_; });
-  Batch full = std::exchange(batch_, spare_or_new(spare_batches_));
+  EntryBatch full = std::exchange(batch, spare_or_new(spare_batches_));
   if (is_abandoned_) return;
-  batch_bytes_ += full.bytes;
+  batch_bytes_ += full.bytes();
   batches_.push_back(std::move(full));
   lock.unlock();
   changed_.notify_one();

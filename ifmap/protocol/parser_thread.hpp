@@ -4,16 +4,12 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <span>
 #include <thread>
 #include <vector>
 
 #include "ifmap/protocol/window_reader.hpp"
 
 namespace ifmap_v1::protocol {
-
-/// One to a few dozen, which are valid only during the call.
-using OnEntries = std::function<void(std::span<const Entry>)>;
 
 /// Runs a WindowReader on a second thread, while its caller decrypts and stages:
 ///
@@ -35,34 +31,25 @@ class ParserThread {
   /// Ends the thread, and drops what is queued.
   void abandon();
 
-  /// For the reader's entries, on its own thread.
-  void collect(const Entry& entry);
+  /// For the reader's batches, on its own thread. Leaves an empty one in `batch`.
+  void collect(EntryBatch& batch);
 
  private:
-  /// Its entries are used again, with the memory of their strings.
-  struct Batch {
-    std::vector<Entry> entries;
-    std::size_t count = 0;
-    std::size_t bytes = 0;
-  };
-
   template <class Condition>
   void deliver_until(std::unique_lock<std::mutex>& lock, Condition is_met);
   void run(WindowReader& reader);
   void parse(WindowReader& reader);
-  void send_batch();
 
   OnEntries on_entries_;
-  Batch batch_;  ///< Being filled by the parser.
 
   std::mutex mutex_;  ///< Guards the rest.
   std::condition_variable changed_;
   std::deque<Window> windows_;
   std::size_t window_bytes_ = 0;
-  std::deque<Batch> batches_;
+  std::deque<EntryBatch> batches_;
   std::size_t batch_bytes_ = 0;
   std::vector<Window> spare_windows_;
-  std::vector<Batch> spare_batches_;
+  std::vector<EntryBatch> spare_batches_;
   bool input_has_ended_ = false;
   bool parser_has_ended_ = false;
   std::exception_ptr thrown_;

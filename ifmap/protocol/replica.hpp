@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
-#include <vector>
+
+#include <boost/container/small_vector.hpp>
 
 #include "ifmap/db/stage.hpp"
 #include "ifmap/protocol/marker_item.hpp"
@@ -27,9 +27,9 @@ struct Replica {
 
   /// Only for speed.
   void expect(std::span<const Entry> entries) const {
-    std::vector<const db::Item*> items(entries.size());
-    std::ranges::transform(entries, items.begin(), [](const Entry& entry) { return &entry.item; });
-    stage.expect(items);
+    boost::container::small_vector<const db::Item*, 32> items;
+    for (const Entry& entry : entries) items.push_back(&entry.item);
+    stage.expect({items.data(), items.size()});
   }
 
   /// What a server holds just after a restart or a purge.

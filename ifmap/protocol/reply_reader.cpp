@@ -8,15 +8,7 @@ ReplyReader::ReplyReader(Origin origin, OnEntries on_entries, const Limits& limi
     : origin_{origin},
       on_entries_{std::move(on_entries)},
       splitter_{[this](Window& window) { on_window(window); }, {window_size, limits.max_item_size}},
-      reader_{origin,
-              [this](const Entry& entry) {
-                if (parser_ != nullptr) {
-                  parser_->collect(entry);
-                } else {
-                  on_entries_({&entry, 1});
-                }
-              },
-              limits} {}
+      reader_{origin, [this](EntryBatch& batch) { on_batch(batch); }, limits} {}
 
 /// The thread reads `parser_`, so it must end while that is still set.
 ReplyReader::~ReplyReader() {
@@ -44,6 +36,11 @@ void ReplyReader::attempt(Step step) {
     cutting_error_ = bad_text(origin_, malformed.what(), splitter_.line_at(malformed.offset()));
     is_sound_ = false;
   }
+}
+
+void ReplyReader::on_batch(EntryBatch& batch) {
+  if (parser_) return parser_->collect(batch);
+  batch.deliver(on_entries_);
 }
 
 void ReplyReader::on_window(Window& window) {

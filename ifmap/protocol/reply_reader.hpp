@@ -26,6 +26,7 @@ class ReplyReader {
 
  private:
   void on_window(Window& window);
+  void on_batch(EntryBatch& batch);
   template <class Step>
   void attempt(Step step);
 

@@ -6,8 +6,6 @@
 namespace ifmap_v1::protocol {
 namespace {
 
-using OnEntry = std::function<void(const Entry&)>;
-
 std::optional<EntryKind> kind_of_result(std::string_view element) {
   if (element == "searchResult") return EntryKind::found;
   if (element == "updateResult") return EntryKind::updated;
@@ -49,8 +47,8 @@ std::string reason_of(pugi::xml_node fault) {
 
 class WindowReader::Impl {
  public:
-  Impl(Origin origin, OnEntry on_entry, const Limits& limits)
-      : origin_{origin}, limits_{limits}, on_entry_{std::move(on_entry)} {}
+  Impl(Origin origin, OnBatch on_batch, const Limits& limits)
+      : origin_{origin}, limits_{limits}, on_batch_{std::move(on_batch)} {}
 
   bool read(Window& window) {
     try {
@@ -63,6 +61,7 @@ class WindowReader::Impl {
       document_.reset();
       error_ = bad_text(origin_, "there is not enough memory to read it", window.line_at(0));
     }
+    on_batch_(batch_);
     return !error_;
   }
 
@@ -108,13 +107,41 @@ class WindowReader::Impl {
     const std::optional<EntryKind> kind = kind_of_result(local_name(result));
     if (!kind) throw unexpected(result, "a poll result");
     if (kind == EntryKind::found) reply_.has_snapshot = true;
-    entry_.kind = *kind;
-    entry_.subscription = result.attribute("name").value();
+    const std::string subscription = result.attribute("name").value();
     const Namespaces::Scope scope{namespaces_, result};
-    for_each_element(result, [this](pugi::xml_node item) {
+    for_each_element(result, [&](pugi::xml_node item) {
       if (local_name(item) != "resultItem") throw unexpected(item, "<resultItem>");
-      read_item(item, namespaces_, limits_, entry_, [this] { on_entry_(entry_); });
+      read_item(item, *kind, subscription);
     });
+  }
+
+  /// Adds an entry for each value.
+  void read_item(pugi::xml_node item, EntryKind kind, const std::string& subscription) {
+    const pugi::xml_node list = read_ends(item, batch_.next().item);
+    const Namespaces::Scope outer{namespaces_, item};
+    const Namespaces::Scope inner{namespaces_, list};
+    std::size_t item_size = 0;
+    for_each_element(list, [&](pugi::xml_node element) {
+      Entry& entry = batch_.next();
+      if (item_size > 0) repeat_ends(item, entry.item);
+      entry.kind = kind;
+      if (entry.subscription != subscription) entry.subscription = subscription;
+      read_metadata(element, namespaces_, limits_, entry);
+      const std::size_t size = size_of(entry);
+      item_size += size;
+      check_item_size(item_size, limits_, item);
+      batch_.add(size);
+      if (batch_.is_full()) on_batch_(batch_);
+    });
+  }
+
+  void repeat_ends(pugi::xml_node element, db::Item& item) {
+    if (batch_.bytes() == 0) {
+      read_ends(element, item);
+    } else {
+      item.node = batch_.last().item.node;
+      item.peer = batch_.last().item.peer;
+    }
   }
 
   void read_error(pugi::xml_node result) {
@@ -131,16 +158,16 @@ class WindowReader::Impl {
 
   Origin origin_;
   Limits limits_;
-  OnEntry on_entry_;
+  OnBatch on_batch_;
   pugi::xml_document document_;
   Namespaces namespaces_;
-  Entry entry_;
+  EntryBatch batch_;
   Reply reply_;
   std::optional<Error> error_;
 };
 
-WindowReader::WindowReader(Origin origin, OnEntry on_entry, const Limits& limits)
-    : impl_{std::make_unique<Impl>(origin, std::move(on_entry), limits)} {}
+WindowReader::WindowReader(Origin origin, OnBatch on_batch, const Limits& limits)
+    : impl_{std::make_unique<Impl>(origin, std::move(on_batch), limits)} {}
 WindowReader::~WindowReader() = default;
 bool WindowReader::read(Window& window) { return impl_->read(window); }
 Result<Reply> WindowReader::outcome() const { return impl_->outcome(); }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "ifmap/entry.hpp"
 #include "ifmap/limits.hpp"
+#include "ifmap/protocol/entry_batch.hpp"
 #include "ifmap/protocol/item_splitter.hpp"
 #include "ifmap/result.hpp"
 
@@ -31,8 +31,10 @@ enum class Origin : std::uint8_t {
 /// Turns the windows of one reply into entries.
 class WindowReader {
  public:
-  /// The entry is valid only during the call.
-  WindowReader(Origin origin, std::function<void(const Entry&)> on_entry, const Limits& limits);
+  /// It must leave the batch empty.
+  using OnBatch = std::function<void(EntryBatch&)>;
+
+  WindowReader(Origin origin, OnBatch on_batch, const Limits& limits);
   WindowReader(const WindowReader&) = delete;
   WindowReader& operator=(const WindowReader&) = delete;
   ~WindowReader();

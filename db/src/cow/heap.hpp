@@ -46,7 +46,8 @@ class Heap {
 
   /// The contents are not initialised.
   Block* allocate(std::size_t size);
-  [[nodiscard]] bool owns(const Block* block) const { return block->birth == epoch_; }
+  /// A stage shares nothing, which spares it a read of the header.
+  [[nodiscard]] bool owns(const Block* block) const { return epoch_ == 0 || block->birth == epoch_; }
   /// Makes `block` writable, by putting a copy in its place if an older version has it too.
   void own(Block*& block) {
     if (!owns(block)) resize(block, block->size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -53,7 +54,7 @@ class PagedArray {
 
  private:
   static constexpr std::size_t page_size = 2048;
-  static constexpr std::size_t per_page = page_size / sizeof(T);
+  static constexpr std::size_t per_page = std::bit_floor(page_size / sizeof(T));
   static constexpr unsigned directory_bits = 8;
   static constexpr std::size_t per_directory = std::size_t{1} << directory_bits;
 

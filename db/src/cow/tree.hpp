@@ -9,6 +9,10 @@
 
 namespace ifmap_v1::db {
 
+// Orders that seek no entry.
+inline constexpr auto at_the_start = [](const auto& /*entry*/) { return std::strong_ordering::greater; };
+inline constexpr auto at_the_end = [](const auto& /*entry*/) { return std::strong_ordering::less; };
+
 /// A sorted set, as a B+ tree the size of one pointer. A copy shares every block, and a write copies only the
 /// path to its leaf. A small set is a single block, which grows with it.
 ///
@@ -43,6 +47,11 @@ class Tree {
     if (empty()) root_ = heap.allocate(room_for(1) * sizeof(Entry));
     if (root_->rows == most_rows) add_level(heap);
     insert_below(heap, root_, order, make);
+  }
+
+  /// Fills an empty tree.
+  void assign(Heap& heap, std::span<const Entry> sorted) {
+    for (const Entry& entry : sorted) insert(heap, at_the_end, [&] { return entry; });
   }
 
   /// The entry must be present. The caller may change all of it that `order` does not read.
@@ -143,7 +152,7 @@ class Tree {
     right->height = left->height;
     right->rows = left->rows = half;
     insert_row(parent, at + 1, Child{first_of(right), right});
-    heap.resize(left, room_for(half) * sizeof(Row));
+    heap.resize(left, half * sizeof(Row));  // If entries come in order, it will get no more.
   }
 
   /// Moves the child after `at` into that one, if the two together are no more than half full.
@@ -226,9 +235,5 @@ class Tree {
 
   Block* root_ = nullptr;
 };
-
-// Orders that seek no entry.
-inline constexpr auto at_the_start = [](const auto& /*entry*/) { return std::strong_ordering::greater; };
-inline constexpr auto at_the_end = [](const auto& /*entry*/) { return std::strong_ordering::less; };
 
 }  // namespace ifmap_v1::db

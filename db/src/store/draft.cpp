@@ -1,6 +1,7 @@
 #include "db/src/store/draft.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "db/src/store/sorting.hpp"
 
@@ -79,16 +80,14 @@ void Draft::adopt(const Store& difference) {
   heap_.drop_all(store_);
   store_ = difference;
 
-  // In order, which is several times faster than one at a time as they came.
-  for (const Slot node : sort_nodes(store_))
-    store_.by_name_.insert(heap_, at_the_end, [node] { return node; });
-  std::vector<UuidEntry> uuids;
-  uuids.reserve(store_.counts().nodes);
-  store_.for_each_item([&](Slot item) {
-    if (const std::optional<Uuid> uuid = store_.uuid_of(item)) uuids.push_back({*uuid, item});
-  });
-  std::ranges::sort(uuids);
-  for (const UuidEntry& entry : uuids) store_.by_uuid_.insert(heap_, at_the_end, [&] { return entry; });
+  // Sorted first, which is several times faster than adding them as they came. Nothing else can be done until
+  // a first graph is there, so a large one gets a second thread.
+  const bool is_large = store_.counts().nodes > 10'000;
+  std::future<std::vector<UuidEntry>> uuids =
+      std::async(is_large ? std::launch::async | std::launch::deferred : std::launch::deferred, sort_uuids,
+                 std::cref(difference));
+  store_.by_name_.assign(heap_, sort_nodes(difference));
+  store_.by_uuid_.assign(heap_, uuids.get());
 }
 
 void Draft::clear() noexcept {
@@ -185,14 +184,14 @@ std::optional<Uuid> Draft::indexed_uuid(Slot item) const {
 void Draft::move_uuid(Slot item, std::optional<Uuid> from, std::optional<Uuid> to) {
   if (from == to) return;
   const auto order_for = [item](Uuid uuid) {
-    return [sought = UuidEntry{uuid, item}](const UuidEntry& entry) { return entry <=> sought; };
+    return [sought = UuidEntry{hash_of(uuid), item}](const UuidEntry& entry) { return entry <=> sought; };
   };
   if (from) {
     store_.by_uuid_.erase(heap_, order_for(*from));
     moved_uuids_.push_back(*from);
   }
   if (to) {
-    store_.by_uuid_.insert(heap_, order_for(*to), [&] { return UuidEntry{*to, item}; });
+    store_.by_uuid_.insert(heap_, order_for(*to), [&] { return UuidEntry{hash_of(*to), item}; });
     moved_uuids_.push_back(*to);
   }
 }

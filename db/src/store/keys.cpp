@@ -30,6 +30,8 @@ Hash hash_of(std::string_view name, std::string_view kind) {
       XXH3_64bits_withSeed(name.data(), name.size(), XXH3_64bits(kind.data(), kind.size())));
 }
 
+Hash hash_of(Uuid uuid) { return static_cast<Hash>(XXH3_64bits(&uuid, sizeof uuid)); }
+
 std::uint64_t scrambled(std::uint64_t number) { return XXH3_64bits(&number, sizeof number); }
 
 }  // namespace ifmap_v1::db

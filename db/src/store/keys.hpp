@@ -7,6 +7,7 @@
 
 #include "db/src/cow/slot_index.hpp"
 #include "ifmap/db/item.hpp"
+#include "ifmap/db/uuid.hpp"
 
 namespace ifmap_v1::db {
 
@@ -36,6 +37,7 @@ LinkId link_id(const ItemKey& key);
 /// `kind` is a node's type, or the namespace of a metadata name.
 Hash hash_of(std::string_view name, std::string_view kind);
 inline Hash hash_of(NodeKey key) { return hash_of(key.name, key.type); }
+Hash hash_of(Uuid uuid);
 /// A hash of all 64 bits, for sums that stand for a set of numbers.
 std::uint64_t scrambled(std::uint64_t number);
 

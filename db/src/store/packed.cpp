@@ -8,7 +8,7 @@ namespace {
 constexpr char end_of_attributes = '\1';
 constexpr char place_of_text = '\2';
 constexpr char end_of_text = '<';
-constexpr std::size_t least_markup = 32;
+constexpr std::size_t least_markup = 16;
 
 /// Takes what stands before the first `end` off `text`, and the `end` with it.
 std::string_view take_until(std::string_view& text, char end) {
@@ -19,9 +19,9 @@ std::string_view take_until(std::string_view& text, char end) {
 
 /// The length of the run of tags that `packed` starts with.
 std::size_t length_of_tags(std::string_view packed) {
-  std::size_t length = 1;
-  while (length < packed.size() && (packed[length - 1] != '>' || packed[length] == '<')) ++length;
-  return length;
+  std::size_t end = packed.find('>');
+  while (end < packed.size() - 1 && packed[end + 1] == '<') end = packed.find('>', end + 1);
+  return std::min(end, packed.size() - 1) + 1;
 }
 
 /// Whether `goes_on` has returned true for each piece.

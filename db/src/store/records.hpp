@@ -2,10 +2,9 @@
 
 #include <array>
 
-#include "db/src/cow/slab.hpp"
+#include "db/src/cow/slot_index.hpp"
 #include "db/src/cow/text.hpp"
 #include "db/src/cow/tree.hpp"
-#include "ifmap/db/uuid.hpp"
 
 namespace ifmap_v1::db {
 
@@ -81,8 +80,9 @@ struct Bag {
   }
 };
 
+/// The hash takes a quarter of the room of its UUID, which the item has anyway.
 struct UuidEntry {
-  Uuid uuid;
+  Hash hash = 0;
   Slot item = no_slot;  ///< The id-perms that has it. Two nodes may claim one UUID.
 
   auto operator<=>(const UuidEntry&) const = default;

@@ -45,18 +45,30 @@ void sort_by_name(std::span<Named> all) {
 }  // namespace
 
 std::vector<Slot> sort_nodes(const Store& store) {
-  std::map<std::string_view, std::vector<Named>> by_type;
+  std::map<std::string, std::vector<Named>, std::less<>> by_type;
+  const TypeCounts counts = store.counts_by_type();
+  for (const auto& [type, count] : counts.nodes) by_type[type].reserve(count);
   store.for_each_node([&](Slot node) {
     const auto [type, name] = store.node_key(node);
-    by_type[type].push_back({name, node});
+    by_type.find(type)->second.push_back({name, node});
   });
   std::vector<Slot> nodes;
   nodes.reserve(store.counts().nodes);
   for (auto& [type, named] : by_type) {
     sort_by_name(named);
-    for (const Named& each : named) nodes.push_back(each.node);
+    for (const Named& each : std::exchange(named, {})) nodes.push_back(each.node);
   }
   return nodes;
+}
+
+std::vector<UuidEntry> sort_uuids(const Store& store) {
+  std::vector<UuidEntry> uuids;
+  uuids.reserve(store.counts().nodes);
+  store.for_each_item([&](Slot item) {
+    if (const std::optional<Uuid> uuid = store.uuid_of(item)) uuids.push_back({hash_of(*uuid), item});
+  });
+  std::ranges::sort(uuids);
+  return uuids;
 }
 
 std::vector<Slot> sorted_nodes(const Store& store) {

@@ -6,8 +6,11 @@
 
 namespace ifmap_v1::db {
 
-/// By type and name, for a store that has no index of them yet.
+// For a store that has no indexes yet.
+/// By type and name.
 std::vector<Slot> sort_nodes(const Store& store);
+std::vector<UuidEntry> sort_uuids(const Store& store);
+
 /// By type and name.
 std::vector<Slot> sorted_nodes(const Store& store);
 /// By type, ends and namespace.

@@ -23,11 +23,13 @@ Slot Store::find(NodeKey key, Hash hash) const {
 
 Slot Store::find(Uuid uuid) const {
   Slot node = no_slot;
-  by_uuid_.scan([uuid](const UuidEntry& entry) { return entry.uuid <=> uuid; },
-                [&](const UuidEntry& first) {
-                  if (first.uuid == uuid) node = ends(first.item)[0];
-                  return false;
-                });
+  const Hash hash = hash_of(uuid);
+  const auto goes_on = [&](const UuidEntry& entry) {
+    if (entry.hash != hash) return false;
+    if (uuid_of(entry.item) == uuid) node = ends(entry.item)[0];
+    return node == no_slot;
+  };
+  by_uuid_.scan([hash](const UuidEntry& entry) { return entry.hash <=> hash; }, goes_on);
   return node;
 }
 

@@ -229,7 +229,11 @@ void Service::publish(Sessions::iterator session, pugi::xml_node request, Namesp
     }
     const bool is_forever = element.attribute("lifetime").value() == std::string_view{"forever"};
     if (!is_forever) sessions_with_metadata_.insert(session->first);
-    protocol::read_item(element, namespaces, {}, entry, [&] {
+    const pugi::xml_node list = protocol::read_ends(element, entry.item);
+    const protocol::Namespaces::Scope outer{namespaces, element};
+    const protocol::Namespaces::Scope inner{namespaces, list};
+    protocol::for_each_element(list, [&](pugi::xml_node value) {
+      protocol::read_metadata(value, namespaces, {}, entry);
       map_.check_cardinality(entry.item.metadata);
       const PlaceId place = map_.place_of(entry.item);
       const Record record{entry.item.metadata, is_forever ? lasting : fleeting};
