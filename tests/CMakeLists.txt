@@ -16,11 +16,15 @@ function(ifmap_test name)
 endfunction()
 
 ifmap_test(unit_tests
-  unit/graph_test.cpp unit/local_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/server_choice_test.cpp unit/config_test.cpp unit/diff_test.cpp unit/formats_test.cpp unit/planner_test.cpp unit/subgraph_test.cpp
-  unit/synchronizer_test.cpp)
+  unit/config_test.cpp unit/diff_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp unit/graph_test.cpp
+  unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
+  unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp unit/synchronizer_test.cpp
+  unit/versions_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
+
+# A program of its own, because it replaces operator new.
+ifmap_test(out_of_memory_tests unit/out_of_memory_test.cpp support/failing_new.cpp)
 
 ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
@@ -55,6 +59,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 
   add_test(NAME Page.InChromium COMMAND node --test page.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
   set_tests_properties(Page.InChromium PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
+  add_test(NAME Build.Layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
   add_test(NAME Alerts.Rules COMMAND promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yml)
   add_test(NAME Package.Install
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

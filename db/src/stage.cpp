@@ -52,7 +52,8 @@ class Stage::Impl {
     Edit edit{*graph_};
     Draft& different = overlay_.different_draft();
     VersionPtr published;
-    if (edit.is_graph_empty()) {
+    // Only once, because adopted blocks have epoch 0. Every older view seems to read them, and keeps them.
+    if (revision_ == 0 && edit.is_graph_empty()) {
       edit.adopt(different.store());
       published = edit.publish();
       different.disown();

@@ -1,5 +1,6 @@
 #include "ifmap/introspection.hpp"
 
+#include <future>
 #include <set>
 #include <sstream>
 
@@ -174,6 +175,44 @@ TEST_F(Introspection, AReleaseIsRefusedWhenAsManyButOtherItemsWouldGo) {
   EXPECT_TRUE(
       mentions(remote.release("open-sesame", server.url(), 600, shown).error().message, "other items"));
   EXPECT_TRUE(remote.release("open-sesame", server.url(), 600, client->status().sessions.front().hold));
+}
+
+TEST_F(Introspection, CountsTheMemoryThatAViewPins) {
+  const Items items = mock::generate(300);
+  const auto is_nothing_pinned = [&] {
+    return mentions(get("/metrics").body, "\nifmap_graph_pinned_bytes 0\n");
+  };
+  sync_with(items);
+  {
+    const db::View view = client->graph().read();
+    server.remove(std::span{items}.last(1));
+    ASSERT_TRUE(client.logs("1 deleted"));
+    EXPECT_FALSE(is_nothing_pinned());
+  }
+  EXPECT_TRUE(is_nothing_pinned());
+}
+
+/// Keeps the client's thread busy, and with it whoever asks that thread a question.
+class StuckSource : public discovery::Source {
+ public:
+  void start(Listener /*listener*/) override { freed.get_future().wait(); }
+  void refresh() override {}
+  void stop() override {}
+
+  std::promise<void> freed;
+};
+
+TEST(Health, IsAnsweredWhileASearchTakesLong) {
+  const auto source = std::make_shared<StuckSource>();
+  WatchedClient client{discovering(source, options_for({}))};
+  const introspection::Server inspector{*client.operator->(), {}};
+  const auto is_answered = [&](const std::string& target, Duration limit) {
+    return std::holds_alternative<http::Reply>(
+        http::call(http::parse_url(inspector.url()), {"GET", target}, limit));
+  };
+  EXPECT_FALSE(is_answered("/deletes?server=https://127.0.0.1:1", 200ms));
+  for (const char* target : {"/healthz", "/readyz", "/metrics"}) EXPECT_TRUE(is_answered(target, patience));
+  source->freed.set_value();
 }
 
 TEST(DataAge, IncludesTheTimeThatAServerHung) {

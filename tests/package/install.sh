@@ -26,6 +26,15 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name ifmap-mock.pc)
 c++ -std=c++20 -Wall -Wextra -Werror all.cpp "${flags[@]}" -o all
 ./all
 
+echo "== Without the macro, the name ifmap is the user's own"
+{
+  echo 'namespace ifmap { int own = 0; }'
+  (cd prefix/include && find ifmap -name '*.hpp' ! -name asio.hpp -printf '#include <%p>\n')
+  echo 'int main() { return ifmap_v1::config_root().name.empty() ? 1 : ifmap::own; }'
+} >own.cpp
+c++ -std=c++20 -Wall -Wextra -Werror -DIFMAP_NO_MACRO own.cpp "${flags[@]}" -o own
+./own
+
 echo "== FetchContent from git, which is add_subdirectory underneath"
 mkdir upstream consumer
 tar -C "$source_directory" --exclude=./build --exclude=./.git --exclude=node_modules -c . | tar -C upstream -x

@@ -55,6 +55,19 @@ TEST(ReplyReader, TheResultDoesNotDependOnWhereTheBytesOrTheWindowsAreCut) {
   }
 }
 
+TEST(ReplyReader, FindsTheEndOfALongItemThatIsFullOfTheBytesItSearchesFor) {
+  std::string decoys;
+  while (decoys.size() < 1900) decoys += "I! resultItem? /resultItem ";
+  // The splitter looks some 2,000 bytes ahead, so each kind of markup comes to lie across that edge.
+  for (std::string padding = decoys; padding.size() < 2100; padding += 'I') {
+    for (const char* markup : {"", "<!-- </resultItem> -->", "<resultItem></resultItem>", "<resultItems/>"}) {
+      const std::string item = item_with("<contrail:a>" + padding + markup + "</contrail:a>");
+      const Read read = read_reply(update_of(item + item), std::string_view::npos, {.window = 1});
+      ASSERT_TRUE(read.reply && read.entries.size() == 2) << padding.size() << markup;
+    }
+  }
+}
+
 TEST(ReplyReader, EveryPrefixOfAReplyIsAnError) {
   const std::string text = update_of(item_with("<contrail:a/>") + item_with("<contrail:b/>"));
   for (std::size_t length = 0; length < text.size(); ++length) {

@@ -20,7 +20,7 @@ Names names_in(const db::Graph& graph, std::string_view type, std::string_view p
   return names;
 }
 
-TEST(Reading, ListsNodesByNameWithAPrefixAlsoAfterTheIndexIsBuilt) {
+TEST(Reading, ListsNodesByNameWithAPrefixAlsoAfterLaterCommits) {
   db::Graph graph;
   resync(graph, {property("n:demo:red", "p"), property("n:demo:blue", "p"), property("n:other", "p"),
                  property("o:demo:x", "p")});

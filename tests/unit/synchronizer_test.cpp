@@ -33,6 +33,19 @@ TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
   EXPECT_EQ(state_after_a_probe(seconds{40}, false), State::synced);
 }
 
+TEST(Servers, ThoseThatDiscoveryHasDroppedAreRememberedForAWhileAndThenForgotten) {
+  const sync::Policy policy{{}};
+  sync::Servers servers{policy, 1};
+  const auto list_only = [&](int number) { servers.on_listing({{{std::to_string(number)}}}); };
+  list_only(0);
+  servers.setup_limits().lengthen("0");
+  for (int number = 1; number < 50; ++number) list_only(number);
+  EXPECT_EQ(servers.setup_limits().of("0"), 2 * policy.setup_timeout);
+  for (int number = 50; number < 150; ++number) list_only(number);
+  EXPECT_FALSE(servers.choice().remembers("0"));
+  EXPECT_EQ(servers.setup_limits().of("0"), policy.setup_timeout);
+}
+
 TEST(MarkerWatch, AnOutdatedMarkerThatIsToldAgainStaysOutdated) {
   const auto at = [](int second) { return Timestamp{std::chrono::seconds{second}}; };
   Entry marker{
