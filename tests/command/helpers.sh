@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # For the transcripts in this directory. Those in docs/ use nothing but the shell.
 
-# await COMMAND...: waits for it to succeed.
+# await COMMAND...: waits for it to succeed. It prints a failure, which a later command on the line would hide.
 await() {
   local deadline=$((SECONDS + 60))
   until "$@" 2>/dev/null; do
-    ((SECONDS < deadline)) || return 1
+    ((SECONDS < deadline)) || { echo "never succeeded: $*" >&2 && return 1; }
     sleep 0.02
   done
 }
