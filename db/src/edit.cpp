@@ -26,7 +26,7 @@ void Edit::put_remote(const Store& difference, Slot item) {
 void Edit::erase_remote(Slot item) {
   const ItemKey key = before_->store().item_key(item);
   if (const Value* local = graph_->claims.value_of(key, draft_.store())) {
-    // The claim may rest on a UUID that this edit has yet to erase.
+    // Looked at again in the end: if it names its node by a UUID, this edit may still take that UUID away.
     unsettled_.push_back(name_of(key));
     return put_local(key, *local);
   }

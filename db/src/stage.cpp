@@ -52,7 +52,8 @@ class Stage::Impl {
     Edit edit{*graph_};
     Draft& different = overlay_.different_draft();
     VersionPtr published;
-    // Only once, because adopted blocks have epoch 0. Every older view seems to read them, and keeps them.
+    // Only the first commit adopts. A stage's blocks have epoch 0, so they are not freed while any older view
+    // is open, and a graph that was emptied and refilled ten times would be kept ten times.
     if (revision_ == 0 && edit.is_graph_empty()) {
       edit.adopt(different.store());
       published = edit.publish();

@@ -83,7 +83,7 @@ Node Link::other(Node end) const {
 }
 
 View::View(GraphState& graph)
-    : graph_{&graph}, reader_{Readers::this_thread()}, store_{&graph.readers.enter(reader_)} {}
+    : graph_{&graph}, reader_{current_reader()}, store_{&graph.readers.enter(reader_)} {}
 
 View::~View() { graph_->readers.leave(reader_); }
 

@@ -64,10 +64,16 @@ class Client::Impl {
   Result<Answer> ask(const std::function<Result<Answer>(client::Driver&)>& question) {
     const std::lock_guard lock{lifecycle_};
     if (!thread_.joinable()) return Error{Cause::refused, "the client is not running"};
-    const auto task =
-        std::make_shared<std::packaged_task<Result<Answer>()>>([&] { return question(*driver_); });
-    std::future<Result<Answer>> answer = task->get_future();
-    loop_.post([task] { (*task)(); });
+    const auto promise = std::make_shared<std::promise<Result<Answer>>>();
+    std::future<Result<Answer>> answer = promise->get_future();
+    loop_.post([this, promise, &question] {
+      try {
+        promise->set_value(question(*driver_));
+      } catch (...) {
+        promise->set_exception(std::current_exception());
+        throw;  // The driver may have been cut short in a step, and must start afresh.
+      }
+    });
     return answer.get();
   }
 

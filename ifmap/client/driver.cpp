@@ -92,6 +92,7 @@ void Driver::drop_sessions(const char* cause) {
   connections_.clear();
   if (!is_running_) return loop_->quit();
   synchronizer_.on_all_failed({Cause::disconnected, cause}, Clock::now());
+  if (commit_lock_.owns_lock()) commit_lock_.unlock();
   step();
 }
 
@@ -260,11 +261,11 @@ void Driver::perform(const sync::Close& action) {
 void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
 void Driver::perform(const sync::Commit& action) {
-  std::unique_lock lock{committing_};
+  commit_lock_.lock();
   const db::Difference difference = action.stage->commit().value();
   synchronizer_.on_committed(difference, Clock::now());
   source_is_depth_limited_ = is_depth_limited(action.server);
-  lock.unlock();
+  commit_lock_.unlock();
 
   history_keeper_->committed(action.server);
   if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);

@@ -85,7 +85,9 @@ class Driver {
   http::Timer timer_;
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
-  std::mutex committing_;  ///< Held from a commit until the provenance has followed it.
+  std::mutex committing_;
+  /// Held from a commit until the provenance has followed it. If memory runs out, that is in drop_sessions().
+  std::unique_lock<std::mutex> commit_lock_{committing_, std::defer_lock};
   bool source_is_depth_limited_ = false;
   bool is_running_ = false;
 };

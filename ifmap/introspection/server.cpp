@@ -1,5 +1,7 @@
 #include "base/http/server.hpp"
 
+#include <atomic>
+
 #include "ifmap/introspection.hpp"
 #include "ifmap/introspection/routes.hpp"
 
@@ -24,6 +26,9 @@ class Server::Impl {
   Impl(Client& client, const std::string& release_token, http::ServerOptions options)
       : routes_{client, release_token, options.address.starts_with("127.") || options.address == "::1"},
         http_{loop_, answering(std::move(options))} {}
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() { is_ending_ = true; }
 
   [[nodiscard]] std::string url() const { return http_.url().to_string(); }
 
@@ -37,13 +42,14 @@ class Server::Impl {
   }
 
   void search(const std::weak_ptr<http::Peer>& asker, const http::Request& request) {
-    if (asker.expired()) return;
+    if (is_ending_ || asker.expired()) return;
     loop_.post([asker, request, reply = routes_.answer(request)] {
       if (const std::shared_ptr<http::Peer> peer = asker.lock()) peer->answer(request, reply);
     });
   }
 
   Routes routes_;
+  std::atomic<bool> is_ending_ = false;
   http::Loop loop_;
   http::Loop searches_;
   http::Server http_;

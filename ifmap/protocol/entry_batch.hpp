@@ -26,6 +26,7 @@ class EntryBatch {
   }
   /// Takes next() in.
   void add(std::size_t bytes_of_texts) {
+    if (bytes_of_texts > most_to_keep) large_.push_back(count_);
     ++count_;
     bytes_ += sizeof(Entry) + bytes_of_texts;
   }
@@ -37,15 +38,19 @@ class EntryBatch {
   /// Leaves it empty.
   void deliver(const OnEntries& on_entries) {
     constexpr std::size_t group = 24;
-    const bool had_a_huge_item = std::exchange(bytes_, 0) > 2 * usual_bytes;
+    bytes_ = 0;
     const std::span<const Entry> all{entries_.data(), std::exchange(count_, 0)};
     for (std::size_t first = 0; first < all.size(); first += group)
       on_entries(all.subspan(first, std::min(group, all.size() - first)));
-    if (had_a_huge_item) entries_.clear();
+    for (const std::size_t large : std::exchange(large_, {})) std::exchange(entries_[large], {});
   }
 
  private:
+  /// A larger entry gives its memory back, or in time every entry would keep room for the largest value.
+  static constexpr std::size_t most_to_keep = 4096;
+
   std::vector<Entry> entries_;
+  std::vector<std::size_t> large_;
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -54,8 +54,8 @@ std::size_t Window::line_at(std::size_t offset) const {
   return 1 + lines_before + count_lines(std::string_view{text}.substr(0, offset));
 }
 
-ItemSplitter::ItemSplitter(std::function<void(Window&)> on_window, Sizes sizes)
-    : on_window_{std::move(on_window)}, sizes_{sizes} {}
+ItemSplitter::ItemSplitter(std::function<void(Window&)> on_window, Sizes sizes, bool counts_lines)
+    : on_window_{std::move(on_window)}, sizes_{sizes}, counts_lines_{counts_lines} {}
 
 void ItemSplitter::feed(std::string_view bytes) {
   // In slices, because each cut moves what lies beyond it.
@@ -196,14 +196,14 @@ void ItemSplitter::cut() {
   }
   hand_over();
   for (const std::string& tag : open_tags_) buffer_ += tag;
-  lines_before_ -= count_lines(buffer_);
+  if (counts_lines_) lines_before_ -= count_lines(buffer_);
   scanned_ = searched_ = buffer_.size();
   buffer_ += beyond;
 }
 
 void ItemSplitter::hand_over() {
   Window window{std::move(buffer_), lines_before_};
-  lines_before_ += count_lines(window.text);
+  if (counts_lines_) lines_before_ += count_lines(window.text);
   on_window_(window);
   buffer_ = std::move(window.text.erase());
 }

@@ -32,7 +32,8 @@ class ItemSplitter {
   };
 
   /// `on_window` may keep the text, and leave another string in its place.
-  ItemSplitter(std::function<void(Window&)> on_window, Sizes sizes);
+  /// Without `counts_lines`, which takes time, line numbers are not to be used.
+  ItemSplitter(std::function<void(Window&)> on_window, Sizes sizes, bool counts_lines);
 
   /// Both throw Malformed.
   void feed(std::string_view bytes);
@@ -59,6 +60,7 @@ class ItemSplitter {
 
   std::function<void(Window&)> on_window_;
   Sizes sizes_;
+  bool counts_lines_;
 
   std::string buffer_;        ///< The current window, and what has arrived beyond it.
   std::size_t scanned_ = 0;   ///< Never inside a tag or a section.

@@ -7,7 +7,9 @@ namespace ifmap_v1::protocol {
 ReplyReader::ReplyReader(Origin origin, OnEntries on_entries, const Limits& limits, std::size_t window_size)
     : origin_{origin},
       on_entries_{std::move(on_entries)},
-      splitter_{[this](Window& window) { on_window(window); }, {window_size, limits.max_item_size}},
+      splitter_{[this](Window& window) { on_window(window); },
+                {window_size, limits.max_item_size},
+                origin != Origin::server},
       reader_{origin, [this](EntryBatch& batch) { on_batch(batch); }, limits} {}
 
 /// The thread reads `parser_`, so it must end while that is still set.

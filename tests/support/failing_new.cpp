@@ -1,5 +1,6 @@
 #include "tests/support/failing_new.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <new>
 #include <optional>
@@ -12,10 +13,17 @@ std::optional<std::size_t>& allocations_left() {
   return left;
 }
 
+std::atomic<std::thread::id>& thread_to_fail() {
+  static std::atomic<std::thread::id> thread;
+  return thread;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(cppcoreguidelines-no-malloc): this is the allocator
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  std::thread::id self = std::this_thread::get_id();
+  if (size >= 2048 && thread_to_fail().compare_exchange_strong(self, {})) return nullptr;
   std::optional<std::size_t>& left = allocations_left();
   if (left == 0U) return nullptr;
   if (left) --*left;
@@ -31,6 +39,8 @@ void* operator new(std::size_t size) {
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 // NOLINTEND(cppcoreguidelines-no-malloc)
+
+void ifmap_v1::test::fail_one_large_allocation(std::thread::id thread) { thread_to_fail() = thread; }
 
 bool ifmap_v1::test::succeeds_with_allocations(std::size_t allowed, const std::function<void()>& work) {
   bool has_succeeded = true;

@@ -53,6 +53,35 @@ TEST(Feed, AnEditBringsOnlyTheValuesThatDifferIfAsked) {
   EXPECT_EQ(last.before.size(), 3U);
 }
 
+TEST(Feed, ChangedPropertiesAloneAddUpToTheGraphAlsoWhenCommitsAreMerged) {
+  std::map<db::NodeId, std::multiset<db::Metadata>> held;
+  const auto apply = [&](const db::Changes& changes) {
+    for (const db::Change& change : changes) {
+      const auto& node = std::get<db::NodeChange>(change);
+      std::multiset<db::Metadata>& values = held[node.id];
+      for (const db::Metadata& value : node.before) ASSERT_FALSE(values.extract(value).empty());
+      values.insert(node.after.begin(), node.after.end());
+    }
+  };
+  db::Graph graph;
+  const db::Feed feed = graph.subscribe({.types = {"t0", "t1"}, .only_changed_properties = true}, apply);
+  std::optional<Churn> churn;
+  for (int round = 0; round < 40; ++round) {
+    std::promise<void> resume;
+    graph.after_changes([paused = resume.get_future().share()] { paused.wait(); });
+    if (!churn) {
+      resync(graph, {property("t0:0", "p", "from the first commit, and deleted before the first call")});
+      churn.emplace(graph, 1);
+    }
+    for (int step = 0; step < 4; ++step) churn->step();
+    resume.set_value();
+    graph.wait_for_callbacks();
+    const db::View view = graph.read();
+    for (const db::Node node : view.nodes())
+      ASSERT_TRUE(std::ranges::equal(held[node.id()], node.properties()));
+  }
+}
+
 /// The nodes within the selector's depth of those that have its name, and all the items among them.
 std::pair<Items, std::size_t> fresh_neighbourhood(const db::View& view, const Selector& selector) {
   std::map<db::NodeId, db::Node> nodes;

@@ -1,4 +1,5 @@
-// Each test lets memory run out at the first allocation, then at the second, and so on until there is enough.
+// Most of these let memory run out at the first allocation, then at the second, and so on until there is
+// enough.
 
 #include <mutex>
 
@@ -6,6 +7,7 @@
 #include "ifmap/selector.hpp"
 #include "tests/support/failing_new.hpp"
 #include "tests/support/follower.hpp"
+#include "tests/support/watched_client.hpp"
 
 namespace ifmap_v1::test {
 namespace {
@@ -140,6 +142,36 @@ TEST(OutOfMemory, AFeedThatHasNoneForItsChangesGetsThemWithTheNext) {
     EXPECT_EQ(follower.items(), star(1, 4, "2"));
     if (had_enough) break;
   }
+}
+
+TEST(OutOfMemory, AReleaseWhoseCommitFailsCostsOnlyTheSession) {
+  const Items items = mock::generate(500);
+  mock::Server server;
+  fill(server, items);
+  ClientOptions options = options_for({&server});
+  options.probe_interval = 1h;
+  WatchedClient client{options};
+  // An executor is called by the thread that commits.
+  Observed<std::thread::id> committer;
+  const db::Feed feed = client->graph().subscribe(
+      {.types = {"late"}}, [](const db::Changes&) {},
+      [&](const std::function<void()>&) {
+        committer.change([](std::thread::id& id) { id = std::this_thread::get_id(); });
+      });
+  ASSERT_TRUE(client.reaches(State::synced, server));
+  server.publish(Items{link("config-root:root", "late:a", "l")});
+  ASSERT_TRUE(committer.becomes(
+      [](std::thread::id id) { return id != std::thread::id{} && id != std::this_thread::get_id(); }));
+  const Items before = client.items();
+  server.remove(std::span{items}.subspan(100));
+  ASSERT_TRUE(client.reaches(State::held, server));
+
+  fail_one_large_allocation(committer.get());
+  EXPECT_THROW(std::ignore = client->release(server.url(), 400), std::bad_alloc);
+  ASSERT_TRUE(client.logs("out of memory"));
+  ASSERT_TRUE(client.reaches(State::held, server));
+  EXPECT_EQ(client.items(), before);
+  EXPECT_TRUE(client->release(server.url(), 400));
 }
 
 }  // namespace

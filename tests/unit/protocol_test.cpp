@@ -129,6 +129,18 @@ TEST(ReplyReader, RefusesAnItemOverTheLimitButNotManySmallOnes) {
   EXPECT_EQ(large.reply.error().message, "bad reply: an item is over the limit max-item-size (1000)");
 }
 
+TEST(EntryBatch, KeepsTheMemoryOfSmallValuesForReuseButNotThatOfLargeOnes) {
+  const auto capacity_after = [](std::size_t size) {
+    protocol::EntryBatch batch;
+    batch.next().item.metadata.value.content.assign(size, 'x');
+    batch.add(size);
+    batch.deliver([](std::span<const Entry>) {});
+    return batch.next().item.metadata.value.content.capacity();
+  };
+  EXPECT_GE(capacity_after(500), 500U);
+  EXPECT_LT(capacity_after(100'000), 500U);
+}
+
 TEST(Metadata, PrefixesIndentationAndStampsAreNoPartOfAValue) {
   const db::Metadata plain =
       parse_metadata("<m:a xmlns:m='urn:m' x='1' y='2'><b>t&lt;</b><c/><m:d m:k='v'/></m:a>");

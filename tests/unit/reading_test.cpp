@@ -65,6 +65,23 @@ TEST(Reading, TheSameNameWithANewUuidIsAReplacementAndTheOldUuidIsForgotten) {
   EXPECT_TRUE(std::get<db::NodeChange>(last.at(0)).replaced);
 }
 
+TEST(Reading, AUuidStaysWithTheNodeThatHasItWhenOthersClaimItToo) {
+  const db::Uuid uuid{1, 1};
+  db::Graph graph;
+  const auto holder_among = [&](const Items& items) {
+    resync(graph, items);
+    const db::View view = graph.read();
+    return std::string{view.find(uuid).value().name()};
+  };
+  // The items that go leave slots behind, which come before those of the holder.
+  EXPECT_EQ(holder_among({property("n:x", "p"), property("n:y", "p"), id_perms("n:a", uuid)}), "a");
+  EXPECT_EQ(holder_among({property("n:x", "p"), id_perms("n:a", uuid)}), "a");
+  EXPECT_EQ(holder_among({property("n:x", "p"), id_perms("n:a", uuid), id_perms("n:b", uuid)}), "a");
+  EXPECT_EQ(holder_among({property("n:x", "p"), id_perms("n:b", uuid)}), "b");
+  EXPECT_EQ(holder_among({id_perms("n:b", uuid)}), "b");
+  EXPECT_EQ(holder_among({id_perms("n:b", uuid), id_perms("n:c", uuid)}), "b");
+}
+
 TEST(Reading, TypedAccessByPath) {
   const std::string rules =
       R"(<rules><rule id="a&amp;b"><port>80</port></rule><rule><port> 443 </port></rule><none/><on>True</on></rules>)";

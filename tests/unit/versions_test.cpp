@@ -59,6 +59,20 @@ TEST(Versions, ACommitGoesThroughUnderAViewWhichKeepsItsStateAndItsIndexes) {
   EXPECT_EQ(view.find(uuid).value().name(), "new");
 }
 
+TEST(Versions, ACallbackSeesItsChangesAlsoOnAThreadThatHoldsAnOlderView) {
+  std::function<void()> task;
+  std::size_t seen = 0;
+  db::Graph graph;
+  const db::Feed feed = graph.subscribe(
+      {}, [&](const db::Changes&) { seen = graph.read().counts().nodes; },
+      [&](std::function<void()> queued) { task = std::move(queued); });
+  const db::View older = graph.read();
+  resync(graph, {property("n:a", "p")});
+  task();
+  EXPECT_EQ(seen, 1U);
+  EXPECT_EQ(graph.read().counts().nodes, 0U);
+}
+
 TEST(Versions, AThreadsViewsOfTwoGraphsAreIndependent) {
   const db::Graph first;
   db::Graph second;

@@ -77,7 +77,7 @@ std::vector<ChangeReader::Step> ChangeReader::find_steps() const {
   return steps;
 }
 
-/// Looks up by its name what the slot holds in one version. Returns its slot in the other, if it is in there.
+/// Finds the touched node or link in the other version, by name. no_slot unless the feed selects it there.
 Slot ChangeReader::slot_in_other(const Touch& touch, bool Touch::* is_in_other) const {
   const bool looks_ahead = is_in_other == &Touch::is_in;
   const Store& own = looks_ahead ? before() : after();
@@ -93,7 +93,8 @@ ChangeReader::Properties ChangeReader::touched_properties(const Store& store,
                                                           bool Touch::* is_in_store) const {
   Properties properties;
   for (const Touch& touch : backlog_.touches) {
-    if (touch.kind == Touch::Kind::property && touch.*is_in_store)
+    // A first commit touches no property, so a later touch may be of one that `store` does not have yet.
+    if (touch.kind == Touch::Kind::property && touch.*is_in_store && store.has_item(touch.slot))
       properties.emplace_back(store.ends(touch.slot)[0], touch.slot);
   }
   std::ranges::sort(properties);

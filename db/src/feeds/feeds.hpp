@@ -20,7 +20,7 @@ class Feeds {
 
   /// For an edit, which may still fail afterwards.
   Offers prepare(const Touches& touches, const Store& before, const Store& after);
-  /// For one that has not.
+  /// For an edit that has been published.
   void announce(Offers offers, const VersionPtr& before, const VersionPtr& after) noexcept;
 
  private:

@@ -32,7 +32,8 @@ class Subgraphs {
 
   Holders holders_;
   std::map<Subgraph*, std::unique_ptr<Subgraph>> all_;
-  /// By the names that would make a node one of their centres. Those that take a UUID are also under no name.
+  /// By the names that would make a node one of their centres. One whose centre may be a UUID is listed under
+  /// nullopt too, since a node of any name may get that UUID.
   std::set<std::pair<std::optional<std::string_view>, Subgraph*>> by_centre_;
   std::size_t size_when_swept_ = 0;
   bool is_ahead_ = false;

@@ -46,7 +46,8 @@ void Subscriber::offer(Touches touches, const VersionPtr& before, const VersionP
   if (!executor_ || !ask_executor()) queue_->post_all(next_turn_);
 }
 
-/// What the application has given us is destroyed here. Left to the next edit, it would go under its lock.
+/// Destroys the callback and the executor now. The next edit would do so while it holds the graph's lock, and
+/// their destructors may call the graph.
 void Subscriber::end() {
   has_ended_ = true;
   Executor executor;
@@ -108,7 +109,7 @@ void Subscriber::deliver() {
       const std::lock_guard lock{mutex_};
       return queue_->run_guarded([this] { ask_executor_later(); });
     }
-    // In its place, because a task of after_changes() must not run before these.
+    // Waits here rather than queuing again, or a task of after_changes() would overtake these changes.
     if (!queue_->pause(retry_delay)) return;
   }
 }

@@ -3,6 +3,8 @@
 #include <exception>
 #include <string>
 
+#include "db/src/versions/reader_id.hpp"
+
 namespace ifmap_v1::db {
 
 void TaskQueue::post(Task task) {
@@ -26,6 +28,7 @@ void TaskQueue::post_after(Duration delay, Task task) {
 }
 
 void TaskQueue::run_guarded(const Task& task) {
+  const FreshReader reader;
   try {
     task();
   } catch (const std::exception& error) {
@@ -40,8 +43,7 @@ void TaskQueue::report(std::string_view what) {
   try {
     if (is_run_by_this_thread()) return on_error_(what);
     post([this, kept = std::string{what}] { report(kept); });
-  } catch (
-      ...) {  // NOLINT(bugprone-empty-catch): the handler has thrown too, and there is nobody left to tell
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the handler has thrown too, so nobody is left to tell
   }
 }
 

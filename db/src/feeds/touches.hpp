@@ -16,7 +16,8 @@ struct Touch {
   // Whether what the slot holds is in the graph, or in the subgraph, in each version.
   bool was_in = false;
   bool is_in = false;
-  /// What it held has gone in between. So it may hold something else now, and that may be in another slot.
+  /// The slot was emptied between the versions. So it may have been reused for something else, and what it
+  /// held may have come back in another slot.
   bool went = false;
   Slot slot = no_slot;
 
@@ -36,7 +37,8 @@ Touches touches_of(std::vector<Slot> items, const Store& before, const Store& af
 /// Every node and link.
 Touches all_as_added(const Store& store);
 
-/// Sorts the touches of successive edits by place, and leaves one for each that is in at either end.
+/// Sorts the touches of successive edits by place, and leaves one for each place. What has come and gone
+/// again is dropped.
 void merge(Touches& touches) noexcept;
 
 }  // namespace ifmap_v1::db

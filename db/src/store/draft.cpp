@@ -6,6 +6,13 @@
 #include "db/src/store/sorting.hpp"
 
 namespace ifmap_v1::db {
+namespace {
+
+auto order_for(UuidEntry sought) {
+  return [sought](const UuidEntry& entry) { return entry <=> sought; };
+}
+
+}  // namespace
 
 Slot Draft::put(const ItemKey& key, std::string_view packed, Origin origin) {
   const Slot item = find_or_add(key);
@@ -183,17 +190,24 @@ std::optional<Uuid> Draft::indexed_uuid(Slot item) const {
 
 void Draft::move_uuid(Slot item, std::optional<Uuid> from, std::optional<Uuid> to) {
   if (from == to) return;
-  const auto order_for = [item](Uuid uuid) {
-    return [sought = UuidEntry{hash_of(uuid), item}](const UuidEntry& entry) { return entry <=> sought; };
-  };
   if (from) {
-    store_.by_uuid_.erase(heap_, order_for(*from));
+    UuidEntry entry{.hash = hash_of(*from), .item = item};
+    entry.is_latecomer = store_.by_uuid_.find(order_for(entry)) == nullptr;
+    store_.by_uuid_.erase(heap_, order_for(entry));
+    if (const std::optional<UuidEntry> heir = store_.holder_of(*from); heir && heir->is_latecomer) {
+      store_.by_uuid_.erase(heap_, order_for(*heir));
+      index({.hash = heir->hash, .item = heir->item});
+    }
     moved_uuids_.push_back(*from);
   }
   if (to) {
-    store_.by_uuid_.insert(heap_, order_for(*to), [&] { return UuidEntry{hash_of(*to), item}; });
+    index({hash_of(*to), store_.holder_of(*to).has_value(), item});
     moved_uuids_.push_back(*to);
   }
+}
+
+void Draft::index(UuidEntry entry) {
+  store_.by_uuid_.insert(heap_, order_for(entry), [entry] { return entry; });
 }
 
 }  // namespace ifmap_v1::db

@@ -61,6 +61,7 @@ class Draft {
 
   [[nodiscard]] std::optional<Uuid> indexed_uuid(Slot item) const;
   void move_uuid(Slot item, std::optional<Uuid> from, std::optional<Uuid> to);
+  void index(UuidEntry entry);
 
   Store store_;
   Heap heap_;

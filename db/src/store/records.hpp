@@ -80,10 +80,12 @@ struct Bag {
   }
 };
 
-/// The hash takes a quarter of the room of its UUID, which the item has anyway.
+/// Holds a hash, because the UUID itself is four times as large and can be read from the item.
 struct UuidEntry {
   Hash hash = 0;
-  Slot item = no_slot;  ///< The id-perms that has it. Two nodes may claim one UUID.
+  /// Another node has had this UUID for longer. That one sorts first, and so is the one that is found.
+  bool is_latecomer = false;
+  Slot item = no_slot;  ///< The id-perms that has it.
 
   auto operator<=>(const UuidEntry&) const = default;
 };

@@ -65,7 +65,8 @@ std::vector<UuidEntry> sort_uuids(const Store& store) {
   std::vector<UuidEntry> uuids;
   uuids.reserve(store.counts().nodes);
   store.for_each_item([&](Slot item) {
-    if (const std::optional<Uuid> uuid = store.uuid_of(item)) uuids.push_back({hash_of(*uuid), item});
+    if (const std::optional<Uuid> uuid = store.uuid_of(item))
+      uuids.push_back({.hash = hash_of(*uuid), .item = item});
   });
   std::ranges::sort(uuids);
   return uuids;

@@ -22,15 +22,20 @@ Slot Store::find(NodeKey key, Hash hash) const {
 }
 
 Slot Store::find(Uuid uuid) const {
-  Slot node = no_slot;
+  const std::optional<UuidEntry> holder = holder_of(uuid);
+  return holder ? ends(holder->item)[0] : no_slot;
+}
+
+std::optional<UuidEntry> Store::holder_of(Uuid uuid) const {
+  std::optional<UuidEntry> holder;
   const Hash hash = hash_of(uuid);
   const auto goes_on = [&](const UuidEntry& entry) {
     if (entry.hash != hash) return false;
-    if (uuid_of(entry.item) == uuid) node = ends(entry.item)[0];
-    return node == no_slot;
+    if (uuid_of(entry.item) == uuid) holder = entry;
+    return !holder;
   };
   by_uuid_.scan([hash](const UuidEntry& entry) { return entry.hash <=> hash; }, goes_on);
-  return node;
+  return holder;
 }
 
 Slot Store::find(const ItemKey& key) const {

@@ -144,6 +144,7 @@ class Store {
 
   [[nodiscard]] Slot find(NodeKey key, Hash hash) const;
   [[nodiscard]] Slot find(Slot name, Ends ends) const;
+  [[nodiscard]] std::optional<UuidEntry> holder_of(Uuid uuid) const;
 
   struct NodeOrder {
     const Store* store;

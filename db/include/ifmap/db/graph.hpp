@@ -49,7 +49,8 @@ class Graph {
   ~Graph();
 
   [[nodiscard]] View read() const;
-  /// The bytes that are kept only for older states: those of open views, and of feeds that are behind.
+  /// The bytes that are kept only for older states: those of open views, of feeds that are behind, and of
+  /// stages that have not committed since the last local change.
   [[nodiscard]] std::size_t pinned_memory() const;
 
   /// Delivers what the graph holds now, as additions, and then every change. Commits that happen while the

@@ -106,7 +106,8 @@ struct TypeCounts {
 };
 
 /// One state of the graph, which never changes. It delays no commit, but keeps in memory what later ones
-/// replace. All views that a thread has open at once show the same state.
+/// replace. All views that a thread has open at once show the same state, except that a callback starts
+/// afresh.
 ///
 /// Handles cannot be taken from a temporary view: they would dangle.
 class View {
