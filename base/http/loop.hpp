@@ -39,6 +39,7 @@ class LoopThread {
   explicit LoopThread(Loop& loop) : loop_{&loop}, thread_{[&loop] { loop.run(); }} {}
   LoopThread(const LoopThread&) = delete;
   LoopThread& operator=(const LoopThread&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): without the memory to quit, the join would never end
   ~LoopThread() { loop_->quit(); }
 
  private:

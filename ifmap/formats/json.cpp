@@ -47,6 +47,11 @@ void append_text_or_null(std::string& out, std::string_view text) {
   out += "null";
 }
 
+void append_key(std::string& out, const Member& member) {
+  if (!member.child.empty()) return append_json_string(out, member.name);
+  append_json_string(out, std::string{"@"}.append(member.name));
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the reader limits the depth
 void append_element_json(std::string& out, pugi::xml_node element) {
   Members members;
@@ -71,11 +76,7 @@ void append_element_json(std::string& out, pugi::xml_node element) {
     const bool is_first = member.group == member.position;
     const bool is_last = at + 1 == members.size() || members[at + 1].group != member.group;
     if (is_first) {
-      if (member.child.empty()) {
-        append_json_string(out, std::string{"@"}.append(member.name));
-      } else {
-        append_json_string(out, member.name);
-      }
+      append_key(out, member);
       out += is_last ? ":" : ":[";
     }
     if (member.child.empty()) {

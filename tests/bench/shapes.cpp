@@ -76,9 +76,8 @@ double types_with_one_name(std::size_t count) {
 }
 
 double array_in_a_json_dump(std::size_t count) {
-  std::vector<std::string> elements;
-  for (std::size_t number = 0; number < count; ++number)
-    elements.push_back(fmt::format("element {}", number));
+  std::vector<std::string> elements(count);
+  for (std::size_t number = 0; number < count; ++number) elements[number] = fmt::format("element {}", number);
   const test::Scratch scratch;
   const std::filesystem::path dump = scratch.file(
       "dump.json",

@@ -1,5 +1,7 @@
 #include "tests/simulation/referee.hpp"
 
+#include "db/src/versions/reader_id.hpp"
+
 namespace ifmap_v1::sim {
 
 using namespace std::chrono_literals;
@@ -130,9 +132,10 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
 }
 
 void Referee::check_old_view() {
-  require(!old_view_ || Subject::contents_of(*old_view_) == in_old_view_, "G1: an open view has changed");
-  old_view_ = world_.subject().open_view();
-  in_old_view_ = visible_;
+  require(!old_view_ || Subject::contents_of(old_view_->view) == old_view_->contents,
+          "G1: an open view has changed");
+  const db::FreshReader as_if_on_another_thread;
+  old_view_.emplace(world_.subject().graph(), visible_);
 }
 
 /// Of a server that only its silence confirms.

@@ -32,6 +32,14 @@ class Referee final : public Observer {
   std::size_t play(const std::vector<std::string>& lines);
 
  private:
+  /// The application keeps one open across several commits.
+  struct OldView {
+    OldView(const db::Graph& graph, Contents shown) : view{graph.read()}, contents{std::move(shown)} {}
+
+    db::View view;
+    Contents contents;
+  };
+
   struct Session {
     std::optional<ServerState> told;
     bool is_source = false;
@@ -74,8 +82,7 @@ class Referee final : public Observer {
 
   Contents visible_;
   std::size_t commits_ = 0;
-  std::unique_ptr<db::View> old_view_;  ///< The application keeps one open across several commits.
-  Contents in_old_view_;
+  std::optional<OldView> old_view_;
   ItemNumber newest_seen_ = root_item;
   std::optional<std::uint64_t> generation_;
   /// Whether a commit at that generation has gone by a snapshot's timestamps, and whether those lied.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <charconv>
-#include <future>
 #include <memory>
 
 #include "ifmap/sync/synchronizer.hpp"
@@ -50,12 +49,7 @@ class Subject {
   /// Read back through the public view.
   [[nodiscard]] virtual Contents contents() const { return contents_of(graph_.read()); }
 
-  /// On another thread, because all views of this one would show its state.
-  [[nodiscard]] std::unique_ptr<db::View> open_view() const {
-    return std::async(std::launch::async,
-                      [this] { return std::unique_ptr<db::View>{new db::View{graph_.read()}}; })
-        .get();
-  }
+  [[nodiscard]] const db::Graph& graph() const { return graph_; }
 
   static Contents contents_of(const db::View& view) {
     Contents read;

@@ -81,11 +81,7 @@ bool World::progress(SessionId id, Connection& connection) {
   } else if (!connection.life) {
     const Duration needed = connection.is_subscription ? server.faults.subscribe_time : Duration{};
     if (!is_due(connection.opened + std::min(needed, connection.setup_limit))) return false;
-    if (needed > connection.setup_limit) {
-      time_out_setup(id);
-    } else {
-      log_in(id, connection);
-    }
+    end_setup(id, connection, needed);
   } else if (connection.probed_at) {
     // Ahead of the poll's reply, which is the worst order for a client that trusts a probe too soon.
     answer_poll(connection);
@@ -106,7 +102,8 @@ bool World::progress(SessionId id, Connection& connection) {
   return true;
 }
 
-void World::time_out_setup(SessionId id) {
+void World::end_setup(SessionId id, Connection& connection, Duration needed) {
+  if (needed <= connection.setup_limit) return log_in(id, connection);
   observer_->on_end(connections_.extract(id).mapped().server, true);
   subject_->on_setup_timeout(id, {Cause::timed_out, "timed out"}, now_);
 }

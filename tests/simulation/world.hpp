@@ -88,7 +88,7 @@ class World {
 
   /// Does the next thing that is due on the connection, and returns whether there was one.
   bool progress(sync::SessionId id, Connection& connection);
-  void time_out_setup(sync::SessionId id);
+  void end_setup(sync::SessionId id, Connection& connection, Duration needed);
   void log_in(sync::SessionId id, Connection& connection);
   void answer_poll(Connection& connection);
   void send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot);

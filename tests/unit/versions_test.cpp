@@ -1,6 +1,7 @@
 #include <future>
 #include <list>
 
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include "ifmap/mock/generator.hpp"
@@ -129,10 +130,9 @@ TEST(Versions, NamesThatHaveComeAndGoneTakeNoMemory) {
   db::Graph graph;
   const auto replace_names = [&](int first, int last) {
     for (int number = first; number < last; ++number) {
-      const std::string name = "a-name-of-some-length-" + std::to_string(number);
-      resync(graph, {{{name, "a"},
-                      {},
-                      parse_metadata("<contrail:p" + name + "><" + name + "/></contrail:p" + name + ">")}});
+      const std::string name = fmt::format("a-name-of-some-length-{}", number);
+      resync(graph,
+             {{{name, "a"}, {}, parse_metadata(fmt::format("<contrail:p{0}><{0}/></contrail:p{0}>", name))}});
     }
     return heap();
   };

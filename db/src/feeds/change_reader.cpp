@@ -53,8 +53,9 @@ void ChangeReader::plan() {
   // The nodes come first, as they do in the touches. Deleted links must go before them.
   const auto links = std::ranges::find(steps_, Touch::Kind::link, &Step::kind);
   std::ranges::sort(steps_.begin(), links, {}, [this](const Step& step) { return node_key(step); });
-  std::ranges::stable_partition(
-      steps_, [](const Step& step) { return step.kind == Touch::Kind::link && step.after == no_slot; });
+  const auto other_links =
+      std::partition(links, steps_.end(), [](const Step& step) { return step.after == no_slot; });
+  std::rotate(steps_.begin(), links, other_links);
 }
 
 std::vector<ChangeReader::Step> ChangeReader::find_steps() const {

@@ -35,8 +35,11 @@ Touches all_as_added(const Store& store) {
 }
 
 void merge(Touches& touches) noexcept {
-  if (!std::ranges::is_sorted(touches, {}, &Touch::place))
-    std::ranges::stable_sort(touches, {}, &Touch::place);
+  if (!std::ranges::is_sorted(touches, {}, &Touch::place)) {
+    for (std::uint32_t arrival = 0; Touch & touch : touches) touch.arrival = arrival++;
+    std::ranges::sort(touches, {},
+                      [](const Touch& touch) { return std::pair{touch.place(), touch.arrival}; });
+  }
   auto kept = touches.begin();
   for (auto next = touches.begin(); next != touches.end();) {
     Touch all = *next;

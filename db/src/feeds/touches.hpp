@@ -20,6 +20,7 @@ struct Touch {
   /// held may have come back in another slot.
   bool went = false;
   Slot slot = no_slot;
+  std::uint32_t arrival = 0;  ///< Lets merge() keep their order without allocating.
 
   [[nodiscard]] std::pair<Kind, Slot> place() const { return {kind, slot}; }
 };

@@ -143,18 +143,18 @@ Slot Draft::find_or_add(const ItemKey& key) {
   return item;
 }
 
-void Draft::attach(Slot node, Slot peer, Slot item) {
+void Draft::attach(Slot end, Slot other_end, Slot item) {
   const Slot name = store_.items_[item].name;
-  NodeRecord& record = store_.nodes_.write(heap_, node);
-  record.edges.insert(heap_, store_.order_for(name, peer),
-                      [&] { return Edge{store_.symbols_[name].plain, peer, item}; });
+  NodeRecord& record = store_.nodes_.write(heap_, end);
+  record.edges.insert(heap_, store_.order_for(name, other_end),
+                      [&] { return Edge{store_.symbols_[name].plain, other_end, item}; });
   ++record.degree;
 }
 
-void Draft::detach(Slot node, Slot peer, Slot item) {
-  NodeRecord& record = store_.nodes_.write(heap_, node);
-  record.edges.erase(heap_, store_.order_for(store_.items_[item].name, peer));
-  if (--record.degree == 0) emptied_nodes_.push_back(node);
+void Draft::detach(Slot end, Slot other_end, Slot item) {
+  NodeRecord& record = store_.nodes_.write(heap_, end);
+  record.edges.erase(heap_, store_.order_for(store_.items_[item].name, other_end));
+  if (--record.degree == 0) emptied_nodes_.push_back(end);
 }
 
 void Draft::erase_node(Slot node) {

@@ -54,8 +54,8 @@ class Draft {
 
   Slot find_or_add(NodeKey key);
   Slot find_or_add(const ItemKey& key);
-  void attach(Slot node, Slot peer, Slot item);
-  void detach(Slot node, Slot peer, Slot item);
+  void attach(Slot end, Slot other_end, Slot item);
+  void detach(Slot end, Slot other_end, Slot item);
   void erase_node(Slot node);
   ItemRecord& without_values(Slot item);
 
