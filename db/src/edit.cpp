@@ -63,9 +63,12 @@ VersionPtr Edit::publish() {
 
   // Nothing below can fail.
   draft_.disown();
-  const std::lock_guard as_one_step{graph_->announcing};
+  // Whoever sees the new version and then queues a task must find it behind this version's deliveries.
+  TaskQueue& queue = graph_->dispatcher.queue();
+  queue.begin_commit();
   graph_->versions.publish(std::move(next));
   feeds.announce(std::move(offers), before_, after);
+  queue.end_commit();
   return after;
 }
 

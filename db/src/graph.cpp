@@ -14,9 +14,6 @@ std::shared_ptr<Subscriber> add_feed(GraphState& graph, FilterOrReach selected, 
   return subscriber;
 }
 
-/// Waits for a commit that is just queuing its deliveries, which the caller may have seen already.
-void let_announcement_end(GraphState& graph) { const std::lock_guard lock{graph.announcing}; }
-
 }  // namespace
 
 Feed::Feed(std::shared_ptr<Subscriber> subscriber) : subscriber_{std::move(subscriber)} {}
@@ -53,15 +50,10 @@ Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executo
 }
 
 void Graph::after_changes(std::function<void()> task) const {
-  if (!task) return;
-  let_announcement_end(*state_);
-  state_->dispatcher.start()->post(std::move(task));
+  if (task) state_->dispatcher.start()->post(std::move(task));
 }
 
-void Graph::wait_for_callbacks() const {
-  let_announcement_end(*state_);
-  state_->dispatcher.drain();
-}
+void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }
 
 Feed Access::subscribe(const Graph& graph, const Filter& filter, Consumer consumer) {
   return Feed{add_feed(*graph.state_, Selection{filter}, std::move(consumer))};

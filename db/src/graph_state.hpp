@@ -23,9 +23,6 @@ struct GraphState {
   Claims claims;
   Feeds feeds;
 
-  /// Held from when a version can be seen until its deliveries are queued, so that no task gets in between.
-  /// Recursive, because an executor may queue its task with Graph::after_changes().
-  std::recursive_mutex announcing;
   Dispatcher dispatcher;  ///< Last, so that its remaining tasks can still use the rest.
 };
 

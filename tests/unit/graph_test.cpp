@@ -11,6 +11,7 @@
 #include "ifmap/db/local.hpp"
 #include "ifmap/mock/generator.hpp"
 #include "tests/support/follower.hpp"
+#include "tests/support/observed.hpp"
 
 namespace ifmap_v1::test {
 namespace {
@@ -295,6 +296,24 @@ TEST(Feed, ACallbackMayReadThrowAndDropItsOwnFeed) {
   }
   EXPECT_EQ(sizes, (std::vector<std::size_t>{1, 2}));
   EXPECT_EQ(reported, "oops");
+}
+
+// The caller may hold a lock that an executor takes, and executors are called in the middle of a commit.
+TEST(Feed, ATaskQueuedDuringACommitComesAfterItsChangesAndItsCallerDoesNotWait) {
+  db::Graph graph;
+  std::vector<std::string> heard;
+  std::future<void> caller;
+  const auto queue_task_from_another_thread = [&](const std::function<void()>&) {
+    caller =
+        std::async(std::launch::async, [&] { graph.after_changes([&] { heard.emplace_back("task"); }); });
+    EXPECT_EQ(caller.wait_for(patience), std::future_status::ready);
+  };
+  const db::Feed first = graph.subscribe({}, [](const db::Changes&) {}, queue_task_from_another_thread);
+  const db::Feed second = graph.subscribe({}, [&](const db::Changes&) { heard.emplace_back("changes"); });
+  resync(graph, {property("n:a", "p")});
+  caller.get();
+  graph.wait_for_callbacks();
+  EXPECT_EQ(heard, (std::vector<std::string>{"changes", "task"}));
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ class Dispatcher {
   /// Runs what is queued first. If a task is what destroys it, the rest is dropped.
   ~Dispatcher();
 
+  [[nodiscard]] TaskQueue& queue() { return *queue_; }
   /// Starts the thread unless it runs, and returns its queue.
   const std::shared_ptr<TaskQueue>& start();
   /// Waits for the tasks posted so far, unless one of them is the caller.

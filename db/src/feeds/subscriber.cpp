@@ -43,7 +43,7 @@ void Subscriber::offer(Touches touches, const VersionPtr& before, const VersionP
     backlog_ = {before, after, std::move(touches)};
   }
   if (std::exchange(is_scheduled_, true)) return;
-  if (!executor_ || !ask_executor()) queue_->post_all(next_turn_);
+  if (!executor_ || !ask_executor()) queue_->post_deliveries(next_turn_);
 }
 
 /// Destroys the callback and the executor now. The next edit would do so while it holds the graph's lock, and

@@ -10,14 +10,32 @@ namespace ifmap_v1::db {
 void TaskQueue::post(Task task) {
   std::list<Task> one;
   one.push_back(std::move(task));
-  post_all(one);
+  {
+    const std::lock_guard lock{mutex_};
+    std::list<Task>& line = is_in_commit_ ? set_aside_ : tasks_;
+    line.splice(line.end(), one);
+  }
+  wake_.notify_one();
 }
 
-void TaskQueue::post_all(std::list<Task>& tasks) noexcept {
+void TaskQueue::post_deliveries(std::list<Task>& tasks) noexcept {
   {
     const std::lock_guard lock{mutex_};
     tasks_.splice(tasks_.end(), tasks);
   }
+  wake_.notify_one();
+}
+
+void TaskQueue::begin_commit() noexcept {
+  const std::lock_guard lock{mutex_};
+  is_in_commit_ = true;
+}
+
+void TaskQueue::end_commit() noexcept {
+  const std::lock_guard lock{mutex_};
+  is_in_commit_ = false;
+  if (set_aside_.empty()) return;
+  tasks_.splice(tasks_.end(), set_aside_);
   wake_.notify_one();
 }
 

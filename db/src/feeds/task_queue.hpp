@@ -21,8 +21,11 @@ class TaskQueue {
   explicit TaskQueue(std::function<void(std::string_view)> on_error) : on_error_{std::move(on_error)} {}
 
   void post(Task task);
-  /// For a caller that must not fail, and has made its tasks beforehand. It leaves `tasks` empty.
-  void post_all(std::list<Task>& tasks) noexcept;
+  /// For a commit, which must not fail and has made its tasks beforehand. It leaves `tasks` empty.
+  void post_deliveries(std::list<Task>& tasks) noexcept;
+  /// Between the two, what is given to post() is set aside, so that it comes after the commit's deliveries.
+  void begin_commit() noexcept;
+  void end_commit() noexcept;
   /// Unlike the others, it is dropped if the queue is closed before it is due.
   void post_after(Duration delay, Task task);
 
@@ -47,8 +50,10 @@ class TaskQueue {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::list<Task> tasks_;
+  std::list<Task> set_aside_;
   std::multimap<TimePoint, Task> later_;
   std::thread::id worker_;
+  bool is_in_commit_ = false;
   bool is_closed_ = false;
 };
 
