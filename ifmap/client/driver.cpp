@@ -6,8 +6,6 @@
 #include <system_error>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "base/escape.hpp"
 #include "ifmap/client/read_marker.hpp"
 
@@ -269,9 +267,6 @@ void Driver::perform(const sync::Commit& action) {
 
   history_keeper_->committed(action.server);
   if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);
-  if (difference.empty()) return;
-  reporter_.log(LogLevel::debug, fmt::format("{}: committed {} added, {} changed, {} deleted", action.server,
-                                             difference.added, difference.changed, difference.deleted));
 }
 
 void Driver::perform(const sync::Announce& action) {

@@ -143,6 +143,11 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   }
   source.on_committed(std::exchange(committing_, std::nullopt)->verdict, now);
   status_.on_committed(difference, marker_, now);
+  if (!difference.empty()) {
+    agenda_.add(
+        Log{LogLevel::debug, fmt::format("{}: committed {} added, {} changed, {} deleted", source.server(),
+                                         difference.added, difference.changed, difference.deleted)});
+  }
 
   // The others' stages are differences against a graph that is no more.
   for_each_session(sessions_, [&](const Session& other) {

@@ -33,6 +33,23 @@ TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
   EXPECT_EQ(state_after_a_probe(seconds{40}, false), State::synced);
 }
 
+// As an action it follows the new status, so whoever reads the line and then asks gets no older one.
+TEST(Synchronizer, ACommitIsLoggedByAnActionOfTheNextStep) {
+  db::Graph graph;
+  sync::Synchronizer synchronizer{graph, sync::Policy{{.end_of_rib = EndOfRib::none}}, 1};
+  const TimePoint now{std::chrono::hours{1}};
+  synchronizer.on_listing({{{"a"}}});
+  synchronizer.on_reply_end(std::get<sync::Subscribe>(synchronizer.advance(now).front()).id, true, now);
+  ASSERT_TRUE(std::holds_alternative<sync::Commit>(synchronizer.advance(now).front()));
+  synchronizer.on_committed({.added = 3, .changed = 2, .deleted = 1}, now);
+
+  std::vector<std::string> lines;
+  for (const sync::Action& action : synchronizer.advance(now)) {
+    if (const auto* log = std::get_if<sync::Log>(&action)) lines.push_back(log->message);
+  }
+  EXPECT_EQ(lines, std::vector<std::string>{"a: committed 3 added, 2 changed, 1 deleted"});
+}
+
 TEST(Servers, ThoseThatDiscoveryHasDroppedAreRememberedForAWhileAndThenForgotten) {
   const sync::Policy policy{{}};
   sync::Servers servers{policy, 1};
