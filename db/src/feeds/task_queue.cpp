@@ -8,12 +8,10 @@
 namespace ifmap_v1::db {
 
 void TaskQueue::post(Task task) {
-  std::list<Task> one;
-  one.push_back(std::move(task));
   {
     const std::lock_guard lock{mutex_};
     std::list<Task>& line = is_in_commit_ ? set_aside_ : tasks_;
-    line.splice(line.end(), one);
+    line.push_back(std::move(task));
   }
   wake_.notify_one();
 }
