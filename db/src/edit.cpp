@@ -10,17 +10,20 @@ Edit::Edit(GraphState& graph)
       before_{graph.versions.latest()},
       draft_{before_->store(), before_->epoch() + 1} {}
 
-void Edit::put_remote(const Store& difference, Slot item) {
+Slot Edit::put_remote(const Store& difference, Slot item) {
   const ItemKey key = difference.item_key(item);
   if (!difference.is_bag(item)) {
     difference.read_value(item, buffer_);
-    return note(draft_.put(key, buffer_));
+    const Slot single = draft_.put(key, buffer_);
+    note(single);
+    return single;
   }
   Slot bag = draft_.store().find(key);
   if (bag == no_slot || !draft_.store().is_bag(bag)) bag = draft_.put_empty_bag(key);
   difference.for_each_in_bag(
       item, [&](std::string_view value, std::int64_t count) { draft_.add_to_bag(bag, value, count); });
   note(bag);
+  return bag;
 }
 
 void Edit::erase_remote(Slot item) {

@@ -16,8 +16,8 @@ class Edit {
 
   [[nodiscard]] bool is_graph_empty() const { return before_->store().counts().items() == 0; }
 
-  /// Writes an item of a stage's difference.
-  void put_remote(const Store& difference, Slot item);
+  /// Writes an item of a stage's difference, and returns its slot in the graph.
+  Slot put_remote(const Store& difference, Slot item);
   /// The item stays, with its local value, if the application has it too.
   void erase_remote(Slot item);
   /// In place of the two above, if the graph is empty. See Draft::adopt().

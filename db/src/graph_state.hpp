@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 #include "db/src/claims.hpp"
+#include "db/src/commit_record.hpp"
 #include "db/src/feeds/dispatcher.hpp"
 #include "db/src/feeds/feeds.hpp"
 #include "db/src/versions/readers.hpp"
@@ -18,6 +20,8 @@ struct GraphState {
   Versions versions;
   Readers readers{versions};
   std::uint64_t revision = 0;  ///< Counts the commits of stages that changed something.
+  /// Every stage that is up to date holds it too. So it lasts until each has been rebased or dropped.
+  std::shared_ptr<CommitRecord> next_commit = std::make_shared<CommitRecord>();
 
   std::mutex writing;  ///< Held for an edit, and to add a feed. It guards the two below.
   Claims claims;

@@ -10,7 +10,7 @@
 namespace ifmap_v1::db {
 
 /// The visible items that a stage lacks. A byte for each slot makes a lookup cheap, and a list of the slots
-/// that were ever added lets a small commit skip all the others.
+/// that have been added lets a small commit skip all the others.
 class MissingItems {
  public:
   using CountsByType = std::map<Slot, std::size_t>;
@@ -40,6 +40,7 @@ class MissingItems {
     --by_type_[type];
     --size_;
     fingerprint_ -= scrambled(item);
+    if (listed_.size() > (8 * size_) + 1024) shorten_list();
   }
 
   void await_all() {
@@ -81,6 +82,17 @@ class MissingItems {
     bool listed : 1 = false;
     bool awaited : 1 = false;
   };
+
+  /// A stage that stands by for months must not keep, or scan, all that it lacked before its snapshot.
+  void shorten_list() {
+    std::vector<Slot> kept;
+    kept.reserve(size_);
+    for (const Slot item : listed_) {
+      marks_[item].listed = marks_[item].missing;
+      if (marks_[item].missing) kept.push_back(item);
+    }
+    listed_ = std::move(kept);
+  }
 
   std::vector<Mark> marks_;
   std::vector<Slot> listed_;

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace ifmap_v1::db {
+namespace {
+
+bool has_remote(const Store& store, Slot item) { return store.has_item(item) && store.is_remote(item); }
+
+}  // namespace
 
 Overlay::Overlay(VersionPtr base) : base_{std::move(base)} {
   visible().for_each_item([this](Slot item) {
@@ -39,6 +44,62 @@ void Overlay::remove(const Item& item) {
   }
   forget_difference(place);
   if (place.visible != no_slot) missing_.add(place.visible, visible().type_of(place.visible));
+}
+
+void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
+  const VersionPtr old_base = std::exchange(base_, std::move(base));
+  const Store& before = old_base->store();
+  if (before.remote_items() == 0) {
+    visible().for_each_item([&](Slot item) {
+      if (visible().is_remote(item)) rebase_item(item, before, commit);
+    });
+  } else {
+    for (const Slot item : commit.items) rebase_item(item, before, commit);
+  }
+  // Its tables keep their size, and may have held a whole graph.
+  if (different().counts().items() == 0) different_.clear();
+}
+
+void Overlay::rebase_item(Slot item, const Store& before, const CommitRecord& commit) {
+  const bool was_visible = has_remote(before, item);
+  const bool is_visible = has_remote(visible(), item);
+  const Store& holder = is_visible ? visible() : before;
+  const ItemKey key = holder.item_key(item);
+  Place place{key, is_visible ? item : no_slot, different().find(key)};
+
+  const bool is_different = place.different != no_slot;
+  const bool source_lacks_it = !is_different && (!was_visible || missing_.contains(item));
+  if (source_lacks_it && is_visible) return missing_.add(item, holder.type_of(item));
+  if (source_lacks_it) return missing_.remove(item, holder.type_of(item));
+
+  if (is_different && was_visible) --changed_;
+  if (is_different && is_visible) ++changed_;
+  // What the source has is in the difference, or else it is what was visible.
+  const Store& store = is_different ? different() : before;
+  const Slot slot = is_different ? place.different : item;
+  if (store.is_bag(slot)) return rebase_bag(place, item, before, commit);
+  store.read_value(slot, buffer_);
+  set_single(place, buffer_);
+}
+
+/// Whatever the visible bag has gained, the difference loses.
+void Overlay::rebase_bag(Place& place, Slot item, const Store& before, const CommitRecord& commit) {
+  note_different(place);
+  if (place.different == no_slot) place.different = different_.put_empty_bag(place.key);
+  const auto add = [&](std::string_view value, std::int64_t count) {
+    different_.add_to_bag(place.different, value, count);
+  };
+  const auto subtract = [&](std::string_view value, std::int64_t count) { add(value, -count); };
+
+  const bool was_bag = has_remote(before, item) && before.is_bag(item);
+  if (was_bag && is_visible_bag(place)) {
+    for (const auto& [value, count] : commit.bag_changes.at(item)) subtract(value, count);
+  } else if (was_bag) {
+    before.for_each_in_bag(item, add);
+  } else if (is_visible_bag(place)) {
+    visible().for_each_in_bag(item, subtract);
+  }
+  if (different().bag(place.different).entries.empty()) forget_difference(place);
 }
 
 void Overlay::restart(VersionPtr base) noexcept {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "db/src/commit_record.hpp"
 #include "db/src/missing_items.hpp"
 #include "db/src/store/draft.hpp"
 #include "db/src/versions/versions.hpp"
@@ -34,6 +35,8 @@ class Overlay {
   // After one of these has thrown, only restart() may follow.
   void update(const Item& item);
   void remove(const Item& item);
+  /// Moves on to `base`, which `commit` has made of the present one. The source still says the same.
+  void rebase(VersionPtr base, const CommitRecord& commit);
 
   /// Forgets all that it has heard. The source is now taken to say just what `base` holds.
   void restart(VersionPtr base) noexcept;
@@ -57,6 +60,8 @@ class Overlay {
   void set_single(Place& place, std::string_view value);
   void start_empty_bag(Place& place);
   void change_bag(Place& place, std::string_view value, std::int64_t count);
+  void rebase_item(Slot item, const Store& before, const CommitRecord& commit);
+  void rebase_bag(Place& place, Slot item, const Store& before, const CommitRecord& commit);
   void note_present(const Place& place);
   void note_different(const Place& place);
   void forget_difference(Place& place);

@@ -12,7 +12,10 @@ namespace ifmap_v1::db {
 class Stage::Impl {
  public:
   Impl(GraphState& graph, std::uint64_t revision)
-      : graph_{&graph}, revision_{revision}, overlay_{graph.versions.latest()} {}
+      : graph_{&graph},
+        revision_{revision},
+        next_commit_{graph.next_commit},
+        overlay_{graph.versions.latest()} {}
 
   Overlay& overlay() { return overlay_; }
 
@@ -36,9 +39,22 @@ class Stage::Impl {
       overlay_.restart(graph_->versions.latest());
       return difference;
     }
-    overlay_.restart(publish());
+    // The graph holds the next record, and so does this stage. Any further holder may want to be rebased.
+    const bool has_followers = next_commit_.use_count() > 2;
+    auto following = has_followers ? std::make_shared<CommitRecord>() : next_commit_;
+    CommitRecord record;
+    overlay_.restart(publish(has_followers && overlay_.visible().remote_items() > 0 ? &record : nullptr));
+    *next_commit_ = std::move(record);
+    graph_->next_commit = next_commit_ = std::move(following);
     revision_ = ++graph_->revision;
     return difference;
+  }
+
+  void rebase() {
+    if (revision_ == graph_->revision) return;
+    if (revision_ + 1 == graph_->revision) ++revision_;
+    write([this](Overlay& overlay) { overlay.rebase(graph_->versions.latest(), *next_commit_); });
+    next_commit_ = graph_->next_commit;
   }
 
  private:
@@ -48,7 +64,8 @@ class Stage::Impl {
       throw std::logic_error{"another stage has been committed since this one"};
   }
 
-  VersionPtr publish() {
+  /// `record` may be null.
+  VersionPtr publish(CommitRecord* record) {
     Edit edit{*graph_};
     Draft& different = overlay_.different_draft();
     VersionPtr published;
@@ -59,23 +76,35 @@ class Stage::Impl {
       published = edit.publish();
       different.disown();
     } else if (different.memory() <= largest_to_copy) {
-      published = copy_into(edit, [](Slot /*copied*/) {});
+      published = copy_into(edit, record, [](Slot /*copied*/) {});
     } else {
       write([&](Overlay& /*overlay*/) {
-        published = copy_into(edit, [&](Slot copied) { different.erase(copied); });
+        published = copy_into(edit, record, [&](Slot copied) { different.erase(copied); });
       });
     }
     return published;
   }
 
   template <class AfterItem>
-  VersionPtr copy_into(Edit& edit, AfterItem after_item) {
+  VersionPtr copy_into(Edit& edit, CommitRecord* record, AfterItem after_item) {
     overlay_.different().for_each_item([&](Slot item) {
-      edit.put_remote(overlay_.different(), item);
+      const Slot written = edit.put_remote(overlay_.different(), item);
+      if (record != nullptr) add_to(*record, written, item);
       after_item(item);
     });
-    overlay_.missing().for_each([&](Slot item) { edit.erase_remote(item); });
+    overlay_.missing().for_each([&](Slot item) {
+      edit.erase_remote(item);
+      if (record != nullptr) record->items.push_back(item);
+    });
     return edit.publish();
+  }
+
+  void add_to(CommitRecord& record, Slot in_graph, Slot in_difference) const {
+    record.items.push_back(in_graph);
+    if (!overlay_.different().is_bag(in_difference)) return;
+    overlay_.different().for_each_in_bag(in_difference, [&](std::string_view value, std::int64_t count) {
+      record.bag_changes[in_graph].push_back({std::string{value}, count});
+    });
   }
 
   /// A larger difference gives up each item as the graph takes it, so that its values are never held twice.
@@ -83,6 +112,7 @@ class Stage::Impl {
 
   GraphState* graph_;
   std::uint64_t revision_;
+  std::shared_ptr<CommitRecord> next_commit_;
   Overlay overlay_;
   bool has_failed_ = false;
 };
@@ -114,6 +144,14 @@ void Stage::remove(const Item& item) {
 }
 
 std::optional<Difference> Stage::commit(std::chrono::milliseconds /*patience*/) { return impl().commit(); }
+
+void Stage::rebase() {
+  if (impl_) {
+    impl_->rebase();
+  } else {
+    revision_ = graph_->revision;
+  }
+}
 
 Difference Stage::pending() const { return impl().overlay().pending(); }
 Stage::Usage Stage::usage() const { return impl().overlay().usage(); }

@@ -36,8 +36,6 @@ class ServerChoice {
   void trying(const std::string& url);
   /// Sends the server to the back, and lengthens its delay.
   void failed(const std::string& url, TimePoint now);
-  /// Brings a server that is known to be good to the front, with no delay.
-  void prefer(const std::string& url);
   /// Call it only after lasting success, or a flapping server is retried in a tight loop.
   void reset_delays();
 

@@ -55,13 +55,6 @@ void ServerChoice::trying(const std::string& url) {
   if (const auto found = find(url); found != queue_.end()) found->has_failed = false;
 }
 
-void ServerChoice::prefer(const std::string& url) {
-  const auto found = find(url);
-  if (found == queue_.end()) return;
-  found->not_before = {};
-  std::rotate(queue_.begin(), found, found + 1);
-}
-
 void ServerChoice::reset_delays() {
   for (Entry& entry : queue_) {
     entry.backoff.reset();

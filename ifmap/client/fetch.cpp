@@ -10,6 +10,7 @@ namespace {
 sync::Policy unattended(const ClientOptions& options) {
   sync::Policy policy{options};
   policy.offers_releases = false;
+  policy.keeps_a_standby = false;
   return policy;
 }
 

@@ -9,6 +9,7 @@ void Candidate::on_entries(std::span<const Entry> entries) {
   is_reading_ = true;
   if (entries.size() > 1) replica_.expect(entries);
   for (const Entry& entry : entries) on_entry(entry);
+  if (lockstep_) lockstep_->on_own_entries(entries);
 }
 
 void Candidate::on_entry(const Entry& entry) {
@@ -30,10 +31,15 @@ void Candidate::on_reply_end(TimePoint now) {
   const bool has_marker_again = policy_->end_of_rib == EndOfRib::marker && marker().marker();
   if (was_purged || has_marker_again) needs_no_marker_ = false;
 
-  if (!wait_ || wait_->is_over) {
-    wait_ = Wait{ListeningClock{*policy_, now}, start_settling({})};
-    return;
+  if (lockstep_) {
+    lockstep_->on_own_reply_end(now);
+    if (!has_snapshot()) lockstep_->on_snapshot(stage(), now);
+    if (was_purged || lacks_much()) lockstep_->unsettle();
+    lockstep_->observe(stage());
   }
+
+  if (!wait_ || wait_->is_over) return start_waiting(now);
+  if (role_ == Role::standby) return;
   wait_->clock.on_reply_end(now);
   const Duration reading = wait_->clock.reading(now);
   if (was_purged || has_new_mass_delete()) {
@@ -44,7 +50,17 @@ void Candidate::on_reply_end(TimePoint now) {
 }
 
 void Candidate::on_answer(const ProbeAnswer& answer, TimePoint now) {
-  if (wait_) wait_->clock.on_answer(answer, now);
+  if (wait_ && role_ != Role::standby) wait_->clock.on_answer(answer, now);
+}
+
+void Candidate::start_waiting(TimePoint now) {
+  wait_ = Wait{ListeningClock{*policy_, now}, start_settling({})};
+}
+
+/// What it has shown against an earlier graph, or in another role, counts no longer.
+void Candidate::start_over(TimePoint now) {
+  needs_no_marker_ = false;
+  if (has_snapshot()) start_waiting(now);
 }
 
 Settling Candidate::start_settling(Duration reading) {
@@ -59,7 +75,7 @@ bool Candidate::has_new_mass_delete() const {
 
 std::optional<Duration> Candidate::settled_at() const {
   if (visible_items() == 0) return settling().steady_at(*policy_);
-  if (missing() == 0) return std::nullopt;
+  if (lacks_only_its_own_deletes()) return std::nullopt;
   return settling().given_up_at(*policy_);
 }
 
@@ -77,6 +93,47 @@ void Candidate::confirm_without_marker() {
   replica_.marker.stop_expecting();
 }
 
+void Candidate::keep_in_step() {
+  if (!lockstep_) lockstep_.emplace();
+}
+
+void Candidate::follow_commit(const OtherCommit& commit, TimePoint now) {
+  replica_.stage.rebase();
+  keep_in_step();
+  if (commit.is_by_a_new_source) {
+    lockstep().on_new_source(now);
+    if (has_snapshot() || is_reading_) changes_.on_new_graph(stage());
+  } else {
+    lockstep().on_source_committed(now);
+  }
+  if (is_whole()) lockstep().observe(stage());
+  if (role_ == Role::contender && !commit.difference.empty()) start_over(now);
+}
+
+bool Candidate::trails() const {
+  if (!lockstep_ || stage().pending().empty()) return false;
+  return lockstep_->has_lost_track() || lockstep_->compare(stage()).trailing > 0;
+}
+
+bool Candidate::has_kept_up() const {
+  if (!lockstep_ || !lockstep_->is_settled() || visible_items() == 0) return false;
+  const Lockstep::Comparison comparison = lockstep_->compare(stage());
+  // Without a marker nothing says that it is the source that is wrong.
+  if (comparison.ignored_deletes > 0 && !marker().marker()) return false;
+  return comparison.own_deletes == missing();
+}
+
+bool Candidate::lacks_much() const {
+  return missing() > 0 && (policy_->is_too_many(missing(), visible_items()) || is_bare_root());
+}
+
+void Candidate::take_role(Role role, TimePoint now) {
+  invariant(role != Role::source && role_ != Role::source, "only a commit makes a source, and for good");
+  role_ = role;
+  keep_in_step();
+  start_over(now);
+}
+
 db::Stage& Candidate::stage_to_commit() {
   invariant(is_whole(), "only whole replies are committed");
   return replica_.stage;
@@ -85,6 +142,7 @@ db::Stage& Candidate::stage_to_commit() {
 void Candidate::on_committed() {
   wait_.value().is_over = true;
   role_ = Role::source;
+  lockstep_.reset();
 }
 
 std::optional<Position> Candidate::take_position() {

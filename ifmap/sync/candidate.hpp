@@ -7,6 +7,7 @@
 #include "ifmap/protocol/replica.hpp"
 #include "ifmap/sync/change_tracker.hpp"
 #include "ifmap/sync/listening_clock.hpp"
+#include "ifmap/sync/lockstep.hpp"
 #include "ifmap/sync/policy.hpp"
 #include "ifmap/sync/position.hpp"
 #include "ifmap/sync/role.hpp"
@@ -41,6 +42,7 @@ class Candidate {
   [[nodiscard]] bool is_too_shallow() const { return is_too_shallow_ && role_ != Role::source; }
   void set_too_shallow() { is_too_shallow_ = true; }
 
+  [[nodiscard]] const Policy& policy() const { return *policy_; }
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
@@ -67,7 +69,29 @@ class Candidate {
   [[nodiscard]] bool needs_no_marker() const { return needs_no_marker_; }
   void confirm_without_marker();
 
+  // For a session beside a source that goes on committing.
+
+  struct OtherCommit {
+    db::Difference difference;
+    bool is_by_a_new_source = false;
+  };
+
+  /// From now on its writes are compared with the source's.
+  void keep_in_step();
+  [[nodiscard]] bool is_kept_in_step() const { return lockstep_.has_value(); }
+  [[nodiscard]] Lockstep& lockstep() { return lockstep_.value(); }
+  void follow_commit(const OtherCommit& commit, TimePoint now);
+  /// Whether it may not have had a write that the graph has had.
+  [[nodiscard]] bool trails() const;
+  /// Whether it has been seen to be whole, and all that it lacks now it has deleted live since.
+  [[nodiscard]] bool has_kept_up() const;
+  [[nodiscard]] bool lacks_only_its_own_deletes() const { return missing() == 0 || has_kept_up(); }
+  /// Whether it has been purged, or has lost as much as if it had.
+  [[nodiscard]] bool lacks_much() const;
+
   [[nodiscard]] Role role() const { return role_; }
+  /// For a standby or a contender. Its waits begin anew.
+  void take_role(Role role, TimePoint now);
   [[nodiscard]] db::Stage& stage_to_commit();
   void on_committed();
   /// Where its valid marker puts it, with the changes that it has received since the last call.
@@ -83,6 +107,8 @@ class Candidate {
   };
 
   void on_entry(const Entry& entry);
+  void start_waiting(TimePoint now);
+  void start_over(TimePoint now);
   Settling start_settling(Duration reading);
   [[nodiscard]] bool has_new_mass_delete() const;
 
@@ -91,6 +117,7 @@ class Candidate {
   protocol::Replica replica_;
   ChangeTracker changes_;
   std::optional<Wait> wait_;
+  std::optional<Lockstep> lockstep_;
   std::string broken_limit_;
   Role role_ = Role::contender;
   bool is_reading_ = false;

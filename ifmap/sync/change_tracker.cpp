@@ -47,6 +47,11 @@ void ChangeTracker::end_snapshot(const protocol::Replica& replica) {
   differed_at_marker_ = oldest_difference_ <= marked_at;
 }
 
+void ChangeTracker::on_new_graph(const db::Stage& stage) {
+  differed_at_marker_ = additions_and_edits(stage) > 0;
+  oldest_difference_ = differed_at_marker_ ? Timestamp::min() : Timestamp::max();
+}
+
 bool ChangeTracker::brings_older_items(const db::Stage& stage) const {
   return differed_at_marker_ && additions_and_edits(stage) > 0;
 }

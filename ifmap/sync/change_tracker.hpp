@@ -17,6 +17,9 @@ class ChangeTracker {
   /// Only the first call counts.
   void end_snapshot(const protocol::Replica& replica);
 
+  /// Another session has replaced the graph, so what was found against the old one says nothing.
+  void on_new_graph(const db::Stage& stage);
+
   /// The changes since the marker that have not been taken yet.
   ChangesSinceMarker take() { return std::exchange(changes_, ChangesSinceMarker{}); }
   /// Whether the stage would add or change items that the server has had since before its marker.

@@ -28,7 +28,7 @@ std::string what_settling_needs(const Candidate& candidate) {
 
 Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
   invariant(candidate.is_whole(), "only whole replies are judged");
-  if (policy_->end_of_rib == EndOfRib::none) return {open("none")};
+  if (policy_->end_of_rib == EndOfRib::none) return {wait_to_catch_up(candidate, now).value_or(open("none"))};
 
   Judgement judgement = confirm(candidate, witnesses, now);
   if (judgement.verdict.state != State::synced) return judgement;
@@ -38,6 +38,8 @@ Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint
         waiting_for("another server", "the graph is deeper than it lets a subscription reach");
   } else if (std::optional<std::string> behind = floors_.objection(candidate)) {
     judgement.verdict = {.state = State::waiting, .reason = std::move(*behind), .releasable = true};
+  } else if (std::optional<Verdict> wait = wait_to_catch_up(candidate, now)) {
+    judgement.verdict = std::move(*wait);
   } else if (policy_->holds_are_on()) {
     return hold(std::move(judgement), candidate, witnesses, now);
   }
@@ -72,6 +74,7 @@ Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoi
 Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
   const std::string objection = candidate.marker().objection();
   if (candidate.is_bare_root()) return {waiting_for("a refill", objection + ", and nothing but a bare root")};
+  if (candidate.has_kept_up()) return {open("quiet"), {.has_settled = true}};
   // Silence is weak evidence that an item is gone, and another server that has it is strong evidence against.
   const auto lacks_less = [&](const Candidate* other) {
     return !other->marker().is_expected() && !other->marker().marker() && !other->is_bare_root() &&
@@ -89,6 +92,16 @@ Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witness
     return {{State::waiting, objection + "; waiting for " + what_settling_needs(candidate),
              candidate.settled_at()}};
   return {open("quiet"), {.has_settled = true}};
+}
+
+/// Generations say exactly who is behind. Without them a server that is still fed catches up in a moment, and
+/// one that is not may be all that is left.
+std::optional<Verdict> Gate::wait_to_catch_up(const Candidate& candidate, TimePoint now) const {
+  if (!candidate.trails() || candidate.clock().has_reached(policy_->quiet_period, now)) return std::nullopt;
+  const std::optional<Marker> marker = candidate.marker().marker();
+  if (policy_->end_of_rib != EndOfRib::none && marker && floors_.can_place(*marker)) return std::nullopt;
+  return Verdict{State::waiting, "behind: it may not have had the last changes; waiting for it to catch up",
+                 policy_->quiet_period};
 }
 
 /// For a wait that no clock ends.

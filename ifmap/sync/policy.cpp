@@ -19,7 +19,8 @@ Policy::Policy(const ClientOptions& options)
       setup_timeout{checked_time(options.setup_timeout.value_or(options.probe_timeout), "set-up timeout")},
       retry_delay{checked_time(options.retry_delay, "retry delay")},
       max_retry_delay{std::max(retry_delay, checked_time(options.max_retry_delay, "longest retry delay"))},
-      limits{options.limits} {
+      limits{options.limits},
+      keeps_a_standby{options.standby} {
   checked_time(options.cache_interval, "cache interval");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};

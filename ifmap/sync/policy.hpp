@@ -27,6 +27,7 @@ struct Policy {
   Duration retry_delay;
   Duration max_retry_delay;
   Limits limits;
+  bool keeps_a_standby;
   /// Whether the reasons offer a release. No one can give one while a graph is taken once.
   bool offers_releases = true;
 };

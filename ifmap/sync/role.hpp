@@ -7,13 +7,20 @@
 namespace ifmap_v1::sync {
 
 /// What a session is to the graph.
+///
+/// The source *will do* while it is listed and working: synced, or waiting for a marker that was withdrawn a
+/// moment ago. The other roles follow from that.
 enum class Role : std::uint8_t {
-  /// The graph does not come from it. Every session starts as one, and its first commit makes it the source.
-  /// It is closed when another session commits.
+  /// It is judged by the gate, and its first commit makes it the source. Contenders are opened while no source
+  /// will do, and one to a server that is ahead of the source. Once they are not needed, one becomes the
+  /// standby, if one is wanted, and the rest are closed.
   contender,
-  /// The graph last came from it, so there is at most one. While it is synced there is no other session. If
-  /// it has to wait, contenders are opened beside it, and it is closed when one of them commits.
+  /// The graph last came from it, so there is at most one. Unless it fails, or is neither listed nor working,
+  /// it is closed only when another session has committed.
   source,
+  /// It follows the graph beside a source that will do, and changes nothing. There is at most one. It becomes
+  /// a contender when the source will no longer do or has fallen behind it, and its waits begin only then.
+  standby,
 };
 
 }  // namespace ifmap_v1::sync

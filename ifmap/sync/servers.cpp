@@ -34,6 +34,11 @@ void Servers::on_lost(const Session& session, const Error& error, TimePoint now)
   failures_.insert_or_assign(server, error);
 }
 
+void Servers::on_given_up(const std::string& server, TimePoint now) {
+  embedded_.put_off(server, now);
+  choice_.failed(server, now);
+}
+
 Servers::Look Servers::last_look(const std::string& server) const {
   const auto found = last_looks_.find(server);
   return found == last_looks_.end() ? std::nullopt : found->second;

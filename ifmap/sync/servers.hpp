@@ -25,6 +25,8 @@ class Servers {
   void on_listing(discovery::Listing listing);
   void on_reply_end(const Session& session, bool had_snapshot, TimePoint now);
   void on_lost(const Session& session, const Error& error, TimePoint now);
+  /// Its session has not failed, but has been of no use.
+  void on_given_up(const std::string& server, TimePoint now);
 
   [[nodiscard]] discovery::ServerChoice& choice() { return choice_; }
   [[nodiscard]] const discovery::ServerChoice& choice() const { return choice_; }

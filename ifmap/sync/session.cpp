@@ -4,6 +4,12 @@
 #include <utility>
 
 namespace ifmap_v1::sync {
+namespace {
+
+/// A publisher may withdraw its marker around every batch. That must not cost a subscription each time.
+constexpr std::chrono::seconds withdrawal_grace{5};
+
+}  // namespace
 
 Session::Session(const Subscribe& subscribe, Candidate candidate, const Policy& policy, TimePoint now)
     : id_{subscribe.id},
@@ -13,6 +19,14 @@ Session::Session(const Subscribe& subscribe, Candidate candidate, const Policy& 
       opened_at_{now},
       setup_limit_{subscribe.setup_limit} {
   if (setup_limit_ > policy.setup_timeout) overdue_at_ = now + policy.setup_timeout;
+}
+
+bool Session::is_working(TimePoint now) const {
+  return is_synced() || (marker_due_at_ && now < *marker_due_at_ && !candidate_.is_slow());
+}
+
+std::optional<TimePoint> Session::owes_a_reply_since() const {
+  return earliest(open_reply_.since(), is_being_probed_ ? Deadline{probed_at_} : std::nullopt);
 }
 
 void Session::on_subscribed(TimePoint now) { enter({State::loading, "reading the snapshot"}, now); }
@@ -65,15 +79,34 @@ void Session::watch_open_reply(TimePoint now, Agenda& agenda) {
 }
 
 /// No timer ends a wait, only the answer to a probe. So a session that waits is probed on its clock's terms.
-void Session::probe_when_due(TimePoint now, Agenda& agenda) {
+void Session::watch_wait(TimePoint now, Agenda& agenda) {
+  if (is_working(now)) agenda.wake_at(marker_due_at_);
   if (is_being_probed_) return;
   TimePoint due = candidate_.clock().probe_due(verdict_.ends_at);
   // A held server's word starts to count for another's when it has settled.
   if (verdict_.state == State::held && !candidate_.is_settled(now))
     due = std::min(due, candidate_.clock().probe_due(candidate_.settled_at()));
   if (now < due) return agenda.wake_at(due);
-  is_being_probed_ = true;
+  probe(now, agenda);
+}
+
+void Session::probe(TimePoint now, Agenda& agenda) {
+  if (std::exchange(is_being_probed_, true)) return;
+  probed_at_ = now;
   agenda.add(Probe{id_});
+}
+
+void Session::stand_by(TimePoint now) {
+  candidate_.take_role(Role::standby, now);
+  has_stood_by_ = true;
+  release_ = {};
+  if (candidate_.has_snapshot()) enter({State::loading, "reading a reply"}, now);
+}
+
+void Session::contend(TimePoint now) {
+  candidate_.take_role(Role::contender, now);
+  in_state_since_ = now;
+  if (candidate_.has_snapshot() && !candidate_.is_slow()) verdict_.reason = "reading a reply";
 }
 
 bool Session::is_ready_for_a_verdict() const {
@@ -82,6 +115,10 @@ bool Session::is_ready_for_a_verdict() const {
 }
 
 void Session::accept(Verdict verdict, TimePoint now) {
+  if (is_synced()) marker_due_at_ = now + withdrawal_grace;
+  const bool is_withdrawn = candidate_.marker().standing() == protocol::MarkerWatch::Standing::withdrawn;
+  if (verdict.state != State::waiting || !is_withdrawn || candidate_.lacks_much()) marker_due_at_.reset();
+
   enter(std::move(verdict), now);
   const db::Stage& stage = candidate_.stage();
   figures_ = {candidate_.marker().marker(), is_synced() ? "" : hold_id_of(candidate_), stage.size(),

@@ -32,9 +32,15 @@ class Session {
   [[nodiscard]] bool is_shut_out() const {
     return verdict_.state == State::waiting || verdict_.state == State::held;
   }
+  /// Whether it feeds the graph, or will again as soon as a marker that was just withdrawn is back.
+  [[nodiscard]] bool is_working(TimePoint now) const;
+  [[nodiscard]] bool has_stood_by() const { return has_stood_by_; }
   /// As of its last verdict.
   [[nodiscard]] const std::optional<Marker>& marker() const { return figures_.marker; }
   [[nodiscard]] std::optional<TimePoint> reply_open_since() const { return open_reply_.since(); }
+  /// Since when a probe has been unanswered, or a reply unfinished.
+  [[nodiscard]] std::optional<TimePoint> owes_a_reply_since() const;
+  [[nodiscard]] TimePoint probed_at() const { return probed_at_; }
 
   // As in Synchronizer.
   void on_subscribed(TimePoint now);
@@ -47,7 +53,12 @@ class Session {
   /// Finds out whether its server is slow, and if so ends `synced`.
   void watch_open_reply(TimePoint now, Agenda& agenda);
   /// For a session that is shut out.
-  void probe_when_due(TimePoint now, Agenda& agenda);
+  void watch_wait(TimePoint now, Agenda& agenda);
+  /// Unless a probe is under way.
+  void probe(TimePoint now, Agenda& agenda);
+
+  void stand_by(TimePoint now);
+  void contend(TimePoint now);
 
   [[nodiscard]] bool is_ready_for_a_verdict() const;
   /// Whether an open gate would mean a commit.
@@ -83,6 +94,8 @@ class Session {
   Figures figures_;
   Release release_;
   bool has_news_ = false;  ///< A reply has ended since its last commit.
+  bool has_stood_by_ = false;
+  Deadline marker_due_at_;  ///< While a source waits for the marker that has been withdrawn.
 
   TimePoint opened_at_;
   Duration setup_limit_;
@@ -91,10 +104,11 @@ class Session {
   Progress snapshot_;
   std::optional<TimePoint> last_poll_reply_;
   OpenReply open_reply_;
+  TimePoint probed_at_;
   bool is_being_probed_ = false;
 };
 
-/// Oldest first. They never move, because a Commit points into one.
+/// The source first, and then the oldest. They never move, because a Commit points into one.
 using Sessions = std::list<Session>;
 
 /// Null if there is none. There is never more than one, because two logins of one user end each other.
@@ -102,6 +116,25 @@ template <class MaybeConstSessions>
 auto* session_with(MaybeConstSessions& sessions, const std::string& server) {
   const auto found = std::ranges::find(sessions, server, &Session::server);
   return found == sessions.end() ? nullptr : &*found;
+}
+
+/// The first in this role, or null.
+inline Session* session_as(Sessions& sessions, Role role) {
+  const auto found = std::ranges::find(sessions, role, &Session::role);
+  return found == sessions.end() ? nullptr : &*found;
+}
+
+/// `visit` may destroy the session that it is given.
+template <class Visit>
+void for_each_session(Sessions& sessions, Visit visit) {
+  for (auto next = sessions.begin(); next != sessions.end();) visit(*next++);
+}
+
+template <class Visit>
+void for_each_lockstep(Sessions& sessions, Visit visit) {
+  for (Session& session : sessions) {
+    if (session.candidate().is_kept_in_step()) visit(session.candidate().lockstep());
+  }
 }
 
 }  // namespace ifmap_v1::sync

@@ -24,9 +24,19 @@ void StatusKeeper::on_lost(const Session& session, const Error& error, Agenda& a
   agenda.add(Lost{session.server(), error.message});
 }
 
+void StatusKeeper::on_standby_lost(const Session& session, const Error& error, Agenda& agenda) {
+  ++status_.counters.sessions_lost;
+  agenda.warn("standby " + session.server() + ": " + error.message);
+  agenda.add(Lost{session.server(), error.message});
+}
+
 void StatusKeeper::on_left(const Session& session, const std::string& why, Agenda& agenda) {
-  last_loss_ = "left " + session.server() + ": " + why;
-  agenda.warn(last_loss_);
+  if (session.role() == Role::standby) {
+    agenda.warn("left standby " + session.server() + ": " + why);
+  } else {
+    last_loss_ = "left " + session.server() + ": " + why;
+    agenda.warn(last_loss_);
+  }
   agenda.add(Lost{session.server(), "left: " + why});
 }
 
@@ -43,7 +53,9 @@ void StatusKeeper::on_committed(const db::Difference& difference, const std::opt
 void StatusKeeper::summarise(const Sessions& sessions, const Servers& servers, TimePoint now,
                              Agenda& agenda) {
   status_.sessions.clear();
-  for (const Session& session : sessions) status_.sessions.push_back(session.report(now));
+  for (const Session& session : sessions) {
+    if (session.role() != Role::standby) status_.sessions.push_back(session.report(now));
+  }
 
   SessionStatus leading = leading_session(servers);
   if (leading.reason.empty()) leading.reason = last_loss_.empty() ? "starting" : last_loss_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "ifmap/sync/servers.hpp"
 
@@ -17,8 +18,11 @@ class StatusKeeper {
 
   void on_opened() { ++status_.counters.sessions_opened; }
   void on_lost(const Session& session, const Error& error, Agenda& agenda);
+  void on_standby_lost(const Session& session, const Error& error, Agenda& agenda);
   void on_left(const Session& session, const std::string& why, Agenda& agenda);
   void on_committed(const db::Difference& difference, const std::optional<Marker>& marker, TimePoint now);
+  void on_takeover() { ++status_.counters.takeovers; }
+  void on_standby(StandbyStatus standby) { status_.standby = std::move(standby); }
   /// The source has shown that it is alive, and has nothing more to say.
   void on_source_current(TimePoint now) { current_at_ = now; }
   void on_source_slow(std::optional<TimePoint> since) { status_.stale_since = since; }

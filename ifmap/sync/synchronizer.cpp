@@ -1,6 +1,7 @@
 #include "ifmap/sync/synchronizer.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -8,29 +9,9 @@
 #include "base/invariant.hpp"
 
 namespace ifmap_v1::sync {
-namespace {
-
-using namespace std::chrono_literals;
-
-/// Each session may hold a whole graph in its stage.
-constexpr std::size_t most_sessions = 3;
-/// How often the markers of the servers beyond that limit are read.
-constexpr Duration marker_interval = 5s;
-/// How long our server's generation may stand still before the others are asked for theirs...
-constexpr Duration idle_time = 60s;
-/// ...and how long it then has to catch up.
-constexpr Duration lag_grace = 30s;
-
-/// `visit` may destroy the session that it is given.
-template <class Visit>
-void for_each_session(Sessions& sessions, Visit visit) {
-  for (auto next = sessions.begin(); next != sessions.end();) visit(*next++);
-}
-
-}  // namespace
 
 Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type seed)
-    : graph_{&graph}, policy_{std::move(policy)}, gate_{policy_}, servers_{policy_, seed} {}
+    : graph_{&graph}, policy_{std::move(policy)}, gate_{policy_}, servers_{policy_, seed}, standby_keeper_{policy_, gate_, servers_, seed} {}
 
 void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
   gate_.resume(provenance.position, is_bare_root);
@@ -45,9 +26,7 @@ void Synchronizer::on_listing(discovery::Listing listing) {
   on_discovery_problem({});
   servers_.on_listing(std::move(listing));
   survey_.forget_dropped_servers();
-  for_each_session(sessions_, [this](const Session& session) {
-    if (!servers_.choice().lists(session.server())) leave(session, "discovery no longer lists it");
-  });
+  standby_keeper_.on_listing();
 }
 
 void Synchronizer::on_discovery_problem(const std::string& problem) {
@@ -56,6 +35,7 @@ void Synchronizer::on_discovery_problem(const std::string& problem) {
 
 void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
   if (Session* session = find(id)) session->on_subscribed(now);
+  standby_keeper_.on_news(now);
 }
 
 void Synchronizer::on_too_shallow(SessionId id) {
@@ -66,6 +46,8 @@ bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
   Session* session = find(id);
   if (session == nullptr) return true;
   session->on_entries(entries);
+  if (session->role() == Role::source)
+    for_each_lockstep(sessions_, [&](Lockstep& lockstep) { lockstep.on_source_entries(entries); });
   return session->candidate().broken_limit().empty();
 }
 
@@ -79,6 +61,7 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
   if (had_snapshot || session->candidate().has_snapshot()) {
     session->on_reply_end(now);
     servers_.on_reply_end(*session, had_snapshot, now);
+    standby_keeper_.on_news(now);
   } else if (session->candidate().is_reading()) {
     // The server has dropped the snapshot, and will not send another in this session.
     agenda_.add(Close{id});
@@ -95,7 +78,10 @@ void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint 
   if (session == nullptr) return;
   session->on_answer(answer, now);
   servers_.embedded().note(session->server(), answer.is_embedded, now);
-  if (session->is_synced() && !answer.has_unread) status_.on_source_current(now);
+  if (session->role() == Role::source) standby_keeper_.on_news(now);
+  if (!session->is_synced() || answer.has_unread) return;
+  status_.on_source_current(now);
+  for_each_lockstep(sessions_, [&](Lockstep& lockstep) { lockstep.on_source_current(answer.sent_at); });
 }
 
 void Synchronizer::on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now) {
@@ -135,8 +121,15 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   Session& source = *committing_->session;
   gate_.committed(source.candidate(), difference, committing_->is_released, now);
 
+  const Session* old_source = session_as(sessions_, Role::source);
+  const bool is_new_source = old_source != &source;
   const std::optional<Marker> marker = source.candidate().marker().marker();
-  if (source.role() != Role::source || marker != marker_) {
+  const bool has_moved_on = is_new_source || marker != marker_;
+  // Contenders were opened because the source had to wait, had stood still, or is no longer listed.
+  const bool needs_no_successor =
+      (has_moved_on || !source.is_synced()) && servers_.choice().lists(source.server());
+  if (is_new_source && source.has_stood_by()) status_.on_takeover();
+  if (has_moved_on) {
     marker_ = marker;
     marker_since_ = now;
     survey_.forget_findings();
@@ -149,13 +142,15 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
                                          difference.added, difference.changed, difference.deleted)});
   }
 
-  // The others' stages are differences against a graph that is no more.
-  for_each_session(sessions_, [&](const Session& other) {
-    if (&other == &source) return;
-    if (!other.candidate().is_slow()) return close(other);
-    servers_.choice().failed(other.server(), now);
-    leave(other, "its reply was too slow");
-  });
+  if (is_new_source) {
+    if (old_source != nullptr) retire(*old_source, source, now);
+    sessions_.splice(sessions_.begin(), sessions_, std::ranges::find(sessions_, source.id(), &Session::id));
+    standby_keeper_.on_new_source(now);
+  }
+  if (needs_no_successor) dismiss_contenders(now, [](const Candidate& /*any*/) { return true; });
+  for (Session& other : sessions_ | std::views::drop(1))
+    other.candidate().follow_commit({difference, is_new_source}, now);
+  standby_keeper_.on_news(now);
 }
 
 Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& server,
@@ -182,28 +177,22 @@ Session* Synchronizer::find(SessionId id) {
   return found == sessions_.end() ? nullptr : &*found;
 }
 
-void Synchronizer::subscribe(const std::string& server, TimePoint now) {
-  invariant(session_with(sessions_, server) == nullptr, "a server has one session at most");
-  survey_.forget(server, agenda_);
-  Subscribe action{agenda_.new_id(), server, servers_.setup_limits().of(server)};
-  sessions_.emplace_back(action, Candidate{*graph_, policy_, server, servers_.last_look(server)}, policy_,
-                         now);
-  servers_.choice().trying(server);
-  status_.on_opened();
-  agenda_.add(std::move(action));
-}
-
 void Synchronizer::lose(const Session& session, const Error& error, TimePoint now) {
   // Out of the list first: if memory is short, the rest may throw, and the stage is what takes it.
   Sessions lost;
   lost.splice(lost.end(), sessions_, std::ranges::find(sessions_, session.id(), &Session::id));
   servers_.on_lost(session, error, now);
   survey_.forget_findings();
-  status_.on_lost(session, error, agenda_);
+  if (session.role() != Role::standby) {
+    status_.on_lost(session, error, agenda_);
+  } else if (standby_keeper_.on_gone(session, error.message, now)) {
+    status_.on_standby_lost(session, error, agenda_);
+  }
   agenda_.add(Rediscover{});
 }
 
-void Synchronizer::leave(const Session& session, const std::string& why) {
+void Synchronizer::leave(const Session& session, const std::string& why, TimePoint now) {
+  if (session.role() == Role::standby) standby_keeper_.on_gone(session, why, now);
   status_.on_left(session, why, agenda_);
   close(session);
 }
@@ -219,18 +208,24 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   invariant(!committing_, "a commit is reported before the next step");
   agenda_.forget_deadline();
   drop_those_over_a_limit(now);
+  for (Session& session : sessions_) watch_open_reply(session, now);
+
+  // The source first, because the others' roles depend on its verdict.
+  judge_each(Role::source, now);
+  if (!committing_) review_roles(now);
+  judge_each(Role::contender, now);
+  if (committing_)
+    return {Commit{committing_->session->server(), &committing_->session->candidate().stage_to_commit()}};
+
   for (Session& session : sessions_) {
-    watch_open_reply(session, now);
-    if (session.is_ready_for_a_verdict()) judge(session, now);
-    if (committing_) return {Commit{session.server(), &session.candidate().stage_to_commit()}};
+    if (session.is_shut_out()) session.watch_wait(now, agenda_);
   }
-  for (Session& session : sessions_) {
-    if (session.is_shut_out()) session.probe_when_due(now, agenda_);
+  open_sessions(now);
+  check_roles(now);
+  if (policy_.keeps_a_standby) {
+    status_.on_standby(
+        standby_keeper_.report(session_as(sessions_, Role::standby), session_as(sessions_, Role::source)));
   }
-  check_roles();
-  const auto synced = std::ranges::find_if(sessions_, &Session::is_synced);
-  if (synced != sessions_.end()) leave_if_lagging(*synced, now);
-  open_next(now);
   status_.summarise(sessions_, servers_, now, agenda_);
   return agenda_.take_actions();
 }
@@ -245,14 +240,22 @@ void Synchronizer::drop_those_over_a_limit(TimePoint now) {
 
 void Synchronizer::watch_open_reply(Session& session, TimePoint now) {
   const bool was_synced = session.is_synced();
+  const bool was_slow = session.candidate().is_slow();
   session.watch_open_reply(now, agenda_);
+  if (was_slow != session.candidate().is_slow()) standby_keeper_.on_news(now);
   if (was_synced && !session.is_synced()) status_.on_source_slow(session.reply_open_since());
+}
+
+void Synchronizer::judge_each(Role role, TimePoint now) {
+  for (Session& session : sessions_) {
+    if (!committing_ && session.role() == role && session.is_ready_for_a_verdict()) judge(session, now);
+  }
 }
 
 void Synchronizer::judge(Session& session, TimePoint now) {
   std::vector<const Candidate*> witnesses;
   for (const Session& other : sessions_) {
-    if (&other != &session) witnesses.push_back(&other.candidate());
+    if (&other != &session && other.role() != Role::standby) witnesses.push_back(&other.candidate());
   }
   auto [verdict, findings] = gate_.judge(session.candidate(), witnesses, now);
   gate_.remember(findings, session.candidate(), now);
@@ -263,85 +266,6 @@ void Synchronizer::judge(Session& session, TimePoint now) {
     committing_ = {&session, std::move(verdict), is_released};
   } else {
     session.accept(std::move(verdict), now);
-  }
-}
-
-/// A server that its publisher has stopped feeding looks just like one whose database is idle. Only the other
-/// servers' generations tell them apart.
-void Synchronizer::leave_if_lagging(const Session& source, TimePoint now) {
-  if (!marker_ || !marker_->generation || policy_.end_of_rib == EndOfRib::none) return;
-  if (now < marker_since_ + idle_time) return agenda_.wake_at(marker_since_ + idle_time);
-
-  // First, so that no server is passed over unasked for one that was lost.
-  survey_.ask_when_due(sessions_, idle_time, now, agenda_);
-  const MarkerSurvey::Finding* ahead = survey_.one_ahead_of(*marker_);
-  if (ahead == nullptr) return;
-  if (now < ahead->at + lag_grace) return agenda_.wake_at(ahead->at + lag_grace);
-  servers_.choice().failed(source.server(), now);
-  servers_.choice().prefer(ahead->server);
-  leave(source, "it has stayed behind " + ahead->server);
-  survey_.forget_findings();
-}
-
-/// One at a time, and only while every open session has shown that it will not do. None is closed to make
-/// room: a new subscription is costly for the server, and would restart the session's clocks.
-void Synchronizer::open_next(TimePoint now) {
-  const auto will_not_do = [](const Session& session) {
-    return session.candidate().is_slow() || session.is_shut_out();
-  };
-  if (!std::ranges::all_of(sessions_, will_not_do)) return;
-  if (sessions_.size() >= session_limit()) return look_beyond_the_limit(now);
-
-  const auto next = servers_.choice().next([&](const std::string& server) {
-    const TimePoint free_at = servers_.embedded().may_be_subscribed_at(server);
-    if (now < free_at) agenda_.wake_at(free_at);
-    return now < free_at || session_with(sessions_, server) != nullptr;
-  });
-  if (!next) return;
-  if (now < next->not_before) return agenda_.wake_at(next->not_before);
-  subscribe(next->url, now);
-}
-
-/// Contrail's embedded server is never half filled. If it would delete nothing, its fellows have nothing to
-/// add, and each subscription to them would leak.
-std::size_t Synchronizer::session_limit() const {
-  std::size_t count = 0;
-  for (const Session& session : sessions_) {
-    const Candidate& candidate = session.candidate();
-    const bool is_enough = servers_.embedded().contains(session.server()) && candidate.has_snapshot() &&
-                           !candidate.is_slow() && !candidate.is_bare_root() && candidate.missing() == 0;
-    if (++count < most_sessions && is_enough) return count;
-  }
-  return most_sessions;
-}
-
-/// A server that is known to have a good marker gets one place beyond the limit.
-void Synchronizer::look_beyond_the_limit(TimePoint now) {
-  const bool is_taken = sessions_.size() > session_limit();
-  // A slow one keeps the place, or two large snapshots would take turns and neither would ever finish.
-  const Session& last = sessions_.back();
-  if (is_taken && (last.candidate().is_slow() || (last.marker() && gate_.may_accept(*last.marker())))) return;
-
-  survey_.ask_when_due(sessions_, marker_interval, now, agenda_);
-  const MarkerSurvey::Finding* promising = survey_.one_acceptable_to(gate_);
-  if (promising == nullptr) return;
-
-  const std::string server = promising->server;
-  discovery::ServerChoice& choice = servers_.choice();
-  if (now < choice.not_before(server)) return agenda_.wake_at(choice.not_before(server));
-  if (is_taken) {
-    choice.failed(last.server(), now);  // Or two that each disappoint would take turns without a pause.
-    leave(last, server + " has a marker");
-  }
-  subscribe(server, now);
-}
-
-void Synchronizer::check_roles() const {
-  invariant(std::ranges::count(sessions_, Role::source, &Session::role) <= 1, "there is one source at most");
-  invariant(sessions_.size() <= most_sessions + 1, "there is one session beyond the limit at most");
-  for (const Session& session : sessions_) {
-    invariant(!session.is_synced() || (session.role() == Role::source && sessions_.size() == 1),
-              "a synced session is the source, and has no contender");
   }
 }
 

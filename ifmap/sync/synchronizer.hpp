@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "ifmap/sync/gate.hpp"
 #include "ifmap/sync/marker_survey.hpp"
+#include "ifmap/sync/standby_keeper.hpp"
 #include "ifmap/sync/status_keeper.hpp"
 
 namespace ifmap_v1::sync {
@@ -74,23 +76,41 @@ class Synchronizer {
     bool has_changed_the_graph = false;
   };
 
+  /// Each session may hold a whole graph in its stage.
+  static constexpr std::size_t most_sessions = 3;
+
   /// Null if it has been closed.
   Session* find(SessionId id);
-  void subscribe(const std::string& server, TimePoint now);
   // Each of these destroys the session.
   void lose(const Session& session, const Error& error, TimePoint now);
-  void leave(const Session& session, const std::string& why);
+  void leave(const Session& session, const std::string& why, TimePoint now);
   void close(const Session& session);
 
   // The steps of advance().
   void drop_those_over_a_limit(TimePoint now);
   void watch_open_reply(Session& session, TimePoint now);
+  void judge_each(Role role, TimePoint now);
   void judge(Session& session, TimePoint now);
-  void leave_if_lagging(const Session& source, TimePoint now);
-  void open_next(TimePoint now);
+
+  // In succession.cpp.
+  /// Null if there is none. See Role.
+  Session* source_that_will_do(TimePoint now);
+  void review_roles(TimePoint now);
+  void dismiss_contenders(TimePoint now, const std::function<bool(const Candidate&)>& is_needless);
+  void appoint_standby(Session& session, TimePoint now);
+  void dismiss(const Session& session, TimePoint now);
+  void retire(const Session& old_source, const Session& successor, TimePoint now);
+  void check_roles(TimePoint now);
+
+  // In opening.cpp.
+  void open_sessions(TimePoint now);
+  /// Nothing if none may be tried yet.
+  std::optional<std::string> next_server(TimePoint now);
+  Session& subscribe(const std::string& server, TimePoint now);
+  void open_standby(TimePoint now);
+  void open_if_lagging(TimePoint now);
   [[nodiscard]] std::size_t session_limit() const;
   void look_beyond_the_limit(TimePoint now);
-  void check_roles() const;
 
   db::Graph* graph_;
   Policy policy_;
@@ -98,6 +118,7 @@ class Synchronizer {
   Gate gate_;
   Servers servers_;
   MarkerSurvey survey_{servers_};
+  StandbyKeeper standby_keeper_;
   Sessions sessions_;
   std::optional<Committing> committing_;
   std::optional<Marker> marker_;  ///< What the graph was last committed under.

@@ -10,14 +10,16 @@ using namespace std::chrono_literals;
 /// and the second by which a probe may be late.
 constexpr Duration blind_spot = 5500ms;
 
-std::size_t Referee::play(const std::vector<std::string>& lines) {
+Outcome Referee::play(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) script_.run(line);
   world_.run_for(script_.options().hold_time + script_.options().refill_period + 200s);
+  const Outcome outcome = outcome_;
   if (rules_.are_checked) {
     check_convergence();
     check_old_view();
+    if (script_.options().standby) check_standby();
   }
-  return false_deletes_;
+  return outcome;
 }
 
 void Referee::require(bool holds, const char* promise) const {
@@ -32,15 +34,21 @@ void Referee::on_listing(const discovery::Listing& listing) {
 }
 
 void Referee::on_attempt(const std::string& server, bool is_subscription) {
+  if (rules_.log != nullptr) on_log((is_subscription ? "subscribing to " : "asking ") + server);
   for (auto& [lost, others] : owed_a_try_) others.erase(server);
   if (!is_subscription) return;
   const std::set<std::string> skipped = std::exchange(owed_a_try_[server], {});
   require(std::ranges::none_of(skipped, [this](const std::string& other) { return listed_.contains(other); }),
           "G3: it went back to a lost server before trying every other");
-  sessions_[server] = {};
+  const bool has_a_source = std::ranges::any_of(sessions_, [](const auto& each) { return each.second.is_source; });
+  sessions_[server] = {.is_beside_a_source = has_a_source};
 }
 
 void Referee::on_end(const std::string& server, bool failed) {
+  const Status& status = world_.subject().status();
+  const bool is_feeding = status.state == State::synced && status.server == server;
+  require(failed || !is_feeding || !sessions_[server].is_source,
+          "Handover: it closed a working session before another had committed");
   sessions_.erase(server);
   if (!failed) return;
   for (const std::string& other : listed_) {
@@ -49,6 +57,7 @@ void Referee::on_end(const std::string& server, bool failed) {
 }
 
 void Referee::on_subscribed(const std::string& server) {
+  ++outcome_.subscriptions;
   Session& session = sessions_.at(server);
   session.distortion = world_.server(server).distortion();
   session.snapshot_marker = world_.server(server).state().marker;
@@ -58,7 +67,12 @@ void Referee::on_reply_begin(const std::string& server) {
   sessions_.at(server).reply_open_since = world_.now();
 }
 
+void Referee::on_log(const std::string& message) {
+  if (rules_.log != nullptr) *rules_.log << in_seconds(world_.now() - World::start_of_time) << ": " << message << '\n';
+}
+
 void Referee::on_time(Duration time) {
+  if (visible_ != world_.truth()) outcome_.stale += time;
   for (auto& [server, session] : sessions_) {
     if (!session.told) continue;
     const bool is_attended = !world_.is_paused() && !world_.server(server).faults.hung_since;
@@ -72,6 +86,11 @@ void Referee::on_time(Duration time) {
 
 void Referee::on_reply(const std::string& server, const ServerState& told) {
   Session& session = sessions_.at(server);
+  for (ItemNumber item = root_item; session.told && item < session.told->contents.end(); ++item) {
+    if (session.told->contents[item] != Contents::absent && told.contents[item] == Contents::absent)
+      session.deleted.insert(item);
+  }
+  if (!told.contents.has_links() || is_mass_delete(told.contents)) session.deleted.clear();
   session.told = told;
   session.reply_open_since.reset();
   if (!is_mass_delete(told.contents)) {
@@ -87,9 +106,19 @@ void Referee::on_commit(const std::string& server, db::Difference reported) {
   Contents after = world_.subject().contents();
   Session& session = sessions_[server];
   if (rules_.are_checked) check_commit(server, after, reported);
-  for (ItemNumber item = root_item; item < visible_.end(); ++item) {
-    const bool is_deleted = visible_[item] != Contents::absent && after[item] == Contents::absent;
-    if (is_deleted && world_.truth()[item] != Contents::absent) ++false_deletes_;
+  for (ItemNumber item = root_item; item < std::max(visible_.end(), after.end()); ++item) {
+    if (visible_[item] == after[item]) continue;
+    if (after[item] == Contents::absent && world_.truth()[item] != Contents::absent) ++outcome_.false_deletes;
+    committed_at_ = world_.now();
+    for (auto& [name, other] : sessions_) {
+      if (session.is_source && name != server) other.changed_beside_it.insert(item);
+    }
+  }
+  for (auto& [name, other] : sessions_) {
+    other.is_beside_a_source = true;
+    if (session.is_source) continue;
+    other.is_source = false;
+    other.changed_beside_it.clear();
   }
   visible_ = std::move(after);
   if (rules_.are_checked && commits_++ % 4 == 0) check_old_view();
@@ -113,6 +142,7 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   const bool may_be_quiet = script_.options().end_of_rib == EndOfRib::quiet && after.has_links();
   require(marker || may_be_quiet, "G2: it committed a server that is not confirmed");
   if (!marker && !session.is_source) check_quiet_wait(server, after);
+  if (!(marker && marker->generation) && !session.is_source) check_handover(session, after);
 
   if (marker && marker->generation) {
     require(marker->generation >= generation_, "G4: it moved to an older generation");
@@ -142,12 +172,36 @@ void Referee::check_old_view() {
 void Referee::check_quiet_wait(const std::string& name, const Contents& after) const {
   if (visible_.size() > 0 && difference_to(after).deleted == 0) return;
   const Session& session = sessions_.at(name);
+  if (deletes_only_what_it_deleted_live(session, after)) return;
   require(session.quiet_at.has_value(), "G2: a wait ended that the client or the server had slept through");
   require(session.unattended_for <= blind_spot, "G2: a wait ended while the server hung");
   for (ItemNumber item = root_item; item < visible_.end(); ++item) {
     const bool is_deleted = visible_[item] != Contents::absent && after[item] == Contents::absent;
     require(!is_deleted || !world_.servers().at(name).has_had(item, session.quiet_at.value()),
             "G2: a wait ended before what had arrived was read");
+  }
+}
+
+/// Such deletes need no quiet period from a session that has been open beside the source.
+bool Referee::deletes_only_what_it_deleted_live(const Session& session, const Contents& after) const {
+  if (!session.is_beside_a_source || visible_.size() == 0) return false;
+  for (ItemNumber item = root_item; item < visible_.end(); ++item) {
+    const bool is_deleted = visible_[item] != Contents::absent && after[item] == Contents::absent;
+    if (is_deleted && !session.deleted.contains(item)) return false;
+  }
+  return true;
+}
+
+/// Without generations a session must still not undo what the client saw the source do beside it, until it has
+/// had a quiet period to catch up.
+void Referee::check_handover(const Session& session, const Contents& after) const {
+  if (world_.now() - committed_at_ >= script_.options().quiet_period) return;
+  for (const ItemNumber item : session.changed_beside_it) {
+    const bool is_valid = world_.truth()[item] != Contents::absent;
+    const bool goes_back = after[item] == Contents::absent
+                               ? visible_[item] != Contents::absent && is_valid
+                               : after[item] < visible_[item] || (visible_[item] == Contents::absent && !is_valid);
+    require(!goes_back, "Handover: a successor that trailed the source took the graph back");
   }
 }
 
@@ -205,6 +259,16 @@ void Referee::check_convergence() {
     world_.run_for(1s);
   }
   require(world_.subject().contents() == world_.truth(), "G6: it did not converge");
+}
+
+/// One that trickles for ever is the last to be given up, after the longest patience.
+void Referee::check_standby() {
+  const auto is_sound = [](const auto& entry) { return !entry.second.faults.trickles; };
+  if (std::ranges::count_if(world_.servers(), is_sound) < 2) return;
+  const StandbyStatus standby = world_.subject().status().standby.value();
+  if (!standby.server.empty() && world_.server(standby.server).faults.trickles && standby.ready) return;
+  require(standby.ready || !world_.server(standby.server).state().valid_marker(),
+          "Standby: it has none that is ready, though a server would do");
 }
 
 db::Difference Referee::difference_to(const Contents& after) const {

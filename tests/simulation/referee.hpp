@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <ostream>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,18 @@ struct Rules {
   bool are_checked = true;
   /// Every marker in the script is truthful, so that no delete may be false and no item may go back.
   bool forbid_false_deletes = false;
+  /// Gets the client's log and its attempts, with their times.
+  std::ostream* log = nullptr;
+};
+
+struct Outcome {
+  /// Items that the client deleted while the publisher's database had them.
+  std::size_t false_deletes = 0;
+  /// For how long the graph was not what that database held.
+  Duration stale{};
+  std::size_t subscriptions = 0;
+
+  bool operator==(const Outcome&) const = default;
 };
 
 /// Plays a script and holds the client to G1 to G6 at every step. It knows what each server has told the
@@ -28,8 +41,8 @@ class Referee final : public Observer {
  public:
   Referee(Rules rules, MakeSubject make_subject) : rules_{rules}, script_{world_, std::move(make_subject)} {}
 
-  /// Throws Violation. Returns how many items the client deleted while the publisher's database had them.
-  std::size_t play(const std::vector<std::string>& lines);
+  /// Throws Violation.
+  Outcome play(const std::vector<std::string>& lines);
 
  private:
   /// The application keeps one open across several commits.
@@ -41,18 +54,23 @@ class Referee final : public Observer {
   };
 
   struct Session {
-    std::optional<ServerState> told;
+    std::optional<ServerState> told = {};
     bool is_source = false;
-    std::optional<TimePoint> reply_open_since;
-    Server::Distortion distortion;  ///< Of its snapshot.
-    std::optional<Marker> snapshot_marker;
+    bool is_beside_a_source = false;
+    /// What it has deleted live, since it last lacked very much.
+    std::set<ItemNumber> deleted = {};
+    /// What the source has changed in the graph since this session was opened.
+    std::set<ItemNumber> changed_beside_it = {};
+    std::optional<TimePoint> reply_open_since = {};
+    Server::Distortion distortion = {};  ///< Of its snapshot.
+    std::optional<Marker> snapshot_marker = {};
 
     /// The time since the snapshot in which the client was awake and the server alive.
     Duration attended{};
     Duration unattended_for{};
     /// The moment at which that reached a quiet period.
-    std::optional<Timestamp> quiet_at;
-    std::optional<Duration> lacks_much_since;  ///< A value of `attended`.
+    std::optional<Timestamp> quiet_at = {};
+    std::optional<Duration> lacks_much_since = {};  ///< A value of `attended`.
   };
 
   void on_listing(const discovery::Listing& listing) override;
@@ -63,15 +81,19 @@ class Referee final : public Observer {
   void on_end(const std::string& server, bool failed) override;
   void on_commit(const std::string& server, db::Difference reported) override;
   void on_release(const std::string& server, bool accepted) override;
+  void on_log(const std::string& message) override;
   void on_time(Duration time) override;
   void on_step(const Status& status) override;
 
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
   void check_quiet_wait(const std::string& name, const Contents& after) const;
+  void check_handover(const Session& session, const Contents& after) const;
+  [[nodiscard]] bool deletes_only_what_it_deleted_live(const Session& session, const Contents& after) const;
   void check_history(const Contents& after) const;
   [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
   void check_old_view();
   void check_convergence();
+  void check_standby();
   [[nodiscard]] db::Difference difference_to(const Contents& after) const;
   [[nodiscard]] bool is_mass_delete(const Contents& after) const;
   void require(bool holds, const char* promise) const;
@@ -93,7 +115,8 @@ class Referee final : public Observer {
   /// For each server that was lost, the others that have not been tried since.
   std::map<std::string, std::set<std::string>> owed_a_try_;
   bool is_released_ = false;
-  std::size_t false_deletes_ = 0;
+  TimePoint committed_at_;
+  Outcome outcome_;
 };
 
 }  // namespace ifmap_v1::sim

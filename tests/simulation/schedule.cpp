@@ -283,6 +283,11 @@ std::vector<std::string> Schedule::without_markers() const {
   return kept;
 }
 
+std::vector<std::string> with_standby(std::vector<std::string> lines) {
+  lines.insert(lines.begin(), "set standby on");
+  return lines;
+}
+
 Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(); }
 
 }  // namespace ifmap_v1::sim

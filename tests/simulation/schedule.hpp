@@ -18,6 +18,9 @@ struct Schedule {
   [[nodiscard]] std::vector<std::string> without_markers() const;
 };
 
+/// The same script for a client that keeps a standby.
+std::vector<std::string> with_standby(std::vector<std::string> lines);
+
 Schedule make_schedule(std::uint64_t seed);
 
 }  // namespace ifmap_v1::sim

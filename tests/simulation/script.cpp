@@ -54,6 +54,11 @@ Marker marker(std::span<const std::string_view> words) {
   return result;
 }
 
+std::string describe(const StandbyStatus& standby) {
+  return (standby.server.empty() ? "none" : standby.server) + " " + (standby.ready ? "ready" : standby.reason) +
+         ", differs in " + std::to_string(standby.differing_items);
+}
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -110,6 +115,8 @@ void Script::set(Words words) {
     options_.max_delete_percent = static_cast<double>(number(value));
   } else if (name == "delete-window") {
     options_.delete_window = duration(value);
+  } else if (name == "standby") {
+    options_.standby = value == "on";
   } else if (name == "order") {
     listing_.ordered = value != "shuffled";
   } else if (name == "seed") {
@@ -156,10 +163,10 @@ void Script::expect(Words words) {
     if (std::chrono::floor<std::chrono::seconds>(age) == duration(word(words, 1))) return;
     throw std::runtime_error{"the graph is " + in_seconds(age) + " old"};
   }
-  if (what != "reason") refuse("cannot expect", what);
+  if (what != "reason" && what != "standby") refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
-  if (subject.status().reason.find(phrase) == std::string_view::npos)
-    throw std::runtime_error{"the reason is: " + subject.status().reason};
+  const std::string text = what == "reason" ? subject.status().reason : describe(subject.status().standby.value());
+  if (text.find(phrase) == std::string::npos) throw std::runtime_error{"the " + std::string{what} + " is: " + text};
 }
 
 void Script::change(std::string_view command, const std::string& name, Words words) {

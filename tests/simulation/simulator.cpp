@@ -1,9 +1,12 @@
 // Puts the client through seeded schedules. docs/simulation.md explains the use and the table.
 
+#include <array>
 #include <atomic>
 #include <fstream>
 #include <iostream>
 #include <thread>
+
+#include <fmt/format.h>
 
 #include "tests/simulation/contrail_model.hpp"
 #include "tests/simulation/referee.hpp"
@@ -16,15 +19,38 @@ struct Tally {
   std::atomic<std::size_t> schedules = 0;
   std::atomic<std::size_t> with_false_delete = 0;
   std::atomic<std::size_t> items = 0;
+  std::atomic<std::int64_t> stale_milliseconds = 0;
+  std::atomic<std::size_t> subscriptions = 0;
 
-  void add(std::size_t false_deletes) {
+  void add(const Outcome& outcome) {
     ++schedules;
-    if (false_deletes > 0) ++with_false_delete;
-    items += false_deletes;
+    if (outcome.false_deletes > 0) ++with_false_delete;
+    items += outcome.false_deletes;
+    stale_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.stale).count();
+    subscriptions += outcome.subscriptions;
   }
 
   void print(std::string_view name) const {
-    std::cout << "| " << name << " | " << schedules << " | " << with_false_delete << " | " << items << " |\n";
+    const auto mean = [this](auto sum) {
+      return static_cast<double>(sum) / static_cast<double>(std::max<std::size_t>(schedules, 1));
+    };
+    std::cout << fmt::format("| {} | {} | {} | {} | {:.0f} s | {:.1f} |\n", name, schedules.load(),
+                             with_false_delete.load(), items.load(), mean(stale_milliseconds.load()) / 1000,
+                             mean(subscriptions.load()));
+  }
+};
+
+/// The same schedules without a standby and with one.
+struct BothWays {
+  Tally without;
+  Tally with;
+
+  void print(std::string_view name) const {
+    without.print(name);
+    with.print("The same, with a standby");
+  }
+  [[nodiscard]] bool is_worse_with() const {
+    return with.with_false_delete > without.with_false_delete || with.items > without.items;
   }
 };
 
@@ -41,44 +67,52 @@ class Simulator {
       }};
     }
     workers.clear();
-    if (!has_failed_) print();
-    return !has_failed_;
+    if (has_failed_) return false;
+    print();
+    const bool is_worse = std::ranges::any_of(std::array{&truthful_, &truthful_with_step_, &early_, &quiet_},
+                                              &BothWays::is_worse_with);
+    if (is_worse) std::cout << "There are more false deletes with a standby than without.\n";
+    return !is_worse;
   }
 
  private:
   void run_one(std::uint64_t seed) {
     const Schedule schedule = make_schedule(seed);
     const bool is_truthful = !schedule.has_early_marker;
-    Tally& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
-    (is_truthful ? truthful : early_)
-        .add(play(seed, schedule.lines, {.forbid_false_deletes = is_truthful}, shipped_client));
+    BothWays& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
+    BothWays& marked = is_truthful ? truthful : early_;
+    const Rules rules{.forbid_false_deletes = is_truthful};
+    marked.without.add(play(seed, schedule.lines, rules, shipped_client));
+    marked.with.add(play(seed, with_standby(schedule.lines), rules, shipped_client));
 
     const std::vector<std::string> unmarked = schedule.without_markers();
-    const std::size_t by_quiet = play(seed, unmarked, {}, shipped_client);
-    const std::size_t by_contrail = play(seed, unmarked, {.are_checked = false}, make<ContrailModel>);
-    quiet_.add(by_quiet);
+    const Outcome by_quiet = play(seed, unmarked, {}, shipped_client);
+    const Outcome by_contrail = play(seed, unmarked, {.are_checked = false}, make<ContrailModel>);
+    quiet_.without.add(by_quiet);
+    quiet_.with.add(play(seed, with_standby(unmarked), {}, shipped_client));
     contrail_.add(by_contrail);
     if (schedule.has_purge) return;
     quiet_without_purge_.add(by_quiet);
     contrail_without_purge_.add(by_contrail);
   }
 
-  std::size_t play(std::uint64_t seed, const std::vector<std::string>& lines, Rules rules,
+  Outcome play(std::uint64_t seed, const std::vector<std::string>& lines, Rules rules,
                    const MakeSubject& subject) {
     try {
       return Referee{rules, subject}.play(lines);
     } catch (const std::exception& error) {
-      if (has_failed_.exchange(true)) return 0;
+      if (has_failed_.exchange(true)) return {};
       std::cout << "# Seed " << seed << " failed: " << error.what()
                 << "\n# Save this output and replay it with: simulator --replay FILE\n"
                 << (rules.forbid_false_deletes ? "# truthful\n" : "");
       for (const std::string& line : lines) std::cout << line << '\n';
-      return 0;
+      return {};
     }
   }
 
   void print() const {
-    std::cout << "| Client | Schedules | With a false delete | Valid items deleted |\n|---|--:|--:|--:|\n";
+    std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Subscriptions |\n"
+ "|---|--:|--:|--:|--:|--:|\n";
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
@@ -89,10 +123,10 @@ class Simulator {
   }
 
   std::atomic<bool> has_failed_ = false;
-  Tally truthful_;
-  Tally truthful_with_step_;
-  Tally early_;
-  Tally quiet_;
+  BothWays truthful_;
+  BothWays truthful_with_step_;
+  BothWays early_;
+  BothWays quiet_;
   Tally contrail_;
   Tally quiet_without_purge_;
   Tally contrail_without_purge_;
@@ -100,13 +134,14 @@ class Simulator {
 
 void replay(const std::string& path) {
   std::ifstream file{path};
-  Rules rules;
+  Rules rules{.log = &std::cout};
   std::vector<std::string> lines;
   for (std::string line; std::getline(file, line);) {
     if (line == "# truthful") rules.forbid_false_deletes = true;
     if (!line.starts_with('#')) lines.push_back(line);
   }
-  std::cout << Referee{rules, shipped_client}.play(lines) << " valid items deleted, and no promise broken\n";
+  const Outcome outcome = Referee{rules, shipped_client}.play(lines);
+  std::cout << outcome.false_deletes << " valid items deleted, and no promise broken\n";
 }
 
 int run(const std::vector<std::string>& arguments) {

@@ -198,6 +198,7 @@ void World::perform(const sync::Action& action) {
     connect(subscribe->id, subscribe->server, true, subscribe->setup_limit);
   if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false, {});
   if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
+  if (const auto* log = std::get_if<sync::Log>(&action)) observer_->on_log(log->message);
   if (const auto* commit = std::get_if<sync::Commit>(&action))
     observer_->on_commit(commit->server, subject_->commit(*commit, now_));
   if (const auto* close = std::get_if<sync::Close>(&action)) {

@@ -27,6 +27,7 @@ class Observer {
   virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
   virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
   virtual void on_release(const std::string& /*server*/, bool /*accepted*/) {}
+  virtual void on_log(const std::string& /*message*/) {}
   /// Before the clock moves on by `time`, in which nothing happens.
   virtual void on_time(Duration /*time*/) {}
   /// After each round of the client's decisions.

@@ -77,6 +77,9 @@ struct ClientOptions {
 
   /// The deletes of this long a time add up for the hold. With zero each commit is judged alone.
   std::chrono::milliseconds delete_window = {};
+
+  /// Keep a second session, to another server, which takes over without a download. fetch() ignores it.
+  bool standby = false;
 };
 
 }  // namespace ifmap_v1

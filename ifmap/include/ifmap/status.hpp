@@ -56,12 +56,23 @@ struct SessionStatus {
   std::optional<std::chrono::steady_clock::time_point> last_poll_reply = {};
 };
 
+/// The second session that ClientOptions::standby asks for. It is a tenth of a second old at most.
+struct StandbyStatus {
+  std::string server = {};  ///< Empty while there is none.
+  /// Whether it would take over at once, if the source were lost now.
+  bool ready = false;
+  std::string reason = {};  ///< Why not.
+  /// How many items have differed between it and the graph for over 5 s.
+  std::size_t differing_items = 0;
+};
+
 /// Totals since the client was made.
 struct Counters {
   std::uint64_t sessions_opened = 0;
   std::uint64_t sessions_lost = 0;
   std::uint64_t commits = 0;  ///< Including those that changed nothing.
   db::Difference committed;
+  std::uint64_t takeovers = 0;  ///< How often a standby has become the source.
 };
 
 struct Status {
@@ -81,8 +92,9 @@ struct Status {
   /// When the graph was last known to be current. Nothing while it is synced, and before there is a graph.
   std::optional<std::chrono::steady_clock::time_point> stale_since;
   std::optional<Marker> marker;  ///< What the graph was last committed under.
-  std::vector<SessionStatus> sessions;
+  std::vector<SessionStatus> sessions;  ///< All but the standby.
   Counters counters;
+  std::optional<StandbyStatus> standby = {};  ///< Nothing unless one is asked for.
 };
 
 }  // namespace ifmap_v1

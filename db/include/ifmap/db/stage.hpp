@@ -38,8 +38,8 @@ struct DeletesPage {
 /// readers until it is committed. A new stage has heard nothing, so every visible item starts out missing.
 ///
 /// All stages of a graph are used from one thread at a time. When one commits a change the others are out of
-/// date, and writing to them or committing them throws std::logic_error. So it is with a stage that has lost
-/// items because memory ran out.
+/// date until they are rebased, and writing to them or committing them throws std::logic_error. So it is with
+/// a stage that has lost items because memory ran out.
 class Stage {
  public:
   explicit Stage(Graph& graph);
@@ -88,6 +88,10 @@ class Stage {
   ///
   /// It waits for no view, so it always returns a value, and `patience` has no effect.
   std::optional<Difference> commit(std::chrono::milliseconds patience = std::chrono::hours{24});
+
+  /// Brings it up to date after another stage's commit, at a cost that follows the size of that commit. Its
+  /// source is still taken to say the same. Throws std::logic_error if it has missed an earlier commit.
+  void rebase();
 
  private:
   class Impl;

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/time.hpp"
+#include "ifmap/db/stage.hpp"
+#include "ifmap/sync/writes.hpp"
+
+namespace ifmap_v1::sync {
+
+/// How long one server may be ahead of another before that means something.
+inline constexpr std::chrono::seconds usual_lead{2};
+/// How long a difference between two servers must last to be reported.
+inline constexpr std::chrono::seconds lasting_difference{5};
+
+/// Tells which way a session differs from the source beside it, with no need for a marker.
+///
+/// A stage only knows that item X is missing. If this server has deleted X, and the source has not heard of
+/// that yet, a commit is right. If the source has added X, and this server has not heard of that yet, it is a
+/// false delete. Both servers get the same writes, so each write is kept until the other side has sent it too,
+/// and whoever has writes left over is ahead on that item.
+class Lockstep {
+ public:
+  /// All are numbers of items in which the stage differs from the graph.
+  struct Comparison {
+    std::size_t trailing = 0;          ///< The source has had a write that this server has not.
+    std::size_t trailing_missing = 0;  ///< Those of them that this server lacks.
+    std::size_t own_deletes = 0;       ///< This server has deleted it first.
+    std::size_t ignored_deletes = 0;   ///< Those of them that a live source has not followed in time.
+    /// The oldest write of this server that the source has neither followed nor ignored.
+    std::optional<TimePoint> leads_since;
+  };
+
+  /// How many items have differed for a while.
+  struct Lasting {
+    std::optional<std::size_t> items;  ///< Nothing while that cannot be told.
+    Deadline changes_at;               ///< If nothing more is written.
+  };
+
+  void on_source_entries(std::span<const Entry> entries) { from_source_.add(entries); }
+  void on_source_committed(TimePoint now);
+  /// At this time the source was alive, and had nothing to say.
+  void on_source_current(TimePoint as_of) { source_current_at_ = as_of; }
+  /// Another session has become the source, and the graph has moved by writes that were not seen.
+  void on_new_source(TimePoint now);
+
+  void on_own_entries(std::span<const Entry> entries) { own_.add(entries); }
+  void on_own_reply_end(TimePoint now);
+  void on_snapshot(const db::Stage& stage, TimePoint now);
+
+  // These need a stage that is whole.
+
+  /// Notices when nothing is missing, or nothing differs. It costs little.
+  void observe(const db::Stage& stage);
+  /// Goes through all writes: it forgets those that no longer matter, and may find the server settled.
+  void tidy(const db::Stage& stage, Duration quiet_period, TimePoint now);
+  [[nodiscard]] Comparison compare(const db::Stage& stage) const;
+  [[nodiscard]] Lasting lasting(const db::Stage& stage, TimePoint now) const;
+
+  /// Whether it has once lacked nothing but what the source had only just added.
+  [[nodiscard]] bool is_settled() const { return is_settled_; }
+  void unsettle() { is_settled_ = false; }
+  /// Whether there were too many writes to tell who is ahead.
+  [[nodiscard]] bool has_lost_track() const { return lost_track_at_.has_value(); }
+
+ private:
+  struct Unmatched {
+    std::size_t effect = 0;
+    TimePoint at;
+  };
+  /// Oldest first.
+  using Queue = std::vector<Unmatched>;
+
+  /// The writes to one item that only one side has sent.
+  struct Race {
+    Queue source;
+    Queue own;
+
+    [[nodiscard]] TimePoint began() const;
+  };
+  using Side = Queue Race::*;
+
+  void match(Writes writes, Side sender, Side other, TimePoint now);
+  /// Only among the races that began before `limit`.
+  void forget_those_that_are_level(const db::Stage& stage, TimePoint limit);
+  void forget_all();
+
+  Writes from_source_;
+  Writes own_;
+  std::map<db::Item, Race> races_;
+  std::size_t memory_ = 0;
+
+  TimePoint source_current_at_;
+  /// The differences that no race explains are taken to have begun then.
+  TimePoint unexplained_since_;
+  std::optional<TimePoint> lost_track_at_;
+  bool is_settled_ = false;
+};
+
+}  // namespace ifmap_v1::sync

@@ -1,0 +1,96 @@
+// The part of Synchronizer that gives sessions their roles. role.hpp has the rules.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/invariant.hpp"
+#include "ifmap/sync/synchronizer.hpp"
+
+namespace ifmap_v1::sync {
+
+Session* Synchronizer::source_that_will_do(TimePoint now) {
+  Session* source = session_as(sessions_, Role::source);
+  const bool will_do =
+      source != nullptr && source->is_working(now) && servers_.choice().lists(source->server());
+  return will_do ? source : nullptr;
+}
+
+void Synchronizer::review_roles(TimePoint now) {
+  for_each_session(sessions_, [&](const Session& session) {
+    if (!servers_.choice().lists(session.server()) && !session.is_working(now))
+      leave(session, "discovery no longer lists it", now);
+  });
+
+  Session* source = source_that_will_do(now);
+  if (source != nullptr) {
+    dismiss_contenders(now, [this](const Candidate& candidate) {
+      return candidate.is_whole() && !is_ahead(candidate.marker().marker(), marker_);
+    });
+  }
+
+  Session* standby = session_as(sessions_, Role::standby);
+  if (standby == nullptr) return;
+  using Advice = StandbyKeeper::Advice;
+  const Advice advice =
+      source == nullptr ? Advice::promote : standby_keeper_.advise(*standby, *source, marker_, now, agenda_);
+  if (advice == Advice::promote) {
+    standby_keeper_.on_promoted(now);
+    standby->contend(now);
+  } else if (advice == Advice::replace) {
+    servers_.on_given_up(standby->server(), now);
+    leave(*standby, standby_keeper_.report(standby, source).reason, now);
+  }
+}
+
+void Synchronizer::dismiss_contenders(TimePoint now, const std::function<bool(const Candidate&)>& is_needless) {
+  const auto goes = [&](const Session& session) {
+    return session.role() == Role::contender && is_needless(session.candidate());
+  };
+  if (policy_.keeps_a_standby && session_as(sessions_, Role::standby) == nullptr) {
+    const auto lacks = [](const Session& session) {
+      return session.candidate().has_snapshot() ? session.candidate().missing() : SIZE_MAX;
+    };
+    Session* best = nullptr;
+    for (Session& session : sessions_) {
+      if (!goes(session) || session.candidate().is_slow()) continue;
+      if (best == nullptr || lacks(session) < lacks(*best)) best = &session;
+    }
+    if (best != nullptr) appoint_standby(*best, now);
+  }
+  for_each_session(sessions_, [&](const Session& session) {
+    if (goes(session)) dismiss(session, now);
+  });
+}
+
+void Synchronizer::appoint_standby(Session& session, TimePoint now) {
+  session.stand_by(now);
+  standby_keeper_.on_appointed(now);
+}
+
+void Synchronizer::dismiss(const Session& session, TimePoint now) {
+  if (!session.candidate().is_slow()) return close(session);
+  servers_.choice().failed(session.server(), now);
+  leave(session, "its reply was too slow", now);
+}
+
+void Synchronizer::retire(const Session& old_source, const Session& successor, TimePoint now) {
+  if (!servers_.choice().lists(old_source.server()))
+    return leave(old_source, "discovery no longer lists it", now);
+  // It has let the client down, so it is the last choice for the next source or standby.
+  const bool goes_to_the_back = old_source.is_synced() || policy_.keeps_a_standby;
+  if (goes_to_the_back && !old_source.candidate().is_slow()) servers_.on_given_up(old_source.server(), now);
+  if (old_source.is_synced()) return leave(old_source, "it has stayed behind " + successor.server(), now);
+  dismiss(old_source, now);
+}
+
+void Synchronizer::check_roles(TimePoint now) {
+  const auto count = [this](Role role) { return std::ranges::count(sessions_, role, &Session::role); };
+  invariant(count(Role::source) <= 1, "there is one source at most");
+  invariant(count(Role::standby) <= (source_that_will_do(now) == nullptr ? 0 : 1),
+            "there is one standby at most, and only beside a source that will do");
+  invariant(sessions_.size() <= most_sessions + 1, "there is one session beyond the limit at most");
+  for (const Session& session : sessions_)
+    invariant(!session.is_synced() || session.role() == Role::source, "a synced session is the source");
+}
+
+}  // namespace ifmap_v1::sync
