@@ -18,7 +18,7 @@ endfunction()
 ifmap_test(unit_tests
   unit/config_test.cpp unit/diff_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp unit/graph_test.cpp
   unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp unit/synchronizer_test.cpp
+  unit/rebase_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp unit/synchronizer_test.cpp
   unit/versions_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
@@ -30,7 +30,8 @@ ifmap_test(integration_tests
   integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
-  integration/limits_test.cpp integration/network_test.cpp integration/session_test.cpp
+  integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
+  integration/session_test.cpp integration/standby_test.cpp
   integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
@@ -43,7 +44,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
 
   add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/loopback.cpp bench/replay_server.cpp
-                 bench/replies.cpp bench/shapes.cpp bench/trials.cpp)
+                 bench/replies.cpp bench/shapes.cpp bench/standby.cpp bench/trials.cpp)
   ifmap_configure(benchmark)
   target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
   target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")

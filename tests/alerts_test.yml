@@ -9,6 +9,11 @@ tests:
       - {series: 'ifmap_data_age_seconds{instance="calm"}', values: 0x17 60 120 0}
       - {series: 'ifmap_sessions_lost_total{instance="calm", server="a"}', values: 0x17 1 2 2}
       - {series: 'ifmap_discovery_up{instance="calm"}', values: 1x17 0 0 0}
+      - {series: 'ifmap_standby_ready{instance="calm"}', values: 1x14 0x5}
+      - {series: 'ifmap_standby_differing_items{instance="calm", server="b"}', values: 0x14 500x5}
+      - {series: 'ifmap_standby_ready{instance="alone"}', values: 0x20}
+      - {series: 'ifmap_standby_differing_items{instance="split", server="b"}', values: 3x9 stale}
+      - {series: 'ifmap_standby_differing_items{instance="split", server="c"}', values: _x10 3x10}
       - {series: 'up{job="ifmap", instance="gone"}', values: 0x20}
       - {series: 'ifmap_state{instance="holding", state="held"}', values: 1x20}
       - {series: 'ifmap_data_age_seconds{instance="holding"}', values: 0+60x20}
@@ -25,4 +30,6 @@ tests:
           - {labels: '{alertname="IfmapDataStale", instance="holding"}', value: 1}
           - {labels: '{alertname="IfmapNeverSynced", instance="new"}', value: 1}
           - {labels: '{alertname="IfmapDiscoveryFailing", instance="new"}', value: 1}
+          - {labels: '{alertname="IfmapNoStandby", instance="alone"}', value: 1}
+          - {labels: '{alertname="IfmapServersDiffer", instance="split"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

@@ -32,6 +32,19 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} keeps losing its session. Does another client use its user?"}
 
+      # These two need --standby. Both wait for longer than a refill.
+      - alert: IfmapNoStandby
+        expr: ifmap_standby_ready == 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} has had no standby that could take over for 15 minutes"}
+
+      - alert: IfmapServersDiffer
+        expr: max without (server) (ifmap_standby_differing_items) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} finds that two servers differ in {{ $value }} items"}
+
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0
         for: 15m

@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <future>
 #include <iostream>
 #include <thread>
+
+#include <fmt/format.h>
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/client.hpp"
@@ -22,6 +25,7 @@ class Story {
     restart_one();
     restart_both();
     refill();
+    compare_failovers();
     std::cout << "\nValid items deleted by this client:  " << deleted_falsely_
               << "\nBy auditing right after reconnecting: " << audit_after_one_ << " in step 2, and "
               << audit_after_both_ << " in step 3\n";
@@ -56,7 +60,7 @@ class Story {
     std::cout << "\n3. Now both restart. Neither is complete, so neither has the marker.\n";
     a_.restart(std::span{items_}.first(items_.size() / 2));
     b_.restart(std::span{items_}.first(items_.size() / 4));
-    const Status status = await([](const Status& now) {
+    const Status status = await(client_, [](const Status& now) {
       return std::ranges::count(now.sessions, State::waiting, &SessionStatus::state) == 2;
     });
     report("The client listens to both, and waits.");
@@ -78,6 +82,42 @@ class Story {
     await_synced(a_);
     report("Only now did the client audit.");
     deleted_falsely_ += items_on(a_) - held();
+  }
+
+  void compare_failovers() {
+    std::cout << "\n5. Both are whole again. A stops just as a change reaches B.\n";
+    flush_output();
+    client_.stop();
+    std::cout << "   The change arrived after " << time_a_failover(false)
+              << ", because B was downloaded first.\n";
+    std::cout << "   With a standby on B it arrived after " << time_a_failover(true) << ".\n";
+  }
+
+  std::string time_a_failover(bool has_standby) {
+    for (mock::Server* server : {&a_, &b_}) {
+      server->restart(items_);
+      server->mark({"demo", 3});
+    }
+    ClientOptions options = client_options();
+    options.standby = has_standby;
+    std::promise<std::chrono::steady_clock::time_point> arrival;
+    Client client{options};
+    const db::Feed feed = client.graph().subscribe({.types = {"news"}}, [&](const db::Changes&) {
+      arrival.set_value(std::chrono::steady_clock::now());
+    });
+    client.start();
+    await(client, [](const Status& status) {
+      return status.state == State::synced && (!status.standby || status.standby->ready);
+    });
+
+    b_.publish(
+        std::vector<db::Item>{{config_root(), db::NodeId{"news", "today"}, contrail_metadata("link")}});
+    b_.mark({"demo", 4});
+    const auto start = std::chrono::steady_clock::now();
+    a_.stop();
+    await(client, [](const Status& status) { return status.marker == Marker{"demo", 4}; });
+    const std::chrono::duration<double, std::milli> time = arrival.get_future().get() - start;
+    return fmt::format("{:.1f} ms", time.count());
   }
 
   void report(const std::string& what) {
@@ -107,14 +147,15 @@ class Story {
   }
 
   void await_synced(const mock::Server& server) {
-    await(
-        [&](const Status& status) { return status.state == State::synced && status.server == server.url(); });
+    await(client_, [&](const Status& status) {
+      return status.state == State::synced && status.server == server.url();
+    });
   }
 
   /// Polls, because a second session's progress changes no state and so calls no callback.
-  Status await(const std::function<bool(const Status&)>& condition) {
+  static Status await(const Client& client, const std::function<bool(const Status&)>& condition) {
     const auto deadline = std::chrono::steady_clock::now() + 5min;
-    for (Status status = client_.status();; status = client_.status()) {
+    for (Status status = client.status();; status = client.status()) {
       if (condition(status)) return status;
       if (std::chrono::steady_clock::now() > deadline)
         throw Exception{{Cause::not_confirmed, "the demo is stuck: " + status.reason}};

@@ -60,6 +60,18 @@ void expose_sync(Exposition& out, const Report& report) {
   }
 }
 
+void expose_standby(Exposition& out, const Status& status) {
+  if (!status.standby) return;
+  const StandbyStatus& standby = *status.standby;
+  // With no label, so that an alert's clock runs on while one standby after another is tried.
+  out.metric("standby_ready", "1 if a standby would take over at once.").sample(standby.ready);
+  out.metric("standby_differing_items",
+             "Items in which the standby has differed from the graph for over 5 s.");
+  if (!standby.server.empty()) out.sample("server", standby.server, standby.differing_items);
+  out.metric("standby_takeovers_total", "How often a standby has become the source.")
+      .sample(status.counters.takeovers);
+}
+
 void expose_totals(Exposition& out, const Report& report) {
   out.metric("sessions_total", "Subscriptions that were begun.");
   for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.sessions);
@@ -89,6 +101,7 @@ void expose_graph(Exposition& out, const Report& report) {
 std::string metrics_text(const Report& report) {
   Exposition out;
   expose_sync(out, report);
+  expose_standby(out, report.status);
   expose_totals(out, report);
   expose_graph(out, report);
   return std::move(out).text();

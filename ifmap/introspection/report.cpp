@@ -41,6 +41,15 @@ json::object session_json(const SessionStatus& session, TimePoint now) {
            session.last_poll_reply ? or_null(now - *session.last_poll_reply) : json::value{}}};
 }
 
+json::value standby_json(const Status& status) {
+  if (!status.standby) return {};
+  return json::object{{"server", or_null(status.standby->server)},
+                      {"ready", status.standby->ready},
+                      {"reason", or_null(status.standby->reason)},
+                      {"differing_items", status.standby->differing_items},
+                      {"takeovers", status.counters.takeovers}};
+}
+
 json::object server_json(const std::string& url, const ServerHistory& server) {
   json::array losses;
   for (const Loss& loss : server.recent_losses)
@@ -104,7 +113,8 @@ json::object status_json(const Report& report) {
           {"committed", difference_json(status.counters.committed)},
           {"sessions", std::move(sessions)},
           {"servers", std::move(servers)},
-          {"transitions", std::move(transitions)}};
+          {"transitions", std::move(transitions)},
+          {"standby", standby_json(status)}};
 }
 
 }  // namespace ifmap_v1::introspection

@@ -54,6 +54,20 @@ std::string generation_in(const Json& holder) {
   return ", generation " + text_at(holder, "generation") + (database.empty() ? "" : " of " + database);
 }
 
+void write_standby(std::ostream& out, const Json& standby) {
+  const std::string server = text_at(standby, "server");
+  if (server.empty()) {
+    out << "Standby:    none (" << text_at(standby, "reason") << ")\n";
+    return;
+  }
+  out << "Standby:    " << server
+      << (is_true(standby, "ready") ? ", ready to take over"
+                                    : ", not ready (" + text_at(standby, "reason") + ")");
+  if (number_at(standby, "differing_items") > 0)
+    out << "; items that differ: " << text_at(standby, "differing_items");
+  out << '\n';
+}
+
 void write_headline(std::ostream& out, const Json& status) {
   const std::string server = text_at(status, "server");
   out << "State:      " << text_at(status, "state") << " for "
@@ -75,6 +89,7 @@ void write_headline(std::ostream& out, const Json& status) {
       out << "Last poll:  answered " << span_of_time(number_at(session, "poll_reply_age_seconds"))
           << " ago\n";
   }
+  if (!field(status, "standby").is_null()) write_standby(out, field(status, "standby"));
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
 }

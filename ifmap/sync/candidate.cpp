@@ -33,13 +33,12 @@ void Candidate::on_reply_end(TimePoint now) {
 
   if (lockstep_) {
     lockstep_->on_own_reply_end(now);
-    if (!has_snapshot()) lockstep_->on_snapshot(stage(), now);
-    if (was_purged || lacks_much()) lockstep_->unsettle();
+    if (!has_snapshot()) lockstep_->on_snapshot(now);
+    if (was_purged || lacks_much()) lockstep_->on_purge();
     lockstep_->observe(stage());
   }
 
   if (!wait_ || wait_->is_over) return start_waiting(now);
-  if (role_ == Role::standby) return;
   wait_->clock.on_reply_end(now);
   const Duration reading = wait_->clock.reading(now);
   if (was_purged || has_new_mass_delete()) {
@@ -57,10 +56,13 @@ void Candidate::start_waiting(TimePoint now) {
   wait_ = Wait{ListeningClock{*policy_, now}, start_settling({})};
 }
 
-/// What it has shown against an earlier graph, or in another role, counts no longer.
+/// Its silence against an earlier graph, or in another role, counts no longer.
 void Candidate::start_over(TimePoint now) {
   needs_no_marker_ = false;
-  if (has_snapshot()) start_waiting(now);
+  if (!has_snapshot()) return;
+  const bool is_being_refilled = settling().is_refilling() && !lockstep().is_settled();
+  start_waiting(now);
+  if (is_being_refilled) wait_.value().settling.assume_refill();
 }
 
 Settling Candidate::start_settling(Duration reading) {

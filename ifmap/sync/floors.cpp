@@ -32,10 +32,15 @@ bool Floors::is_below(const Marker& marker) const {
   return floor != nullptr && marker.generation < floor->marker.generation;
 }
 
+bool Floors::is_above(const Marker& marker) const {
+  const Position* floor = floor_for(marker);
+  return floor != nullptr && marker.generation > floor->marker.generation;
+}
+
 std::optional<std::string> Floors::objection(const Candidate& candidate) const {
   const Marker marker = candidate.marker().marker().value_or(Marker{});
   const Position* floor = floor_for(marker);
-  if (floor == nullptr || marker.generation > floor->marker.generation) return std::nullopt;
+  if (floor == nullptr || is_above(marker)) return std::nullopt;
   if (!is_below(marker) && !may_undo_changes(candidate, *floor)) return std::nullopt;
 
   const std::string database =

@@ -13,6 +13,7 @@ namespace ifmap_v1::sync {
 class Floors {
  public:
   [[nodiscard]] bool is_below(const Marker& marker) const;
+  [[nodiscard]] bool is_above(const Marker& marker) const;
   /// Whether its generation can be compared with the graph's.
   [[nodiscard]] bool can_place(const Marker& marker) const { return floor_for(marker) != nullptr; }
   /// Why committing the candidate would take the graph back in time, if it would.

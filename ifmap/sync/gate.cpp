@@ -94,14 +94,25 @@ Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witness
   return {open("quiet"), {.has_settled = true}};
 }
 
-/// Generations say exactly who is behind. Without them a server that is still fed catches up in a moment, and
-/// one that is not may be all that is left.
+/// A server that is still fed catches up in a moment, and one that is not may be all that is left. So these
+/// waits end by themselves.
 std::optional<Verdict> Gate::wait_to_catch_up(const Candidate& candidate, TimePoint now) const {
-  if (!candidate.trails() || candidate.clock().has_reached(policy_->quiet_period, now)) return std::nullopt;
-  const std::optional<Marker> marker = candidate.marker().marker();
-  if (policy_->end_of_rib != EndOfRib::none && marker && floors_.can_place(*marker)) return std::nullopt;
-  return Verdict{State::waiting, "behind: it may not have had the last changes; waiting for it to catch up",
-                 policy_->quiet_period};
+  if (!candidate.is_kept_in_step()) return std::nullopt;
+  const std::optional<Marker> marker =
+      policy_->end_of_rib == EndOfRib::none ? std::nullopt : candidate.marker().marker();
+
+  // Generations say exactly who is behind, and the floors have gone by them.
+  const bool has_a_generation = marker && floors_.can_place(*marker);
+  if (!has_a_generation && candidate.trails() && !candidate.clock().has_reached(policy_->quiet_period, now))
+    return Verdict{State::waiting, "behind: it may not have had the last changes; waiting for it to catch up",
+                   policy_->quiet_period};
+
+  // The source has just had what it lacks, so its marker may have been set too early.
+  if (marker && !floors_.is_above(*marker) && !candidate.is_settled(now))
+    return Verdict{State::waiting,
+                   "it has the marker, but lacks items that it has not deleted; waiting for them",
+                   candidate.settled_at()};
+  return std::nullopt;
 }
 
 /// For a wait that no clock ends.

@@ -55,7 +55,7 @@ class Gate {
   [[nodiscard]] Judgement confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
   [[nodiscard]] Judgement confirm_by_silence(const Candidate& candidate, Witnesses witnesses,
                                              TimePoint now) const;
-  /// Nothing unless it trails the graph, and has not had its time to catch up.
+  /// Only for one that has been beside a working source, and has not had all that the source has.
   [[nodiscard]] std::optional<Verdict> wait_to_catch_up(const Candidate& candidate, TimePoint now) const;
   /// For a candidate that `confirmed` would let through.
   [[nodiscard]] Judgement hold(Judgement confirmed, const Candidate& candidate, Witnesses witnesses,

@@ -10,6 +10,16 @@ TimePoint Lockstep::Race::began() const {
   return std::min(first(source), first(own));
 }
 
+template <class Test>
+void Lockstep::forget_if(Test is_forgotten) {
+  std::erase_if(races_, [&](const auto& entry) {
+    const auto& [item, race] = entry;
+    if (!is_forgotten(item, race)) return false;
+    memory_ -= memory_of_a_write(item) * (race.source.size() + race.own.size());
+    return true;
+  });
+}
+
 void Lockstep::on_source_committed(TimePoint now) {
   match(std::exchange(from_source_, {}), &Race::source, &Race::own, now);
 }
@@ -17,17 +27,17 @@ void Lockstep::on_source_committed(TimePoint now) {
 void Lockstep::on_new_source(TimePoint now) {
   from_source_ = {};
   unexplained_since_ = now;
-  unsettle();
+  is_settled_ = false;
 }
 
 void Lockstep::on_own_reply_end(TimePoint now) {
   match(std::exchange(own_, {}), &Race::own, &Race::source, now);
 }
 
-void Lockstep::on_snapshot(const db::Stage& stage, TimePoint now) {
-  // What the source has committed meanwhile may have come in the snapshot, and will then not be sent again.
-  forget_those_that_are_level(stage, TimePoint::max());
-  unexplained_since_ = now;
+void Lockstep::on_purge() {
+  is_settled_ = false;
+  for (auto& [item, race] : races_) memory_ -= memory_of_a_write(item) * std::exchange(race.own, {}).size();
+  forget_if([](const db::Item& /*item*/, const Race& race) { return race.source.empty(); });
 }
 
 void Lockstep::match(Writes writes, Side sender, Side other, TimePoint now) {
@@ -43,6 +53,7 @@ void Lockstep::match(Writes writes, Side sender, Side other, TimePoint now) {
       sent.push_back({write.effect, now});
     } else {
       // Both have been here. Whatever only one of them sent before, the other has skipped.
+      caught_up_to_ = std::max(caught_up_to_, sender == &Race::source ? now : same->at);
       ahead.erase(ahead.begin(), same + 1);
       sent.clear();
     }
@@ -52,7 +63,7 @@ void Lockstep::match(Writes writes, Side sender, Side other, TimePoint now) {
   }
   if (!writes.has_overflowed() && memory_ <= memory_for_writes) return;
   forget_all();
-  unsettle();
+  is_settled_ = false;
   lost_track_at_ = unexplained_since_ = now;
 }
 
@@ -67,7 +78,9 @@ void Lockstep::observe(const db::Stage& stage) {
 
 void Lockstep::tidy(const db::Stage& stage, Duration quiet_period, TimePoint now) {
   // Such as a value that was published again, unchanged, to one server only.
-  forget_those_that_are_level(stage, now - lasting_difference);
+  forget_if([&](const db::Item& item, const Race& race) {
+    return is_over(race, quiet_period, now) && !stage.would_change(item);
+  });
   // Two servers may always differ in something, such as the root's timestamps.
   if (lost_track_at_ && now >= *lost_track_at_ + quiet_period) lost_track_at_.reset();
   if (!is_settled_) is_settled_ = compare(stage).trailing_missing == stage.pending().deleted;
@@ -112,13 +125,12 @@ Lockstep::Lasting Lockstep::lasting(const db::Stage& stage, TimePoint now) const
   return {items, changes_at};
 }
 
-void Lockstep::forget_those_that_are_level(const db::Stage& stage, TimePoint limit) {
-  std::erase_if(races_, [&](const auto& entry) {
-    const auto& [item, race] = entry;
-    if (race.began() >= limit || stage.would_change(item)) return false;
-    memory_ -= memory_of_a_write(item) * (race.source.size() + race.own.size());
-    return true;
-  });
+/// For an item that is equal on both sides. That alone is not enough: if the source has added and deleted it,
+/// and this server's feed has stalled, the addition is still to come, and must not pass for news.
+bool Lockstep::is_over(const Race& race, Duration quiet_period, TimePoint now) const {
+  if (now < race.began() + lasting_difference) return false;
+  if (race.source.empty() || race.source.back().at < caught_up_to_) return true;
+  return is_settled_ && now >= race.source.back().at + quiet_period;
 }
 
 void Lockstep::forget_all() {

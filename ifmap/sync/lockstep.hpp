@@ -19,8 +19,8 @@ inline constexpr std::chrono::seconds lasting_difference{5};
 ///
 /// A stage only knows that item X is missing. If this server has deleted X, and the source has not heard of
 /// that yet, a commit is right. If the source has added X, and this server has not heard of that yet, it is a
-/// false delete. Both servers get the same writes, so each write is kept until the other side has sent it too,
-/// and whoever has writes left over is ahead on that item.
+/// false delete. Both servers get the same writes, so each write is kept until the other side has sent it
+/// too, and whoever has writes left over is ahead on that item.
 class Lockstep {
  public:
   /// All are numbers of items in which the stage differs from the graph.
@@ -48,7 +48,9 @@ class Lockstep {
 
   void on_own_entries(std::span<const Entry> entries) { own_.add(entries); }
   void on_own_reply_end(TimePoint now);
-  void on_snapshot(const db::Stage& stage, TimePoint now);
+  /// Or a mass delete. Those deletes are this server's alone, and must not be taken for the source's.
+  void on_purge();
+  void on_snapshot(TimePoint now) { unexplained_since_ = now; }
 
   // These need a stage that is whole.
 
@@ -61,7 +63,6 @@ class Lockstep {
 
   /// Whether it has once lacked nothing but what the source had only just added.
   [[nodiscard]] bool is_settled() const { return is_settled_; }
-  void unsettle() { is_settled_ = false; }
   /// Whether there were too many writes to tell who is ahead.
   [[nodiscard]] bool has_lost_track() const { return lost_track_at_.has_value(); }
 
@@ -83,8 +84,9 @@ class Lockstep {
   using Side = Queue Race::*;
 
   void match(Writes writes, Side sender, Side other, TimePoint now);
-  /// Only among the races that began before `limit`.
-  void forget_those_that_are_level(const db::Stage& stage, TimePoint limit);
+  [[nodiscard]] bool is_over(const Race& race, Duration quiet_period, TimePoint now) const;
+  template <class Test>
+  void forget_if(Test is_forgotten);
   void forget_all();
 
   Writes from_source_;
@@ -93,6 +95,7 @@ class Lockstep {
   std::size_t memory_ = 0;
 
   TimePoint source_current_at_;
+  TimePoint caught_up_to_;  ///< When the source committed the latest write that both have sent.
   /// The differences that no race explains are taken to have begun then.
   TimePoint unexplained_since_;
   std::optional<TimePoint> lost_track_at_;

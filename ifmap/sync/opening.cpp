@@ -59,7 +59,8 @@ Session& Synchronizer::subscribe(const std::string& server, TimePoint now) {
 
 void Synchronizer::open_standby(TimePoint now) {
   if (now < standby_keeper_.may_open_at()) return agenda_.wake_at(standby_keeper_.may_open_at());
-  if (const std::optional<std::string> server = next_server(now)) appoint_standby(subscribe(*server, now), now);
+  if (const std::optional<std::string> server = next_server(now))
+    appoint_standby(subscribe(*server, now), now);
 }
 
 /// A server that its publisher has stopped feeding looks just like one whose database is idle. Only the other
@@ -73,7 +74,8 @@ void Synchronizer::open_if_lagging(TimePoint now) {
   const MarkerSurvey::Finding* ahead = survey_.one_ahead_of(*marker_);
   if (ahead == nullptr || sessions_.size() >= most_sessions) return;
   if (now < ahead->at + lag_grace) return agenda_.wake_at(ahead->at + lag_grace);
-  subscribe(std::string{ahead->server}, now);
+  const MarkerSurvey::Finding found = *ahead;  // Subscribing forgets it.
+  subscribe(found.server, now).expect_marker(found.marker);
 }
 
 /// Contrail's embedded server is never half filled. If it would delete nothing, its fellows have nothing to

@@ -11,7 +11,8 @@ namespace ifmap_v1::sync {
 /// The source *will do* while it is listed and working: synced, or waiting for a marker that was withdrawn a
 /// moment ago. The other roles follow from that.
 enum class Role : std::uint8_t {
-  /// It is judged by the gate, and its first commit makes it the source. Contenders are opened while no source
+  /// It is judged by the gate, and its first commit makes it the source. Contenders are opened while no
+  /// source
   /// will do, and one to a server that is ahead of the source. Once they are not needed, one becomes the
   /// standby, if one is wanted, and the rest are closed.
   contender,

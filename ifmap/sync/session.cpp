@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ifmap/sync/generation_lead.hpp"
+
 namespace ifmap_v1::sync {
 namespace {
 
@@ -23,6 +25,10 @@ Session::Session(const Subscribe& subscribe, Candidate candidate, const Policy& 
 
 bool Session::is_working(TimePoint now) const {
   return is_synced() || (marker_due_at_ && now < *marker_due_at_ && !candidate_.is_slow());
+}
+
+bool Session::is_ahead_of(const std::optional<Marker>& marker) const {
+  return is_ahead(candidate_.has_snapshot() ? candidate_.marker().marker() : expected_marker_, marker);
 }
 
 std::optional<TimePoint> Session::owes_a_reply_since() const {

@@ -34,6 +34,9 @@ class Session {
   }
   /// Whether it feeds the graph, or will again as soon as a marker that was just withdrawn is back.
   [[nodiscard]] bool is_working(TimePoint now) const;
+  /// Until its snapshot is here, by what its server had shown before it was opened, if anything.
+  [[nodiscard]] bool is_ahead_of(const std::optional<Marker>& marker) const;
+  void expect_marker(std::optional<Marker> marker) { expected_marker_ = std::move(marker); }
   [[nodiscard]] bool has_stood_by() const { return has_stood_by_; }
   /// As of its last verdict.
   [[nodiscard]] const std::optional<Marker>& marker() const { return figures_.marker; }
@@ -95,6 +98,7 @@ class Session {
   Release release_;
   bool has_news_ = false;  ///< A reply has ended since its last commit.
   bool has_stood_by_ = false;
+  std::optional<Marker> expected_marker_;
   Deadline marker_due_at_;  ///< While a source waits for the marker that has been withdrawn.
 
   TimePoint opened_at_;

@@ -46,6 +46,9 @@ class Settling {
     return last_return_ + (is_refilling_ ? policy.refill_period : policy.quiet_period);
   }
 
+  /// It was seen before these clocks began.
+  void assume_refill() { is_refilling_ = true; }
+
   [[nodiscard]] Duration last_return() const { return last_return_; }
   [[nodiscard]] bool is_refilling() const { return is_refilling_; }
 

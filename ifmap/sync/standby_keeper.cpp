@@ -53,7 +53,8 @@ void StandbyKeeper::on_promoted(TimePoint now) {
 bool StandbyKeeper::on_gone(const Session& standby, const std::string& cause, TimePoint now) {
   last_loss_ = standby.server() + ": " + cause;
   if (standby.verdict().state == State::connecting) {
-    std::erase_if(failures_to_connect_, [&](const auto& each) { return !servers_->choice().lists(each.first); });
+    std::erase_if(failures_to_connect_,
+                  [&](const auto& each) { return !servers_->choice().lists(each.first); });
     return std::exchange(failures_to_connect_[standby.server()], cause) != cause;
   }
   end_tenure(now);

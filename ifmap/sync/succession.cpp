@@ -22,11 +22,8 @@ void Synchronizer::review_roles(TimePoint now) {
   });
 
   Session* source = source_that_will_do(now);
-  if (source != nullptr) {
-    dismiss_contenders(now, [this](const Candidate& candidate) {
-      return candidate.is_whole() && !is_ahead(candidate.marker().marker(), marker_);
-    });
-  }
+  if (source != nullptr)
+    dismiss_contenders(now, [this](const Session& session) { return !session.is_ahead_of(marker_); });
 
   Session* standby = session_as(sessions_, Role::standby);
   if (standby == nullptr) return;
@@ -42,18 +39,18 @@ void Synchronizer::review_roles(TimePoint now) {
   }
 }
 
-void Synchronizer::dismiss_contenders(TimePoint now, const std::function<bool(const Candidate&)>& is_needless) {
+void Synchronizer::dismiss_contenders(TimePoint now, const std::function<bool(const Session&)>& is_needless) {
   const auto goes = [&](const Session& session) {
-    return session.role() == Role::contender && is_needless(session.candidate());
+    return session.role() == Role::contender && is_needless(session);
   };
   if (policy_.keeps_a_standby && session_as(sessions_, Role::standby) == nullptr) {
-    const auto lacks = [](const Session& session) {
-      return session.candidate().has_snapshot() ? session.candidate().missing() : SIZE_MAX;
+    const auto items_of = [](const Session& session) {
+      return session.candidate().has_snapshot() ? session.candidate().stage().size() : 0;
     };
     Session* best = nullptr;
     for (Session& session : sessions_) {
       if (!goes(session) || session.candidate().is_slow()) continue;
-      if (best == nullptr || lacks(session) < lacks(*best)) best = &session;
+      if (best == nullptr || items_of(session) > items_of(*best)) best = &session;
     }
     if (best != nullptr) appoint_standby(*best, now);
   }

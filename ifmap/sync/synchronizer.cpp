@@ -11,7 +11,11 @@
 namespace ifmap_v1::sync {
 
 Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type seed)
-    : graph_{&graph}, policy_{std::move(policy)}, gate_{policy_}, servers_{policy_, seed}, standby_keeper_{policy_, gate_, servers_, seed} {}
+    : graph_{&graph},
+      policy_{std::move(policy)},
+      gate_{policy_},
+      servers_{policy_, seed},
+      standby_keeper_{policy_, gate_, servers_, seed} {}
 
 void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
   gate_.resume(provenance.position, is_bare_root);
@@ -147,7 +151,7 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
     sessions_.splice(sessions_.begin(), sessions_, std::ranges::find(sessions_, source.id(), &Session::id));
     standby_keeper_.on_new_source(now);
   }
-  if (needs_no_successor) dismiss_contenders(now, [](const Candidate& /*any*/) { return true; });
+  if (needs_no_successor) dismiss_contenders(now, [](const Session& /*any*/) { return true; });
   for (Session& other : sessions_ | std::views::drop(1))
     other.candidate().follow_commit({difference, is_new_source}, now);
   standby_keeper_.on_news(now);
@@ -158,6 +162,8 @@ Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& s
   const Session* session = session_with(sessions_, server);
   if (session == nullptr || !session->candidate().has_snapshot())
     return Error{Cause::refused, "there is no snapshot from " + server};
+  if (session->role() == Role::standby)
+    return Error{Cause::refused, server + " is the standby, and deletes nothing while it is"};
   return session->candidate().stage().missing_items(page);
 }
 

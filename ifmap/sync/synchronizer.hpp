@@ -96,7 +96,7 @@ class Synchronizer {
   /// Null if there is none. See Role.
   Session* source_that_will_do(TimePoint now);
   void review_roles(TimePoint now);
-  void dismiss_contenders(TimePoint now, const std::function<bool(const Candidate&)>& is_needless);
+  void dismiss_contenders(TimePoint now, const std::function<bool(const Session&)>& is_needless);
   void appoint_standby(Session& session, TimePoint now);
   void dismiss(const Session& session, TimePoint now);
   void retire(const Session& old_source, const Session& successor, TimePoint now);

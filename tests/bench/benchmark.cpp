@@ -1,26 +1,26 @@
 // This client beside curl and a peer, on one snapshot. docs/performance.md has the method and the figures.
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
-#include <thread>
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include "base/number.hpp"
+#include "tests/bench/measuring.hpp"
 #include "tests/bench/shapes.hpp"
+#include "tests/bench/standby.hpp"
 #include "tests/bench/trials.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::bench {
 namespace {
 
-constexpr std::string_view usage = R"(usage: benchmark [--peer COMMAND] [--only sync|live|shapes] [ITEMS...]
+constexpr std::string_view usage =
+    R"(usage: benchmark [--peer COMMAND] [--only sync|live|standby|shapes] [ITEMS...]
 
   ITEMS           the sizes to measure (10000 100000 1000000). Live updates are measured at the last, from 500000
-  --only PART     measure only syncing, live updates, or graphs of awkward shapes
+  --only PART     measure only syncing, live updates, the standby (from 100000), or graphs of awkward shapes
   --peer COMMAND  also measure this shell command, up to 100,000 items. It must subscribe at $IFMAP_URL with any
                   login, poll until it has $IFMAP_ITEMS resultItems, and exit with 0. $IFMAP_CA is the certificate
 )";
@@ -35,11 +35,6 @@ struct Plan {
   [[nodiscard]] bool has(std::string_view part) const { return only.empty() || only == part; }
 };
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 struct Costs {
   void add(Cost cost) {
     seconds.push_back(cost.seconds);
@@ -52,20 +47,7 @@ struct Costs {
 /// One snapshot, its server, and the measurements on it.
 class Round {
  public:
-  explicit Round(std::size_t items)
-      : items_{items}, server_{start_child([this] { serve(items_, certificate_, *control_); })} {
-    while (control_->port == 0) {
-      if (waitpid(server_, nullptr, WNOHANG) != 0) throw std::runtime_error{"the server has failed"};
-      std::this_thread::sleep_for(std::chrono::milliseconds{50});
-    }
-    options_.servers = {"https://127.0.0.1:" + std::to_string(control_->port)};
-  }
-  Round(const Round&) = delete;
-  Round& operator=(const Round&) = delete;
-  ~Round() {
-    kill(server_, SIGKILL);
-    waitpid(server_, nullptr, 0);
-  }
+  explicit Round(std::size_t items) : items_{items} {}
 
   /// In turns, so that a busy moment of the machine hits all alike.
   void compare(const std::string& peer) {
@@ -154,11 +136,12 @@ class Round {
   }
 
   std::size_t items_;
-  Control* control_ = &shared<Control>();
   mock::Certificate certificate_ = mock::make_certificate("benchmark");
   test::Scratch scratch_;
-  ClientOptions options_{.tls = {.ca = scratch_.file("ca.pem", certificate_.certificate_pem)}};
-  pid_t server_;
+  ReplayServer server_{items_, certificate_};
+  Control* control_ = &server_.control();
+  ClientOptions options_{.servers = {server_.url()},
+                         .tls = {.ca = scratch_.file("ca.pem", certificate_.certificate_pem)}};
   Costs curl_;
 };
 
@@ -170,7 +153,8 @@ std::optional<Plan> plan_from(std::span<const char* const> arguments) {
       plan.peer = arguments[++at];
     } else if (argument == "--only" && at + 1 < arguments.size()) {
       plan.only = arguments[++at];
-      if (!plan.has("sync") && !plan.has("live") && !plan.has("shapes")) return std::nullopt;
+      if (!plan.has("sync") && !plan.has("live") && !plan.has("standby") && !plan.has("shapes"))
+        return std::nullopt;
     } else if (plan.sizes.emplace_back(number_in<std::size_t>(argument).value_or(0)) < 100) {
       return std::nullopt;
     }
@@ -189,6 +173,9 @@ bool run(const Plan& plan) {
     Round round{items};
     if (plan.has("sync")) round.compare(plan.peer);
     if (is_live && round.has_enough_routers()) round.measure_live();
+  }
+  for (const std::size_t items : plan.sizes) {
+    if (plan.has("standby") && items >= 100'000) measure_standby(items);
   }
   return !plan.has("shapes") || measure_shapes();
 }

@@ -8,8 +8,10 @@
 #include <boost/asio/ssl/context.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <sys/wait.h>
 
 #include "base/http/openssl.hpp"
+#include "ifmap/protocol/marker_item.hpp"
 #include "tests/bench/replies.hpp"
 
 namespace ifmap_v1::bench {
@@ -44,7 +46,10 @@ class Replay {
     };
     if (request.empty()) return whole_;
     if (asks("poll")) return poll(buffer);
-    if (asks("renewSession")) return buffer = response("<renewSessionResult/>");
+    if (asks("renewSession")) {
+      while (control_->is_hung) std::this_thread::sleep_for(1ms);
+      return buffer = response("<renewSessionResult/>");
+    }
     ++session_;
     if (asks("endSession")) return buffer = response("<endSessionResult/>");
     if (!asks("subscribe"))
@@ -95,6 +100,7 @@ class Replay {
       case Traffic::hub_links: return one_result(coming_or_going, machine_at(hub(), hub_size));
       case Traffic::machines:
         return one_result(coming_or_going, machine_at(router(number / 2 % subgraph_count), hub_size));
+      case Traffic::batch: return batch(control_->generation);
       default:
         return one_result(
             "updateResult",
@@ -102,6 +108,12 @@ class Replay {
              {},
              contrail_metadata("display-name", std::to_string(Clock::now().time_since_epoch().count()))});
     }
+  }
+
+  static std::string batch(std::uint64_t generation) {
+    const db::Item edit{router(0), {}, contrail_metadata("display-name", std::to_string(generation))};
+    return one_result("updateResult", edit) +
+           one_result("updateResult", protocol::marker_item({"bench", generation}, config_root()));
   }
 
   /// One rendered reply, in which only the leading digits of the names move on.
@@ -170,9 +182,7 @@ void talk(asio::ip::tcp::socket socket, SSL_CTX* context, Replay& replay) {
   }
 }
 
-}  // namespace
-
-void serve(std::size_t items, const mock::Certificate& certificate, Control& control) {
+[[noreturn]] void serve(std::size_t items, const mock::Certificate& certificate, Control& control) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   Replay replay{items, control};
   asio::ssl::context tls{asio::ssl::context::tls_server};
@@ -183,6 +193,21 @@ void serve(std::size_t items, const mock::Certificate& certificate, Control& con
   asio::ip::tcp::acceptor acceptor{io, {asio::ip::address_v4::loopback(), 0}};
   control.port = acceptor.local_endpoint().port();
   for (;;) std::thread{talk, acceptor.accept(), tls.native_handle(), std::ref(replay)}.detach();
+}
+
+}  // namespace
+
+ReplayServer::ReplayServer(std::size_t items, const mock::Certificate& certificate)
+    : process_{start_child([&] { serve(items, certificate, *control_); })} {
+  while (control_->port == 0) {
+    if (waitpid(process_, nullptr, WNOHANG) != 0) throw std::runtime_error{"the server has failed"};
+    std::this_thread::sleep_for(50ms);
+  }
+}
+
+ReplayServer::~ReplayServer() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
 }
 
 }  // namespace ifmap_v1::bench

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ifmap/mock/server.hpp"
+#include "tests/bench/child.hpp"
 
 namespace ifmap_v1::bench {
 
@@ -17,6 +18,7 @@ enum class Traffic : std::uint8_t {
   hub_links,   ///< ...that adds a link at the hub, or deletes it again...
   machines,    ///< ...or a virtual machine at a router.
   churn,       ///< A thousand items a poll: new machines come, and older ones go.
+  batch,       ///< One update and then the marker, both of `generation`.
 };
 
 inline constexpr std::size_t hub_size = 100'000;
@@ -30,10 +32,25 @@ struct Control {
   std::atomic<Traffic> traffic = Traffic::none;
   std::atomic<std::size_t> updates_wanted = 0;  ///< The server counts it down.
   std::atomic<std::chrono::steady_clock::time_point> update_sent_at;
+  std::atomic<std::uint64_t> generation = 1;
+  std::atomic<bool> is_hung = false;  ///< It answers no probe.
 };
 
-/// Renders a snapshot and serves it for ever, to one client at a time; `GET /` has it too. Unlike the mock it
-/// does no work but TLS, so that it is not what is measured.
-[[noreturn]] void serve(std::size_t items, const mock::Certificate& certificate, Control& control);
+/// A process that renders a snapshot and serves it, to one client at a time; `GET /` has it too. Unlike the
+/// mock it does no work but TLS, so that it is not what is measured.
+class ReplayServer {
+ public:
+  ReplayServer(std::size_t items, const mock::Certificate& certificate);
+  ReplayServer(const ReplayServer&) = delete;
+  ReplayServer& operator=(const ReplayServer&) = delete;
+  ~ReplayServer();
+
+  [[nodiscard]] Control& control() const { return *control_; }
+  [[nodiscard]] std::string url() const { return "https://127.0.0.1:" + std::to_string(control_->port); }
+
+ private:
+  Control* control_ = &shared<Control>();
+  pid_t process_;
+};
 
 }  // namespace ifmap_v1::bench

@@ -1,7 +1,6 @@
 #include "tests/bench/trials.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <thread>
 
 #include <fmt/format.h>
@@ -9,6 +8,7 @@
 #include "ifmap/client.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/bench/loopback.hpp"
+#include "tests/bench/measuring.hpp"
 #include "tests/bench/replies.hpp"
 #include "tests/support/observed.hpp"
 
@@ -17,30 +17,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-
-void require(bool happened) {
-  if (!happened) throw std::runtime_error{"the client did not get there"};
-}
-
-/// `VmRSS:` is the memory now, and `VmHWM:` its peak.
-double own_megabytes(std::string_view field) {
-  std::ifstream status{"/proc/self/status"};
-  for (std::string word; status >> word && word != field;) {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024 / 1e6;
-}
-
-void send(Control& control, Traffic traffic, std::size_t updates) {
-  control.traffic = traffic;
-  control.updates_wanted = updates;
-}
-
-void sync(Client& client) {
-  client.start();
-  require(client.wait_until_synced(10min));
-}
 
 void print_latencies(std::string_view name, std::vector<double> times) {
   std::ranges::sort(times);

@@ -90,6 +90,22 @@ TEST(ContrailDiscovery, AsksForAllInstancesOverHttps) {
   EXPECT_EQ(request.header("Accept-Encoding"), "identity");
 }
 
+TEST(ContrailDiscovery, GivesTheStandbyItsServer) {
+  DiscoveryService service;
+  mock::Server a;
+  mock::Server b;
+  for (mock::Server* each : {&a, &b}) fill(*each, mock::generate(100));
+  service.list({&a, &b});
+  ClientOptions options = discovering(discovery::contrail_source(service.options()), options_for({&a, &b}));
+  options.standby = true;
+  WatchedClient client{options};
+  ASSERT_TRUE(client.logs("standing by"));
+  const bool is_on_a = client->status().server == a.url();
+  (is_on_a ? a : b).stop();
+  ASSERT_TRUE(client.reaches(State::synced, is_on_a ? b : a));
+  EXPECT_EQ(a.counters().subscriptions + b.counters().subscriptions, 2U);
+}
+
 TEST(ContrailDiscovery, ItsTimeLimitCanBeSetAndIsNamed) {
   DiscoveryService service;
   service.fall_silent();

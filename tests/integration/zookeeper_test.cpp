@@ -131,6 +131,24 @@ TEST(ZooKeeper, ARegistrationIsHiddenWhileDownAndWritableOnlyByItsOwner) {
   EXPECT_TRUE(heard.complains("lists no usable server"));
 }
 
+TEST(ZooKeeper, AServerThatRegistersBecomesTheStandbyAndTakesOverFromOneThatLeaves) {
+  ZooKeeperServer server;
+  server.start();
+  mock::Server a;
+  mock::Server b;
+  for (mock::Server* each : {&a, &b}) fill(*each, mock::generate(100));
+  auto first = announce(server.options(), port_of(a));
+  ClientOptions options = discovering(zookeeper::source(server.options()), options_for({&a, &b}));
+  options.standby = true;
+  WatchedClient client{options};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  const auto second = announce(server.options(), port_of(b));
+  ASSERT_TRUE(client.logs(b.url() + ": standing by"));
+  first.reset();
+  ASSERT_TRUE(client.reaches(State::synced, b));
+  EXPECT_EQ(b.counters().subscriptions, 1U);
+}
+
 TEST(ZooKeeper, StartsLateDropsTheSessionAndLosesItsDataWhileTheClientCarriesOn) {
   ZooKeeperServer server;
   mock::Server a;

@@ -114,6 +114,23 @@ test('a failover, a search, a walk, and what a hold would delete', async t => {
   await page.getByRole('alert').waitFor();
 });
 
+test('the standby, what is wrong with it, and its takeover', async t => {
+  const [a, b] = await Promise.all([serve(t, '--generate', '400'), serve(t, '--generate', '400')]);
+  const {page} = await openPage(t, a, b, {options: ['--standby']});
+  const standby = page.locator('#standby');
+  await standby.filter({hasText: 'is ready to take over'}).waitFor();
+  assert.equal(await page.locator('#waits section').count(), 0);
+
+  b.tell('restart 50');
+  await standby.filter({hasText: 'no end-of-RIB marker. It differs from the graph in 200 items.'}).waitFor();
+  b.tell('refill');
+  await standby.filter({hasText: /is ready to take over\.$/}).waitFor();
+
+  a.tell('stop');
+  await page.locator('#headline', {hasText: `on ${b.options[1]}`}).locator('.badge.synced').waitFor();
+  await standby.filter({hasText: /There is none: .*refused/}).waitFor();
+});
+
 test('names and values stay text', async t => {
   const hostile = '<img src=x onerror=alert(1)>"\'&amp; + #%41';
   const {page} = await openPage(t, await serve(t, '--database', hostile, dumpOf('hostile.xml', [

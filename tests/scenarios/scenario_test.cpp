@@ -45,6 +45,7 @@ class Transcript final : public Observer {
   }
 
   void on_step(const Status& status) override {
+    if (status.standby) states_.erase(status.standby->server);
     for (const SessionStatus& session : status.sessions) {
       if (session.state < State::waiting ||
           std::exchange(states_[session.server], session.state) == session.state)

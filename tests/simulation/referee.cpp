@@ -40,7 +40,8 @@ void Referee::on_attempt(const std::string& server, bool is_subscription) {
   const std::set<std::string> skipped = std::exchange(owed_a_try_[server], {});
   require(std::ranges::none_of(skipped, [this](const std::string& other) { return listed_.contains(other); }),
           "G3: it went back to a lost server before trying every other");
-  const bool has_a_source = std::ranges::any_of(sessions_, [](const auto& each) { return each.second.is_source; });
+  const bool has_a_source =
+      std::ranges::any_of(sessions_, [](const auto& each) { return each.second.is_source; });
   sessions_[server] = {.is_beside_a_source = has_a_source};
 }
 
@@ -68,7 +69,8 @@ void Referee::on_reply_begin(const std::string& server) {
 }
 
 void Referee::on_log(const std::string& message) {
-  if (rules_.log != nullptr) *rules_.log << in_seconds(world_.now() - World::start_of_time) << ": " << message << '\n';
+  if (rules_.log != nullptr)
+    *rules_.log << in_seconds(world_.now() - World::start_of_time) << ": " << message << '\n';
 }
 
 void Referee::on_time(Duration time) {
@@ -192,15 +194,16 @@ bool Referee::deletes_only_what_it_deleted_live(const Session& session, const Co
   return true;
 }
 
-/// Without generations a session must still not undo what the client saw the source do beside it, until it has
-/// had a quiet period to catch up.
+/// Without generations a session must still not undo what the client saw the source do beside it, until it
+/// has had a quiet period to catch up.
 void Referee::check_handover(const Session& session, const Contents& after) const {
   if (world_.now() - committed_at_ >= script_.options().quiet_period) return;
   for (const ItemNumber item : session.changed_beside_it) {
     const bool is_valid = world_.truth()[item] != Contents::absent;
-    const bool goes_back = after[item] == Contents::absent
-                               ? visible_[item] != Contents::absent && is_valid
-                               : after[item] < visible_[item] || (visible_[item] == Contents::absent && !is_valid);
+    const bool goes_back =
+        after[item] == Contents::absent
+            ? visible_[item] != Contents::absent && is_valid
+            : after[item] < visible_[item] || (visible_[item] == Contents::absent && !is_valid);
     require(!goes_back, "Handover: a successor that trailed the source took the graph back");
   }
 }
@@ -261,14 +264,20 @@ void Referee::check_convergence() {
   require(world_.subject().contents() == world_.truth(), "G6: it did not converge");
 }
 
-/// One that trickles for ever is the last to be given up, after the longest patience.
+/// If all servers are sound, one is a ready standby by now. A stepped clock may have voided a marker.
 void Referee::check_standby() {
-  const auto is_sound = [](const auto& entry) { return !entry.second.faults.trickles; };
-  if (std::ranges::count_if(world_.servers(), is_sound) < 2) return;
+  const auto is_sound = [this](const auto& entry) {
+    const Server& server = entry.second;
+    const bool is_confirmed =
+        script_.options().end_of_rib == EndOfRib::quiet ||
+        (server.state().valid_marker() && !server.distortion().postdates_an_earlier_one);
+    return is_confirmed && !server.faults.trickles;
+  };
+  if (!std::ranges::all_of(world_.servers(), is_sound) || world_.servers().size() < 2) return;
+  world_.run_for(200s);  // A release may only just have ended a wait.
   const StandbyStatus standby = world_.subject().status().standby.value();
-  if (!standby.server.empty() && world_.server(standby.server).faults.trickles && standby.ready) return;
-  require(standby.ready || !world_.server(standby.server).state().valid_marker(),
-          "Standby: it has none that is ready, though a server would do");
+  // Only an operator's slip leaves a marker withdrawn in quiet mode, and nothing sets it again.
+  require(standby.ready || standby.reason.ends_with("withdrawn"), "Standby: none is ready");
 }
 
 db::Difference Referee::difference_to(const Contents& after) const {

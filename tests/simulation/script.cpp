@@ -55,8 +55,9 @@ Marker marker(std::span<const std::string_view> words) {
 }
 
 std::string describe(const StandbyStatus& standby) {
-  return (standby.server.empty() ? "none" : standby.server) + " " + (standby.ready ? "ready" : standby.reason) +
-         ", differs in " + std::to_string(standby.differing_items);
+  return (standby.server.empty() ? "none" : standby.server) + " " +
+         (standby.ready ? "ready" : standby.reason) + ", differs in " +
+         std::to_string(standby.differing_items);
 }
 
 }  // namespace
@@ -165,8 +166,10 @@ void Script::expect(Words words) {
   }
   if (what != "reason" && what != "standby") refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
-  const std::string text = what == "reason" ? subject.status().reason : describe(subject.status().standby.value());
-  if (text.find(phrase) == std::string::npos) throw std::runtime_error{"the " + std::string{what} + " is: " + text};
+  const std::string text =
+      what == "reason" ? subject.status().reason : describe(subject.status().standby.value());
+  if (text.find(phrase) == std::string::npos)
+    throw std::runtime_error{"the " + std::string{what} + " is: " + text};
 }
 
 void Script::change(std::string_view command, const std::string& name, Words words) {

@@ -97,7 +97,7 @@ class Simulator {
   }
 
   Outcome play(std::uint64_t seed, const std::vector<std::string>& lines, Rules rules,
-                   const MakeSubject& subject) {
+               const MakeSubject& subject) {
     try {
       return Referee{rules, subject}.play(lines);
     } catch (const std::exception& error) {
@@ -111,8 +111,9 @@ class Simulator {
   }
 
   void print() const {
-    std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Subscriptions |\n"
- "|---|--:|--:|--:|--:|--:|\n";
+    std::cout
+        << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Subscriptions |\n"
+           "|---|--:|--:|--:|--:|--:|\n";
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");

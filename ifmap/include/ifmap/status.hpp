@@ -91,7 +91,7 @@ struct Status {
   bool cached = false;
   /// When the graph was last known to be current. Nothing while it is synced, and before there is a graph.
   std::optional<std::chrono::steady_clock::time_point> stale_since;
-  std::optional<Marker> marker;  ///< What the graph was last committed under.
+  std::optional<Marker> marker;         ///< What the graph was last committed under.
   std::vector<SessionStatus> sessions;  ///< All but the standby.
   Counters counters;
   std::optional<StandbyStatus> standby = {};  ///< Nothing unless one is asked for.

@@ -14,10 +14,12 @@
  *            hold: ?string, items: number, snapshot: {bytes: number, items: number},
  *            pending: {added: number, changed: number, deleted: number}, deletes_by_type: Counts,
  *            poll_reply_age_seconds: ?number}} Session
+ * @typedef {{server: ?string, ready: boolean, reason: ?string, differing_items: number}} Standby
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
- *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[]}} Status
+ *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
+ *            standby: ?Standby}} Status
  * @typedef {{
  *   'status': Status,
  *   'deletes': Page & {deletes: {node: NodeId, peer: ?NodeId, name: string}[]},

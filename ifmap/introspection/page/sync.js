@@ -1,6 +1,6 @@
 // The state, how it came about, and the servers.
 
-/** @import {Status} from './api.js' */
+/** @import {Standby, Status} from './api.js' */
 import {badge, byId, faint, grouped, html, show, table} from './dom.js';
 
 /** @param {number} seconds */
@@ -28,6 +28,18 @@ function describeGraph({graph, generation, database, data_age_seconds: age, stat
   ].filter(Boolean).join(' · ');
 }
 
+/** @param {Standby} standby */
+const standbyBadge = ({ready}) => html('span', {class: `badge ${ready ? 'synced' : 'waiting'}`}, 'standby');
+
+/** @param {Standby} standby */
+function describeStandby(standby) {
+  const {server, ready, reason, differing_items: differing} = standby;
+  const readiness = ready ? 'is ready to take over' : `cannot take over now: ${reason}`;
+  return html('p', {id: 'standby'}, standbyBadge(standby), ' ',
+    ...(server ? [host(server), ` ${readiness}.`] : [`There is none: ${reason}.`]),
+    differing > 0 ? html('strong', {}, ` It differs from the graph in ${grouped(differing)} ${differing === 1 ? 'item' : 'items'}.`) : '');
+}
+
 /** @param {Status} status */
 function timeline({transitions, time}) {
   return html('div', {class: 'strip'}, ...transitions.map(({at, state, server}, index) => {
@@ -41,11 +53,13 @@ function timeline({transitions, time}) {
 }
 
 /** @param {Status} status */
-function serverTable({servers, sessions}) {
+function serverTable({servers, sessions, standby}) {
   return table(servers.map(({server, listed, losses, recent_losses: recent}) => {
     const session = sessions.find(each => each.server === server);
     const loss = recent.at(-1);
-    return [host(server), session ? badge(session.state) : html('span', {class: 'tight faint'}, listed ? 'no session' : 'not listed'), losses,
+    const idle = standby?.server === server ? standbyBadge(standby) :
+      html('span', {class: 'tight faint'}, listed ? 'no session' : 'not listed');
+    return [host(server), session ? badge(session.state) : idle, losses,
       loss ? html('span', {}, clock(loss.at), ` ${loss.cause}`) : ''];
   }), ['Server', 'Now', 'Lost', 'Last loss']);
 }
@@ -61,5 +75,6 @@ export function showSync(status) {
   show(byId('timeline'), timeline(status));
   show(byId('transitions'), table([...status.transitions].reverse().map(each =>
     [clock(each.at), badge(each.state), host(each.server), each.reason])));
-  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '', serverTable(status));
+  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '',
+    status.standby ? describeStandby(status.standby) : '', serverTable(status));
 }
