@@ -23,6 +23,11 @@ class MissingItems {
   [[nodiscard]] const CountsByType& by_type() const { return by_type_; }
   [[nodiscard]] bool contains(Slot item) const { return item < marks_.size() && marks_[item].missing; }
 
+  void reserve(std::size_t items) {
+    marks_.reserve(items);
+    listed_.reserve(items);
+  }
+
   void add(Slot item, Slot type) {
     if (contains(item)) return;
     if (item >= marks_.size()) marks_.resize(item + 1);

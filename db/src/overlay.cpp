@@ -10,6 +10,7 @@ bool has_remote(const Store& store, Slot item) { return store.has_item(item) && 
 }  // namespace
 
 Overlay::Overlay(VersionPtr base) : base_{std::move(base)} {
+  missing_.reserve(visible().remote_items());
   visible().for_each_item([this](Slot item) {
     if (visible().is_remote(item)) missing_.add(item, visible().type_of(item));
   });

@@ -46,10 +46,7 @@ class Replay {
     };
     if (request.empty()) return whole_;
     if (asks("poll")) return poll(buffer);
-    if (asks("renewSession")) {
-      while (control_->is_hung) std::this_thread::sleep_for(1ms);
-      return buffer = response("<renewSessionResult/>");
-    }
+    if (asks("renewSession")) return buffer = has_hung() ? "" : response("<renewSessionResult/>");
     ++session_;
     if (asks("endSession")) return buffer = response("<endSessionResult/>");
     if (!asks("subscribe"))
@@ -60,6 +57,13 @@ class Replay {
   }
 
  private:
+  /// If so, it returns only when that is over, and the client has long left.
+  [[nodiscard]] bool has_hung() const {
+    if (!control_->is_hung) return false;
+    while (control_->is_hung) std::this_thread::sleep_for(1ms);
+    return true;
+  }
+
   /// Done once for each size, in a run that is not the best of its kind.
   void split(std::size_t piece_size) {
     next_piece_ = 0;
@@ -82,7 +86,7 @@ class Replay {
     for (const std::size_t session = session_;
          control_->traffic != Traffic::churn || control_->updates_wanted == 0;) {
       std::this_thread::sleep_for(1ms);
-      if (session != session_) return {};
+      if (session != session_ || has_hung()) return {};
       if (control_->updates_wanted > 0) break;
     }
     --control_->updates_wanted;

@@ -33,7 +33,7 @@ struct Control {
   std::atomic<std::size_t> updates_wanted = 0;  ///< The server counts it down.
   std::atomic<std::chrono::steady_clock::time_point> update_sent_at;
   std::atomic<std::uint64_t> generation = 1;
-  std::atomic<bool> is_hung = false;  ///< It answers no probe.
+  std::atomic<bool> is_hung = false;  ///< It answers no probe and no poll.
 };
 
 /// A process that renders a snapshot and serves it, to one client at a time; `GET /` has it too. Unlike the
