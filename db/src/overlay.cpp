@@ -54,11 +54,32 @@ void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
     visible().for_each_item([&](Slot item) {
       if (visible().is_remote(item)) rebase_item(item, before, commit);
     });
+    shrink_difference();
   } else {
     for (const Slot item : commit.items) rebase_item(item, before, commit);
   }
-  // Its tables keep their size, and may have held a whole graph.
+  // Its tables keep the size that they once needed.
   if (different().counts().items() == 0) different_.clear();
+}
+
+/// It has held a whole graph, and may now differ in a few items for months.
+void Overlay::shrink_difference() {
+  const auto copy = [this](const Store& from, Draft& to) {
+    from.for_each_item([&](Slot item) {
+      if (from.is_bag(item)) {
+        const Slot bag = to.put_empty_bag(from.item_key(item));
+        from.for_each_in_bag(
+            item, [&](std::string_view value, std::int64_t count) { to.add_to_bag(bag, value, count); });
+      } else {
+        from.read_value(item, buffer_);
+        to.put(from.item_key(item), buffer_);
+      }
+    });
+  };
+  Draft kept;
+  copy(different(), kept);
+  different_.clear();
+  copy(kept.store(), different_);
 }
 
 void Overlay::rebase_item(Slot item, const Store& before, const CommitRecord& commit) {

@@ -60,6 +60,7 @@ class Overlay {
   void set_single(Place& place, std::string_view value);
   void start_empty_bag(Place& place);
   void change_bag(Place& place, std::string_view value, std::int64_t count);
+  void shrink_difference();
   void rebase_item(Slot item, const Store& before, const CommitRecord& commit);
   void rebase_bag(Place& place, Slot item, const Store& before, const CommitRecord& commit);
   void note_present(const Place& place);

@@ -89,7 +89,7 @@ void define(App& app, Watch& watch) {
   ifmap watch --zookeeper zk1:2181/services --user me --introspect 127.0.0.1:8083 > /dev/null)");
   add_choice(app, "--format", watch.as_text, {{"json", false}, {"ndjson", false}, {"text", true}},
              "One JSON event a line, or text for people (json)");
-  add_long_running(app, watch.connection.client, watch.introspection);
+  add_daemon_options(app, watch.connection.client, watch.introspection);
   add_selector(app, watch.selector);
   add_sync(app, watch.connection);
 }

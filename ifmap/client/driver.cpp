@@ -20,6 +20,9 @@ constexpr std::chrono::milliseconds farewell_time{250};
 /// How often the status is refreshed while a snapshot arrives.
 constexpr std::chrono::milliseconds progress_interval{100};
 
+/// The decisions hear of a reply that is still arriving after this long.
+constexpr std::chrono::seconds long_reply{1};
+
 /// Keeps a lasting shortage of memory from becoming a busy loop.
 constexpr std::chrono::milliseconds shortage_rest{10};
 
@@ -223,7 +226,7 @@ void Driver::perform(const sync::Subscribe& action) {
       .on_failure = [this, id](const Error& error) { fail(id, error); }};
   connection.session.watch_replies([this, id](std::optional<TimePoint> since) {
     synchronizer_.on_open_reply(id, since);
-    if (since && is_running_) step_within(policy_.probe_timeout);
+    if (since && is_running_) step_within(std::min<Duration>(policy_.probe_timeout, long_reply));
   });
   connection.subscription.emplace(*loop_, connection.session, policy_.root, policy_.probe_interval,
                                   std::move(listener));

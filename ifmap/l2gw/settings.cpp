@@ -31,7 +31,7 @@ std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
                    "Make way after this long without the graph or the device (60)");
   cli::add_file(app, "--election-digest-file", settings.election_digest_file,
                 "Holds USER:PASSWORD for that ZooKeeper");
-  cli::add_long_running(app, settings.connection.client, settings.introspection);
+  cli::add_daemon_options(app, settings.connection.client, settings.introspection);
   cli::add_sync(app, settings.connection);
   if (!cli::parse(app, arguments)) return std::nullopt;
   return settings;

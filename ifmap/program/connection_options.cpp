@@ -73,7 +73,7 @@ void add_connection(App& app, Connection& connection) {
       ->allow_extra_args(false);
 }
 
-void add_long_running(App& app, ClientOptions& client, IntrospectionFlags& introspection) {
+void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& introspection) {
   app.add_flag("--standby", client.standby, "Keep a second session, which takes over without a download");
   add_file(app, "--cache", client.cache, "Start from the graph in this file, and keep it current");
   app.add_option("--introspect", introspection.listen, "Serve the status, metrics and a page here")

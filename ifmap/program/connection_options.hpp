@@ -11,8 +11,8 @@ namespace ifmap_v1::cli {
 void add_root(App& app, std::string& root);
 void add_log_level(App& app);
 void add_limits(App& app, Limits& limits);
-/// The standby, the cache and introspection.
-void add_long_running(App& app, ClientOptions& client, IntrospectionFlags& introspection);
+/// For the programs that keep running: the standby, the cache and introspection.
+void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& introspection);
 Option* add_zookeeper(App& app, Connection& connection);
 
 // Each includes the one before it.

@@ -60,7 +60,7 @@ void Candidate::start_waiting(TimePoint now) {
 void Candidate::start_over(TimePoint now) {
   needs_no_marker_ = false;
   if (!has_snapshot()) return;
-  const bool is_being_refilled = settling().is_refilling() && !lockstep().is_settled();
+  const bool is_being_refilled = settling().is_refilling() && !lockstep().has_been_complete();
   start_waiting(now);
   if (is_being_refilled) wait_.value().settling.assume_refill();
 }
@@ -77,7 +77,7 @@ bool Candidate::has_new_mass_delete() const {
 
 std::optional<Duration> Candidate::settled_at() const {
   if (visible_items() == 0) return settling().steady_at(*policy_);
-  if (lacks_only_its_own_deletes()) return std::nullopt;
+  if (missing() == 0 || has_kept_up()) return std::nullopt;
   return settling().given_up_at(*policy_);
 }
 
@@ -99,6 +99,11 @@ void Candidate::keep_in_step() {
   if (!lockstep_) lockstep_.emplace();
 }
 
+void Candidate::keep_in_step_with(Candidate& successor) {
+  successor.keep_in_step();
+  lockstep_ = std::move(successor.lockstep()).reversed();
+}
+
 void Candidate::follow_commit(const OtherCommit& commit, TimePoint now) {
   replica_.stage.rebase();
   keep_in_step();
@@ -112,17 +117,11 @@ void Candidate::follow_commit(const OtherCommit& commit, TimePoint now) {
   if (role_ == Role::contender && !commit.difference.empty()) start_over(now);
 }
 
-bool Candidate::trails() const {
-  if (!lockstep_ || stage().pending().empty()) return false;
-  return lockstep_->has_lost_track() || lockstep_->compare(stage()).trailing > 0;
-}
+Lockstep::Comparison Candidate::comparison() const { return lockstep_.value().compare(stage()); }
 
 bool Candidate::has_kept_up() const {
-  if (!lockstep_ || !lockstep_->is_settled() || visible_items() == 0) return false;
-  const Lockstep::Comparison comparison = lockstep_->compare(stage());
-  // Without a marker nothing says that it is the source that is wrong.
-  if (comparison.ignored_deletes > 0 && !marker().marker()) return false;
-  return comparison.own_deletes == missing();
+  return lockstep_ && lockstep_->has_been_complete() && visible_items() > 0 &&
+         comparison().believed_deletes == missing();
 }
 
 bool Candidate::lacks_much() const {
@@ -130,7 +129,7 @@ bool Candidate::lacks_much() const {
 }
 
 void Candidate::take_role(Role role, TimePoint now) {
-  invariant(role != Role::source && role_ != Role::source, "only a commit makes a source, and for good");
+  invariant(role != Role::source, "only a commit makes a source");
   role_ = role;
   keep_in_step();
   start_over(now);
@@ -145,6 +144,7 @@ void Candidate::on_committed() {
   wait_.value().is_over = true;
   role_ = Role::source;
   lockstep_.reset();
+  has_own_hold_ = false;
 }
 
 std::optional<Position> Candidate::take_position() {

@@ -78,14 +78,17 @@ class Candidate {
 
   /// From now on its writes are compared with the source's.
   void keep_in_step();
+  /// For a source that steps down. It takes over what its successor knows of the two.
+  void keep_in_step_with(Candidate& successor);
   [[nodiscard]] bool is_kept_in_step() const { return lockstep_.has_value(); }
   [[nodiscard]] Lockstep& lockstep() { return lockstep_.value(); }
   void follow_commit(const OtherCommit& commit, TimePoint now);
-  /// Whether it may not have had a write that the graph has had.
-  [[nodiscard]] bool trails() const;
-  /// Whether it has been seen to be whole, and all that it lacks now it has deleted live since.
+  [[nodiscard]] Lockstep::Comparison comparison() const;
+  /// Whether it has been seen to be complete, and all that it lacks now it has deleted live since.
   [[nodiscard]] bool has_kept_up() const;
-  [[nodiscard]] bool lacks_only_its_own_deletes() const { return missing() == 0 || has_kept_up(); }
+  /// A hold that is the gate's would stop the source too.
+  [[nodiscard]] bool has_own_hold() const { return has_own_hold_; }
+  void begin_own_hold() { has_own_hold_ = true; }
   /// Whether it has been purged, or has lost as much as if it had.
   [[nodiscard]] bool lacks_much() const;
 
@@ -124,6 +127,7 @@ class Candidate {
   bool is_slow_ = false;
   bool is_too_shallow_ = false;
   bool needs_no_marker_ = false;
+  bool has_own_hold_ = false;
   std::uint64_t purges_seen_ = 0;
 };
 

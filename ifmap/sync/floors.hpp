@@ -14,8 +14,6 @@ class Floors {
  public:
   [[nodiscard]] bool is_below(const Marker& marker) const;
   [[nodiscard]] bool is_above(const Marker& marker) const;
-  /// Whether its generation can be compared with the graph's.
-  [[nodiscard]] bool can_place(const Marker& marker) const { return floor_for(marker) != nullptr; }
   /// Why committing the candidate would take the graph back in time, if it would.
   [[nodiscard]] std::optional<std::string> objection(const Candidate& candidate) const;
 

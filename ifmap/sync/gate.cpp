@@ -39,16 +39,17 @@ Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint
   } else if (std::optional<std::string> behind = floors_.objection(candidate)) {
     judgement.verdict = {.state = State::waiting, .reason = std::move(*behind), .releasable = true};
   } else if (std::optional<Verdict> wait = wait_to_catch_up(candidate, now)) {
-    judgement.verdict = std::move(*wait);
+    return {std::move(*wait)};  // With no findings: it may yet be purged, and must then settle anew.
   } else if (policy_->holds_are_on()) {
     return hold(std::move(judgement), candidate, witnesses, now);
   }
   return judgement;
 }
 
-void Gate::remember(const Findings& findings, Candidate& candidate, TimePoint now) {
+void Gate::remember(const Findings& findings, Candidate& candidate, bool is_beside_a_feed, TimePoint now) {
   if (findings.has_settled) candidate.confirm_without_marker();
-  if (findings.is_mass_delete && !holding_since_) holding_since_ = now;
+  if (findings.is_mass_delete && is_beside_a_feed) candidate.begin_own_hold();
+  if (findings.is_mass_delete && !is_beside_a_feed && !holding_since_) holding_since_ = now;
   if (findings.awaits_hold_time) candidate.start_hold_time(now);
 }
 
@@ -100,19 +101,20 @@ std::optional<Verdict> Gate::wait_to_catch_up(const Candidate& candidate, TimePo
   if (!candidate.is_kept_in_step()) return std::nullopt;
   const std::optional<Marker> marker =
       policy_->end_of_rib == EndOfRib::none ? std::nullopt : candidate.marker().marker();
-
-  // Generations say exactly who is behind, and the floors have gone by them.
-  const bool has_a_generation = marker && floors_.can_place(*marker);
-  if (!has_a_generation && candidate.trails() && !candidate.clock().has_reached(policy_->quiet_period, now))
-    return Verdict{State::waiting, "behind: it may not have had the last changes; waiting for it to catch up",
-                   policy_->quiet_period};
+  // A newer generation explains any difference, except a write that only the source is known to have had.
+  const bool is_newer = marker && floors_.is_above(*marker);
 
   // The source has just had what it lacks, so its marker may have been set too early.
-  if (marker && !floors_.is_above(*marker) && !candidate.is_settled(now))
+  if (marker && !is_newer && !candidate.is_settled(now))
     return Verdict{State::waiting,
-                   "it has the marker, but lacks items that it has not deleted; waiting for them",
+                   "it has the marker, but lacks items that the last server had; waiting for them",
                    candidate.settled_at()};
-  return std::nullopt;
+
+  const Lockstep::Comparison comparison = candidate.comparison();
+  const bool may_be_behind = is_newer ? comparison.trailing > 0 : !comparison.only_leads();
+  if (!may_be_behind || candidate.clock().has_reached(policy_->quiet_period, now)) return std::nullopt;
+  return Verdict{State::waiting, "it may not have had the last changes; waiting for it to catch up",
+                 policy_->quiet_period};
 }
 
 /// For a wait that no clock ends.
@@ -136,7 +138,7 @@ Judgement Gate::hold(Judgement confirmed, const Candidate& candidate, Witnesses 
   if (empties) return held_for("a refill or a release, because only a bare root is left");
   if (!findings.is_mass_delete) {
     // A refill that has brought the share under the limit is not thereby complete.
-    if (!holding_since_ || candidate.is_settled(now)) return confirmed;
+    if ((!holding_since_ && !candidate.has_own_hold()) || candidate.is_settled(now)) return confirmed;
     return held_for("the server to settle, or a release", candidate.settled_at());
   }
   if (!candidate.marker().marker()) return held_for("a refill or a release");

@@ -32,8 +32,9 @@ class Gate {
 
   /// `candidate` must be whole. `witnesses` are all the others.
   [[nodiscard]] Judgement judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
-  /// For a judgement that is acted on. It may begin a hold.
-  void remember(const Findings& findings, Candidate& candidate, TimePoint now);
+  /// For a judgement that is acted on. It may begin a hold, which beside a working source is the candidate's
+  /// alone.
+  void remember(const Findings& findings, Candidate& candidate, bool is_beside_a_feed, TimePoint now);
 
   /// The operator has released the candidate: the gate is open for it, whatever it was waiting for.
   [[nodiscard]] Verdict release(const Candidate& candidate) const;

@@ -4,6 +4,14 @@
 #include <utility>
 
 namespace ifmap_v1::sync {
+namespace {
+
+std::size_t differing_items(const db::Stage& stage) {
+  const db::Difference pending = stage.pending();
+  return pending.added + pending.changed + pending.deleted;
+}
+
+}  // namespace
 
 TimePoint Lockstep::Race::began() const {
   const auto first = [](const Queue& queue) { return queue.empty() ? TimePoint::max() : queue.front().at; };
@@ -21,59 +29,62 @@ void Lockstep::forget_if(Test is_forgotten) {
 }
 
 void Lockstep::on_source_committed(TimePoint now) {
-  match(std::exchange(from_source_, {}), &Race::source, &Race::own, now);
+  match(std::exchange(from_source_, {}), Side::source, now);
 }
 
 void Lockstep::on_new_source(TimePoint now) {
   from_source_ = {};
   unexplained_since_ = now;
-  is_settled_ = false;
+  has_been_complete_ = false;
 }
 
-void Lockstep::on_own_reply_end(TimePoint now) {
-  match(std::exchange(own_, {}), &Race::own, &Race::source, now);
-}
+void Lockstep::on_own_reply_end(TimePoint now) { match(std::exchange(own_, {}), Side::own, now); }
 
 void Lockstep::on_purge() {
-  is_settled_ = false;
+  has_been_complete_ = false;
   for (auto& [item, race] : races_) memory_ -= memory_of_a_write(item) * std::exchange(race.own, {}).size();
   forget_if([](const db::Item& /*item*/, const Race& race) { return race.source.empty(); });
 }
 
-void Lockstep::match(Writes writes, Side sender, Side other, TimePoint now) {
+Lockstep Lockstep::reversed() && {
+  std::swap(from_source_, own_);
+  for (auto& [item, race] : races_) std::swap(race.source, race.own);
+  source_current_at_ = caught_up_to_ = {};
+  return std::move(*this);
+}
+
+void Lockstep::match(Writes writes, Side sender, TimePoint now) {
   for (Write& write : writes.list()) {
     const std::size_t memory = memory_of_a_write(write.item);
     const auto race = races_.try_emplace(std::move(write.item)).first;
-    Queue& sent = race->second.*sender;
-    Queue& ahead = race->second.*other;
-    memory_ -= memory * (sent.size() + ahead.size());
+    Queue& of_sender = sender == Side::own ? race->second.own : race->second.source;
+    Queue& of_other = sender == Side::own ? race->second.source : race->second.own;
+    memory_ -= memory * (of_sender.size() + of_other.size());
 
-    const auto same = std::ranges::find(ahead, write.effect, &Unmatched::effect);
-    if (same == ahead.end()) {
-      sent.push_back({write.effect, now});
-    } else {
+    const auto same = std::ranges::find(of_other, write.effect, &Unmatched::effect);
+    if (same != of_other.end()) {
       // Both have been here. Whatever only one of them sent before, the other has skipped.
-      caught_up_to_ = std::max(caught_up_to_, sender == &Race::source ? now : same->at);
-      ahead.erase(ahead.begin(), same + 1);
-      sent.clear();
+      caught_up_to_ = std::max(caught_up_to_, sender == Side::source ? now : same->at);
+      of_other.erase(of_other.begin(), same + 1);
+      of_sender.clear();
+    } else if (sender == Side::source || has_been_complete_) {
+      of_sender.push_back({write.effect, now});
     }
 
-    memory_ += memory * (sent.size() + ahead.size());
-    if (sent.empty() && ahead.empty()) races_.erase(race);
+    memory_ += memory * (of_sender.size() + of_other.size());
+    if (of_sender.empty() && of_other.empty()) races_.erase(race);
   }
   if (!writes.has_overflowed() && memory_ <= memory_for_writes) return;
-  forget_all();
-  is_settled_ = false;
-  lost_track_at_ = unexplained_since_ = now;
+
+  // That leaves every difference unexplained, which is the safe side.
+  races_.clear();
+  memory_ = 0;
+  has_been_complete_ = false;
+  unexplained_since_ = now;
 }
 
 void Lockstep::observe(const db::Stage& stage) {
-  const db::Difference pending = stage.pending();
-  if (pending.empty() && has_lost_track()) {
-    forget_all();
-    lost_track_at_.reset();
-  }
-  if (pending.deleted == 0) is_settled_ = true;
+  if (stage.pending().deleted == 0) has_been_complete_ = true;
 }
 
 void Lockstep::tidy(const db::Stage& stage, Duration quiet_period, TimePoint now) {
@@ -81,9 +92,16 @@ void Lockstep::tidy(const db::Stage& stage, Duration quiet_period, TimePoint now
   forget_if([&](const db::Item& item, const Race& race) {
     return is_over(race, quiet_period, now) && !stage.would_change(item);
   });
-  // Two servers may always differ in something, such as the root's timestamps.
-  if (lost_track_at_ && now >= *lost_track_at_ + quiet_period) lost_track_at_.reset();
-  if (!is_settled_) is_settled_ = compare(stage).trailing_missing == stage.pending().deleted;
+  // Under steady additions a server that is a moment late always lacks something.
+  if (!has_been_complete_) has_been_complete_ = compare(stage).trailing_missing == stage.pending().deleted;
+}
+
+/// For an item that is equal on both sides. That alone is not enough: if the source has added and deleted it,
+/// and this server's feed has stalled, the addition is still to come, and must not pass for news.
+bool Lockstep::is_over(const Race& race, Duration quiet_period, TimePoint now) const {
+  if (now < race.began() + lasting_difference) return false;
+  if (race.source.empty() || race.source.back().at < caught_up_to_) return true;
+  return has_been_complete_ && now >= race.source.back().at + quiet_period;
 }
 
 Lockstep::Comparison Lockstep::compare(const db::Stage& stage) const {
@@ -100,21 +118,22 @@ Lockstep::Comparison Lockstep::compare(const db::Stage& stage) const {
       if (is_missing) ++found.trailing_missing;
       continue;
     }
-    if (is_missing) ++found.own_deletes;
-    if (is_missing && is_ignored(race.own.back())) ++found.ignored_deletes;
-    const auto oldest_open = std::ranges::find_if_not(race.own, is_ignored);
-    if (oldest_open != race.own.end()) found.leads_since = earliest(found.leads_since, oldest_open->at);
+    ++found.leading;
+    if (is_missing && !is_ignored(race.own.back())) ++found.believed_deletes;
+    found.oldest_write = earliest(found.oldest_write, race.own.front().at);
+    if (const auto write = std::ranges::find_if_not(race.own, is_ignored); write != race.own.end())
+      found.oldest_not_ignored = earliest(found.oldest_not_ignored, write->at);
   }
+  found.unexplained = differing_items(stage) - found.leading - found.trailing;
   return found;
 }
 
 Lockstep::Lasting Lockstep::lasting(const db::Stage& stage, TimePoint now) const {
-  const db::Difference pending = stage.pending();
-  if (pending.empty()) return {.items = 0};
+  std::size_t items = differing_items(stage);
+  if (items == 0) return {.items = 0};
   if (now < unexplained_since_ + lasting_difference)
     return {.changes_at = unexplained_since_ + lasting_difference};
 
-  std::size_t items = pending.added + pending.changed + pending.deleted;
   Deadline changes_at;
   for (const auto& [item, race] : races_) {
     const TimePoint lasts_at = race.began() + lasting_difference;
@@ -123,19 +142,6 @@ Lockstep::Lasting Lockstep::lasting(const db::Stage& stage, TimePoint now) const
     changes_at = earliest(changes_at, lasts_at);
   }
   return {items, changes_at};
-}
-
-/// For an item that is equal on both sides. That alone is not enough: if the source has added and deleted it,
-/// and this server's feed has stalled, the addition is still to come, and must not pass for news.
-bool Lockstep::is_over(const Race& race, Duration quiet_period, TimePoint now) const {
-  if (now < race.began() + lasting_difference) return false;
-  if (race.source.empty() || race.source.back().at < caught_up_to_) return true;
-  return is_settled_ && now >= race.source.back().at + quiet_period;
-}
-
-void Lockstep::forget_all() {
-  races_.clear();
-  memory_ = 0;
 }
 
 }  // namespace ifmap_v1::sync

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
@@ -23,20 +24,26 @@ inline constexpr std::chrono::seconds lasting_difference{5};
 /// too, and whoever has writes left over is ahead on that item.
 class Lockstep {
  public:
-  /// All are numbers of items in which the stage differs from the graph.
+  /// Sorts the items in which the stage differs from the graph. A write of this server is *ignored* once the
+  /// source has shown that it is alive, and has not had it `usual_lead` later.
   struct Comparison {
-    std::size_t trailing = 0;          ///< The source has had a write that this server has not.
-    std::size_t trailing_missing = 0;  ///< Those of them that this server lacks.
-    std::size_t own_deletes = 0;       ///< This server has deleted it first.
-    std::size_t ignored_deletes = 0;   ///< Those of them that a live source has not followed in time.
-    /// The oldest write of this server that the source has neither followed nor ignored.
-    std::optional<TimePoint> leads_since;
+    std::size_t leading = 0;      ///< Only this server has writes left over.
+    std::size_t trailing = 0;     ///< The source has.
+    std::size_t unexplained = 0;  ///< Neither has, as for a difference that came in the snapshot.
+
+    std::size_t trailing_missing = 0;  ///< Of the trailing, those that this server lacks.
+    std::size_t believed_deletes = 0;  ///< Of the leading, the deletes that are not ignored.
+    // Among the writes to the leading items.
+    std::optional<TimePoint> oldest_write;
+    std::optional<TimePoint> oldest_not_ignored;
+
+    [[nodiscard]] bool only_leads() const { return trailing + unexplained == 0; }
   };
 
   /// How many items have differed for a while.
   struct Lasting {
-    std::optional<std::size_t> items;  ///< Nothing while that cannot be told.
-    Deadline changes_at;               ///< If nothing more is written.
+    std::optional<std::size_t> items = {};  ///< Nothing while that cannot be told.
+    Deadline changes_at = {};               ///< If nothing more is written.
   };
 
   void on_source_entries(std::span<const Entry> entries) { from_source_.add(entries); }
@@ -48,23 +55,25 @@ class Lockstep {
 
   void on_own_entries(std::span<const Entry> entries) { own_.add(entries); }
   void on_own_reply_end(TimePoint now);
-  /// Or a mass delete. Those deletes are this server's alone, and must not be taken for the source's.
-  void on_purge();
   void on_snapshot(TimePoint now) { unexplained_since_ = now; }
+  /// Call it for a mass delete too. Such deletes are one server's alone, and are no news of the database.
+  void on_purge();
+
+  /// The same as the source sees it, for when the two change roles.
+  [[nodiscard]] Lockstep reversed() &&;
 
   // These need a stage that is whole.
 
-  /// Notices when nothing is missing, or nothing differs. It costs little.
+  /// Notices when nothing is missing. It costs little.
   void observe(const db::Stage& stage);
-  /// Goes through all writes: it forgets those that no longer matter, and may find the server settled.
+  /// Goes through all writes, and forgets those that no longer matter.
   void tidy(const db::Stage& stage, Duration quiet_period, TimePoint now);
   [[nodiscard]] Comparison compare(const db::Stage& stage) const;
   [[nodiscard]] Lasting lasting(const db::Stage& stage, TimePoint now) const;
 
-  /// Whether it has once lacked nothing but what the source had only just added.
-  [[nodiscard]] bool is_settled() const { return is_settled_; }
-  /// Whether there were too many writes to tell who is ahead.
-  [[nodiscard]] bool has_lost_track() const { return lost_track_at_.has_value(); }
+  /// Whether it has once lacked nothing but what the source had only just added. Until then its writes may be
+  /// those of a refill, and none counts as a lead.
+  [[nodiscard]] bool has_been_complete() const { return has_been_complete_; }
 
  private:
   struct Unmatched {
@@ -81,13 +90,12 @@ class Lockstep {
 
     [[nodiscard]] TimePoint began() const;
   };
-  using Side = Queue Race::*;
+  enum class Side : std::uint8_t { source, own };
 
-  void match(Writes writes, Side sender, Side other, TimePoint now);
+  void match(Writes writes, Side sender, TimePoint now);
   [[nodiscard]] bool is_over(const Race& race, Duration quiet_period, TimePoint now) const;
   template <class Test>
   void forget_if(Test is_forgotten);
-  void forget_all();
 
   Writes from_source_;
   Writes own_;
@@ -98,8 +106,7 @@ class Lockstep {
   TimePoint caught_up_to_;  ///< When the source committed the latest write that both have sent.
   /// The differences that no race explains are taken to have begun then.
   TimePoint unexplained_since_;
-  std::optional<TimePoint> lost_track_at_;
-  bool is_settled_ = false;
+  bool has_been_complete_ = false;
 };
 
 }  // namespace ifmap_v1::sync

@@ -47,10 +47,9 @@ Session& Synchronizer::subscribe(const std::string& server, TimePoint now) {
   invariant(session_with(sessions_, server) == nullptr, "a server has one session at most");
   survey_.forget(server, agenda_);
   Subscribe action{agenda_.new_id(), server, servers_.setup_limits().of(server)};
-  const bool is_beside_a_feed = !sessions_.empty() && sessions_.front().is_working(now);
   Session& session = sessions_.emplace_back(
       action, Candidate{*graph_, policy_, server, servers_.last_look(server)}, policy_, now);
-  if (is_beside_a_feed) session.candidate().keep_in_step();
+  if (has_a_feed(now)) session.candidate().keep_in_step();
   servers_.choice().trying(server);
   status_.on_opened();
   agenda_.add(std::move(action));

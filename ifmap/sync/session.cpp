@@ -57,7 +57,7 @@ void Session::on_reply_end(TimePoint now) {
 }
 
 void Session::on_answer(const ProbeAnswer& answer, TimePoint now) {
-  is_being_probed_ = false;
+  is_being_probed_ = awaits_an_answer_ = false;
   candidate_.on_answer(answer, now);
   // It stays slow until it answers in time, or each late answer would close the session that is beside it.
   const bool is_still_slow = candidate_.is_slow() && now - answer.sent_at >= policy_->probe_timeout;
@@ -106,6 +106,7 @@ void Session::stand_by(TimePoint now) {
   candidate_.take_role(Role::standby, now);
   has_stood_by_ = true;
   release_ = {};
+  marker_due_at_.reset();
   if (candidate_.has_snapshot()) enter({State::loading, "reading a reply"}, now);
 }
 
@@ -115,9 +116,16 @@ void Session::contend(TimePoint now) {
   if (candidate_.has_snapshot() && !candidate_.is_slow()) verdict_.reason = "reading a reply";
 }
 
+void Session::await_an_answer(TimePoint now, Agenda& agenda) {
+  if (!candidate_.has_snapshot()) return;
+  awaits_an_answer_ = true;
+  if (!candidate_.is_slow()) verdict_.reason = "asking whether it is alive";
+  probe(now, agenda);
+}
+
 bool Session::is_ready_for_a_verdict() const {
   const bool only_trickles = role() == Role::source && candidate_.is_slow() && !has_news_;
-  return candidate_.is_whole() && !only_trickles;
+  return candidate_.is_whole() && !only_trickles && !awaits_an_answer_;
 }
 
 void Session::accept(Verdict verdict, TimePoint now) {

@@ -62,6 +62,8 @@ class Session {
 
   void stand_by(TimePoint now);
   void contend(TimePoint now);
+  /// It gets no verdict until it has answered a probe.
+  void await_an_answer(TimePoint now, Agenda& agenda);
 
   [[nodiscard]] bool is_ready_for_a_verdict() const;
   /// Whether an open gate would mean a commit.
@@ -110,6 +112,7 @@ class Session {
   OpenReply open_reply_;
   TimePoint probed_at_;
   bool is_being_probed_ = false;
+  bool awaits_an_answer_ = false;
 };
 
 /// The source first, and then the oldest. They never move, because a Commit points into one.
@@ -123,7 +126,8 @@ auto* session_with(MaybeConstSessions& sessions, const std::string& server) {
 }
 
 /// The first in this role, or null.
-inline Session* session_as(Sessions& sessions, Role role) {
+template <class MaybeConstSessions>
+auto* session_as(MaybeConstSessions& sessions, Role role) {
   const auto found = std::ranges::find(sessions, role, &Session::role);
   return found == sessions.end() ? nullptr : &*found;
 }

@@ -17,12 +17,12 @@ constexpr Duration calm_time = 5min;
 constexpr Duration first_patience = 30s;
 constexpr Duration longest_patience = 15min;
 /// Contrail's embedded server keeps a queue for every subscription, so it gets this many times as long.
-constexpr int patience_with_embedded = 10;
+constexpr int embedded_patience_factor = 10;
 /// A standby that is ready at this age resets the backoff.
 constexpr Duration lasting_tenure = 30s;
 /// Nothing waits for a standby, and each try may cost a server a snapshot. So the longest delay is this many
 /// times that for a source.
-constexpr int background_delay = 8;
+constexpr int longest_delay_factor = 8;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ StandbyKeeper::StandbyKeeper(const Policy& policy, const Gate& gate, const Serve
       gate_{&gate},
       servers_{&servers},
       random_{seed},
-      delays_{policy.retry_delay, background_delay * policy.max_retry_delay},
+      delays_{policy.retry_delay, longest_delay_factor * policy.max_retry_delay},
       patiences_{2 * first_patience, longest_patience},
       patience_{first_patience} {}
 
@@ -72,37 +72,39 @@ void StandbyKeeper::end_tenure(TimePoint now) {
 StandbyKeeper::Advice StandbyKeeper::advise(Session& standby, Session& source,
                                             const std::optional<Marker>& graph, TimePoint now,
                                             Agenda& agenda) {
-  const Candidate& candidate = standby.candidate();
-  if (!tenure_.look_at || now < *tenure_.look_at) {
-    agenda.wake_at(tenure_.look_at);
+  if (const Deadline due = look_due(standby); !due || now < *due) {
+    agenda.wake_at(due);
     return Advice::keep;
   }
-  // The end of the reply brings the next step.
-  if (candidate.has_snapshot() && !candidate.is_whole() && !candidate.is_slow()) return Advice::keep;
+  look_at(standby, graph, now, agenda);
+  if (is_source_stuck(source, now, agenda) || is_source_lagging(now)) return Advice::promote;
+  if (has_another_server_than(standby, source) && is_worth_replacing(standby, now)) {
+    patience_ = patiences_.next(random_);
+    return Advice::replace;
+  }
+  agenda.wake_at(tenure_.look_at);
+  return Advice::keep;
+}
 
+/// Half a reply cannot be compared, so a look waits for its end, unless that is long in coming.
+Deadline StandbyKeeper::look_due(const Session& standby) const {
+  const std::optional<TimePoint> reply_began = standby.reply_open_since();
+  if (!tenure_.look_at || !standby.candidate().is_reading() || !reply_began) return tenure_.look_at;
+  return std::max(*tenure_.look_at, *reply_began + usual_answer_time);
+}
+
+void StandbyKeeper::look_at(Session& standby, const std::optional<Marker>& graph, TimePoint now,
+                            Agenda& agenda) {
   StandbyWatch& watch = tenure_.watch;
-  const bool was_ready = watch.is_ready();
-  watch.look_at(standby, *gate_, graph, now);
-  tenure_.look_at = watch.changes_at() > now ? watch.changes_at() : std::nullopt;
-  if (watch.is_ready() && !std::exchange(tenure_.has_been_ready, true))
-    agenda.add(Log{LogLevel::info, standby.server() + ": standing by"});
-  if (was_ready && now - tenure_.began >= lasting_tenure) {
+  if (watch.is_ready() && now - tenure_.began >= lasting_tenure) {
     tenure_.has_lasted = true;
     patiences_.reset();
     patience_ = first_patience;
   }
-
-  // A source that has not failed is given up quickly only for a server that cannot be half filled, whatever
-  // its marker says.
-  const bool may_be_quick = watch.is_ready() && candidate.lacks_only_its_own_deletes();
-  const bool is_stuck = is_source_stuck(source, now, agenda);
-  if ((is_stuck && may_be_quick) || is_source_lagging(may_be_quick, now)) return Advice::promote;
-
-  const bool is_replaced = has_another_server_than(standby, source) && is_worth_replacing(standby, now);
-  agenda.wake_at(tenure_.look_at);
-  if (!is_replaced) return Advice::keep;
-  patience_ = patiences_.next(random_);
-  return Advice::replace;
+  watch.look_at(standby, *gate_, graph, now);
+  tenure_.look_at = watch.changes_at() > now ? watch.changes_at() : std::nullopt;
+  if (watch.is_ready() && !std::exchange(tenure_.has_been_ready, true))
+    agenda.add(Log{LogLevel::info, standby.server() + ": standing by"});
 }
 
 bool StandbyKeeper::has_passed(std::optional<TimePoint> since, Duration time, TimePoint now) {
@@ -111,19 +113,27 @@ bool StandbyKeeper::has_passed(std::optional<TimePoint> since, Duration time, Ti
   return now >= *since + time;
 }
 
+/// A source that has not failed may be the one that is right. So it is given up quickly only if the standby
+/// differs from it in nothing but live writes, none of them older than this.
+bool StandbyKeeper::leads_only_since(std::optional<TimePoint> time) const {
+  const Lockstep::Comparison& comparison = tenure_.watch.comparison();
+  return tenure_.watch.is_ready() && comparison.only_leads() && comparison.oldest_write >= time;
+}
+
 /// Writes alone do not show which server is right, so the source must also have stopped answering. It is
 /// probed once a second until it has followed them, or has shown that it is alive and has not had them.
 bool StandbyKeeper::is_source_stuck(Session& source, TimePoint now, Agenda& agenda) {
-  const std::optional<TimePoint> lead = tenure_.watch.has_newer_writes_since();
+  const std::optional<TimePoint> lead = tenure_.watch.comparison().oldest_not_ignored;
   if (!has_passed(lead, usual_lead - usual_answer_time, now)) return false;
   if (has_passed(source.probed_at(), usual_answer_time, now)) source.probe(now, agenda);
-  return has_passed(source.owes_a_reply_since(), usual_answer_time, now) && has_passed(lead, usual_lead, now);
+  return has_passed(source.owes_a_reply_since(), usual_answer_time, now) &&
+         has_passed(lead, usual_lead, now) && leads_only_since(lead);
 }
 
-bool StandbyKeeper::is_source_lagging(bool may_be_quick, TimePoint now) {
-  Duration allowed = idle_time + lag_grace;
-  // Two servers that take turns at being late must not cost a subscription at each turn.
-  if (may_be_quick) allowed = overtook_at_ > now - calm_time ? lag_grace : usual_lead;
+bool StandbyKeeper::is_source_lagging(TimePoint now) {
+  Duration allowed = idle_time + lag_grace;  // As without a standby.
+  // Two servers that take turns at being late must not change roles at each turn.
+  if (leads_only_since(now - idle_time)) allowed = overtook_at_ > now - calm_time ? lag_grace : usual_lead;
   if (!has_passed(tenure_.watch.has_newer_generation_since(), allowed, now)) return false;
   overtook_at_ = now;
   return true;
@@ -131,7 +141,8 @@ bool StandbyKeeper::is_source_lagging(bool may_be_quick, TimePoint now) {
 
 bool StandbyKeeper::is_worth_replacing(const Session& standby, TimePoint now) {
   const bool is_embedded = servers_->embedded().contains(standby.server());
-  return has_passed(tenure_.watch.unfit_since(), patience_ * (is_embedded ? patience_with_embedded : 1), now);
+  return has_passed(tenure_.watch.unfit_since(), patience_ * (is_embedded ? embedded_patience_factor : 1),
+                    now);
 }
 
 bool StandbyKeeper::has_another_server_than(const Session& one, const Session& other) const {
@@ -141,12 +152,14 @@ bool StandbyKeeper::has_another_server_than(const Session& one, const Session& o
   return servers_->choice().next(is_in_use).has_value();
 }
 
-StandbyStatus StandbyKeeper::report(const Session* standby, const Session* source) const {
-  if (standby != nullptr) {
+StandbyStatus StandbyKeeper::report(const Sessions& sessions) const {
+  if (const Session* standby = session_as(sessions, Role::standby)) {
     const StandbyWatch& watch = tenure_.watch;
     return {standby->server(), watch.is_ready(), watch.obstacle(), watch.lasting_differences()};
   }
+  const Session* source = session_as(sessions, Role::source);
   if (source == nullptr || !source->is_synced()) return {.reason = "the client is not synced"};
+  if (sessions.size() > 1) return {.reason = "a successor for the source is being tried"};
   if (!has_another_server_than(*source, *source)) return {.reason = "no other server is listed"};
   return {.reason = last_loss_.empty() ? "about to connect" : last_loss_};
 }

@@ -34,8 +34,7 @@ class StandbyKeeper {
   Advice advise(Session& standby, Session& source, const std::optional<Marker>& graph, TimePoint now,
                 Agenda& agenda);
 
-  /// `standby` is null if there is none.
-  [[nodiscard]] StandbyStatus report(const Session* standby, const Session* source) const;
+  [[nodiscard]] StandbyStatus report(const Sessions& sessions) const;
 
  private:
   /// All that concerns the present standby.
@@ -47,10 +46,13 @@ class StandbyKeeper {
     bool has_lasted = false;
   };
 
+  [[nodiscard]] Deadline look_due(const Session& standby) const;
+  void look_at(Session& standby, const std::optional<Marker>& graph, TimePoint now, Agenda& agenda);
+  [[nodiscard]] bool leads_only_since(std::optional<TimePoint> time) const;
   /// If not, it arranges a look for then.
   bool has_passed(std::optional<TimePoint> since, Duration time, TimePoint now);
   bool is_source_stuck(Session& source, TimePoint now, Agenda& agenda);
-  bool is_source_lagging(bool may_be_quick, TimePoint now);
+  bool is_source_lagging(TimePoint now);
   bool is_worth_replacing(const Session& standby, TimePoint now);
   [[nodiscard]] bool has_another_server_than(const Session& one, const Session& other) const;
   void end_tenure(TimePoint now);

@@ -23,7 +23,7 @@ std::string describe(const Candidate& candidate, const Verdict& verdict, const s
   if (candidate.is_bare_root()) return "it has nothing but a bare root";
   if (candidate.missing() > 0)
     return fmt::format("it lacks {} of {} items", candidate.missing(), candidate.visible_items());
-  return "behind: it may not have had the last changes";
+  return "it differs from the graph, and may be behind";
 }
 
 }  // namespace
@@ -31,12 +31,18 @@ std::string describe(const Candidate& candidate, const Verdict& verdict, const s
 void StandbyWatch::look_at(Session& standby, const Gate& gate, const std::optional<Marker>& graph,
                            TimePoint now) {
   Candidate& candidate = standby.candidate();
-  bool is_fit = !candidate.is_slow();
-  if (candidate.is_whole() && !candidate.is_slow()) {
+  bool is_fit = false;
+  if (candidate.is_slow()) {
+    obstacle_ = standby.verdict().reason;
+  } else if (!candidate.has_snapshot()) {
+    if (standby.verdict().state == State::loading) obstacle_ = "reading the snapshot";
+    is_fit = true;
+  } else if (!candidate.is_whole()) {
+    obstacle_ = "reading a long reply";
+    return;
+  } else {
     compare(candidate, gate, graph, now);
     is_fit = is_ready() || only_trails(candidate, gate, now);
-  } else if (standby.verdict().state != State::connecting || candidate.is_slow()) {
-    obstacle_ = standby.verdict().reason;
   }
   unfit_since_ = is_fit ? std::nullopt : earliest(unfit_since_, now);
 }
@@ -58,7 +64,7 @@ void StandbyWatch::compare(Candidate& candidate, const Gate& gate, const std::op
     lead_.observe(marker, graph, now);
   }
   if (marker) lag_.observe(graph, marker, now);
-  has_newer_writes_since_ = lockstep.compare(stage).leads_since;
+  comparison_ = candidate.comparison();
 
   const Lockstep::Lasting lasting = lockstep.lasting(stage, now);
   lasting_differences_ = lasting.items.value_or(lasting_differences_);
@@ -69,7 +75,7 @@ bool StandbyWatch::only_trails(const Candidate& candidate, const Gate& gate, Tim
   if (lacks_its_marker(candidate) || lasting_differences_ > 0) return false;
   const std::optional<Marker> marker = candidate.marker().marker();
   if (marker && !gate.may_accept(*marker)) return lag_.since() > now - lasting_difference;
-  return candidate.trails();
+  return comparison_.trailing > 0;
 }
 
 }  // namespace ifmap_v1::sync

@@ -12,8 +12,7 @@ namespace ifmap_v1::sync {
 /// What is known of one standby, from its appointment on: whether it could take over, and who is ahead.
 class StandbyWatch {
  public:
-  /// `graph` is the marker that the graph was last committed under. The standby is not between two entries,
-  /// unless it is slow.
+  /// `graph` is the marker that the graph was last committed under.
   void look_at(Session& standby, const Gate& gate, const std::optional<Marker>& graph, TimePoint now);
 
   /// Whether the gate would open for it at once.
@@ -23,7 +22,7 @@ class StandbyWatch {
   /// Since when it has been of no use. One that keeps up, a moment late, is of use.
   [[nodiscard]] std::optional<TimePoint> unfit_since() const { return unfit_since_; }
   [[nodiscard]] std::optional<TimePoint> has_newer_generation_since() const { return lead_.since(); }
-  [[nodiscard]] std::optional<TimePoint> has_newer_writes_since() const { return has_newer_writes_since_; }
+  [[nodiscard]] const Lockstep::Comparison& comparison() const { return comparison_; }
   [[nodiscard]] std::size_t lasting_differences() const { return lasting_differences_; }
   /// When that number will change, if nothing more is written.
   [[nodiscard]] Deadline changes_at() const { return changes_at_; }
@@ -36,7 +35,7 @@ class StandbyWatch {
   std::optional<TimePoint> unfit_since_;
   GenerationLead lead_;
   GenerationLead lag_;
-  std::optional<TimePoint> has_newer_writes_since_;
+  Lockstep::Comparison comparison_;
   std::size_t lasting_differences_ = 0;
   Deadline changes_at_;
 };

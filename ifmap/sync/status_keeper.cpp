@@ -4,6 +4,13 @@
 #include <utility>
 
 namespace ifmap_v1::sync {
+namespace {
+
+std::string name_of(const Session& session) {
+  return (session.role() == Role::standby ? "standby " : "") + session.server();
+}
+
+}  // namespace
 
 void StatusKeeper::on_cache_loaded(const std::optional<Marker>& marker, TimePoint saved_at) {
   status_.stale_since = saved_at;
@@ -19,25 +26,18 @@ void StatusKeeper::on_discovery_problem(const std::string& problem, Agenda& agen
 void StatusKeeper::on_lost(const Session& session, const Error& error, Agenda& agenda) {
   if (session.is_synced() && error.cause == Cause::timed_out) status_.stale_since = current_at_;
   ++status_.counters.sessions_lost;
-  last_loss_ = session.server() + ": " + error.message;
-  agenda.warn(last_loss_);
-  agenda.add(Lost{session.server(), error.message});
-}
-
-void StatusKeeper::on_standby_lost(const Session& session, const Error& error, Agenda& agenda) {
-  ++status_.counters.sessions_lost;
-  agenda.warn("standby " + session.server() + ": " + error.message);
+  warn_of_loss(session, name_of(session) + ": " + error.message, agenda);
   agenda.add(Lost{session.server(), error.message});
 }
 
 void StatusKeeper::on_left(const Session& session, const std::string& why, Agenda& agenda) {
-  if (session.role() == Role::standby) {
-    agenda.warn("left standby " + session.server() + ": " + why);
-  } else {
-    last_loss_ = "left " + session.server() + ": " + why;
-    agenda.warn(last_loss_);
-  }
+  warn_of_loss(session, "left " + name_of(session) + ": " + why, agenda);
   agenda.add(Lost{session.server(), "left: " + why});
+}
+
+void StatusKeeper::warn_of_loss(const Session& session, const std::string& message, Agenda& agenda) {
+  if (session.role() != Role::standby) last_loss_ = message;
+  agenda.warn(message);
 }
 
 void StatusKeeper::on_committed(const db::Difference& difference, const std::optional<Marker>& marker,

@@ -18,7 +18,6 @@ class StatusKeeper {
 
   void on_opened() { ++status_.counters.sessions_opened; }
   void on_lost(const Session& session, const Error& error, Agenda& agenda);
-  void on_standby_lost(const Session& session, const Error& error, Agenda& agenda);
   void on_left(const Session& session, const std::string& why, Agenda& agenda);
   void on_committed(const db::Difference& difference, const std::optional<Marker>& marker, TimePoint now);
   void on_takeover() { ++status_.counters.takeovers; }
@@ -31,6 +30,7 @@ class StatusKeeper {
   void summarise(const Sessions& sessions, const Servers& servers, TimePoint now, Agenda& agenda);
 
  private:
+  void warn_of_loss(const Session& session, const std::string& message, Agenda& agenda);
   [[nodiscard]] SessionStatus leading_session(const Servers& servers) const;
 
   Status status_;

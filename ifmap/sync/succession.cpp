@@ -15,6 +15,10 @@ Session* Synchronizer::source_that_will_do(TimePoint now) {
   return will_do ? source : nullptr;
 }
 
+bool Synchronizer::has_a_feed(TimePoint now) const {
+  return !sessions_.empty() && sessions_.front().is_working(now);
+}
+
 void Synchronizer::review_roles(TimePoint now) {
   for_each_session(sessions_, [&](const Session& session) {
     if (!servers_.choice().lists(session.server()) && !session.is_working(now))
@@ -33,9 +37,12 @@ void Synchronizer::review_roles(TimePoint now) {
   if (advice == Advice::promote) {
     standby_keeper_.on_promoted(now);
     standby->contend(now);
+    // A source that is only in trouble must not be given up for a server that has hung unnoticed.
+    if (source == nullptr && session_as(sessions_, Role::source) != nullptr)
+      standby->await_an_answer(now, agenda_);
   } else if (advice == Advice::replace) {
     servers_.on_given_up(standby->server(), now);
-    leave(*standby, standby_keeper_.report(standby, source).reason, now);
+    leave(*standby, standby_keeper_.report(sessions_).reason, now);
   }
 }
 
@@ -70,14 +77,31 @@ void Synchronizer::dismiss(const Session& session, TimePoint now) {
   leave(session, "its reply was too slow", now);
 }
 
-void Synchronizer::retire(const Session& old_source, const Session& successor, TimePoint now) {
-  if (!servers_.choice().lists(old_source.server()))
-    return leave(old_source, "discovery no longer lists it", now);
+void Synchronizer::hand_over_to(Session& successor, TimePoint now) {
+  if (successor.has_stood_by()) status_.on_takeover();
+  if (Session* old_source = session_as(sessions_, Role::source)) retire(*old_source, successor, now);
+  sessions_.splice(sessions_.begin(), sessions_, std::ranges::find(sessions_, successor.id(), &Session::id));
+  standby_keeper_.on_new_source(now);
+}
+
+void Synchronizer::retire(Session& old_source, Session& successor, TimePoint now) {
+  const std::string& server = old_source.server();
+  if (!servers_.choice().lists(server)) return leave(old_source, "discovery no longer lists it", now);
+  if (old_source.candidate().is_slow()) return dismiss(old_source, now);
+
+  // A subscription stalls irond for seconds, and so would make that server's other clients take over and
+  // subscribe in their turn. So a source that was only late keeps its session.
+  const bool wants_a_standby = policy_.keeps_a_standby && session_as(sessions_, Role::standby) == nullptr;
+  if (wants_a_standby && !old_source.candidate().lacks_much()) {
+    agenda_.warn(server + ": it has stayed behind " + successor.server() + ", and is now the standby");
+    old_source.candidate().keep_in_step_with(successor.candidate());
+    return appoint_standby(old_source, now);
+  }
+
   // It has let the client down, so it is the last choice for the next source or standby.
-  const bool goes_to_the_back = old_source.is_synced() || policy_.keeps_a_standby;
-  if (goes_to_the_back && !old_source.candidate().is_slow()) servers_.on_given_up(old_source.server(), now);
+  if (old_source.is_synced() || policy_.keeps_a_standby) servers_.on_given_up(server, now);
   if (old_source.is_synced()) return leave(old_source, "it has stayed behind " + successor.server(), now);
-  dismiss(old_source, now);
+  close(old_source);
 }
 
 void Synchronizer::check_roles(TimePoint now) {

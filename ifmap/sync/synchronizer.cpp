@@ -75,6 +75,7 @@ void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) 
 
 void Synchronizer::on_open_reply(SessionId id, std::optional<TimePoint> since) {
   if (Session* session = find(id)) session->on_open_reply(since);
+  if (since) standby_keeper_.on_news(*since);
 }
 
 void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now) {
@@ -125,19 +126,19 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   Session& source = *committing_->session;
   gate_.committed(source.candidate(), difference, committing_->is_released, now);
 
-  const Session* old_source = session_as(sessions_, Role::source);
-  const bool is_new_source = old_source != &source;
+  const bool is_new_source = source.role() != Role::source;
   const std::optional<Marker> marker = source.candidate().marker().marker();
   const bool has_moved_on = is_new_source || marker != marker_;
-  // Contenders were opened because the source had to wait, had stood still, or is no longer listed.
-  const bool needs_no_successor =
-      (has_moved_on || !source.is_synced()) && servers_.choice().lists(source.server());
-  if (is_new_source && source.has_stood_by()) status_.on_takeover();
   if (has_moved_on) {
     marker_ = marker;
     marker_since_ = now;
     survey_.forget_findings();
   }
+  if (is_new_source) hand_over_to(source, now);
+  // Contenders were opened because the source had to wait, had stood still, or is no longer listed.
+  if ((has_moved_on || !source.is_synced()) && servers_.choice().lists(source.server()))
+    dismiss_contenders(now, [&](const Session& session) { return &session != &source; });
+
   source.on_committed(std::exchange(committing_, std::nullopt)->verdict, now);
   status_.on_committed(difference, marker_, now);
   if (!difference.empty()) {
@@ -146,12 +147,6 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
                                          difference.added, difference.changed, difference.deleted)});
   }
 
-  if (is_new_source) {
-    if (old_source != nullptr) retire(*old_source, source, now);
-    sessions_.splice(sessions_.begin(), sessions_, std::ranges::find(sessions_, source.id(), &Session::id));
-    standby_keeper_.on_new_source(now);
-  }
-  if (needs_no_successor) dismiss_contenders(now, [](const Session& /*any*/) { return true; });
   for (Session& other : sessions_ | std::views::drop(1))
     other.candidate().follow_commit({difference, is_new_source}, now);
   standby_keeper_.on_news(now);
@@ -189,11 +184,9 @@ void Synchronizer::lose(const Session& session, const Error& error, TimePoint no
   lost.splice(lost.end(), sessions_, std::ranges::find(sessions_, session.id(), &Session::id));
   servers_.on_lost(session, error, now);
   survey_.forget_findings();
-  if (session.role() != Role::standby) {
-    status_.on_lost(session, error, agenda_);
-  } else if (standby_keeper_.on_gone(session, error.message, now)) {
-    status_.on_standby_lost(session, error, agenda_);
-  }
+  // A server may stay down for weeks, and the client has no need to say so or ask discovery at each try.
+  if (session.role() == Role::standby && !standby_keeper_.on_gone(session, error.message, now)) return;
+  status_.on_lost(session, error, agenda_);
   agenda_.add(Rediscover{});
 }
 
@@ -228,10 +221,7 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   }
   open_sessions(now);
   check_roles(now);
-  if (policy_.keeps_a_standby) {
-    status_.on_standby(
-        standby_keeper_.report(session_as(sessions_, Role::standby), session_as(sessions_, Role::source)));
-  }
+  if (policy_.keeps_a_standby) status_.on_standby(standby_keeper_.report(sessions_));
   status_.summarise(sessions_, servers_, now, agenda_);
   return agenda_.take_actions();
 }
@@ -264,7 +254,10 @@ void Synchronizer::judge(Session& session, TimePoint now) {
     if (&other != &session && other.role() != Role::standby) witnesses.push_back(&other.candidate());
   }
   auto [verdict, findings] = gate_.judge(session.candidate(), witnesses, now);
-  gate_.remember(findings, session.candidate(), now);
+  const bool is_beside_a_feed = session.role() != Role::source && has_a_feed(now);
+  gate_.remember(findings, session.candidate(), is_beside_a_feed, now);
+  // Each change from the source restarts such a wait, so it may never end by itself.
+  if (is_beside_a_feed && verdict.state == State::waiting) verdict.releasable = true;
 
   const bool is_released = session.check_release() && verdict.releasable;
   if (is_released) verdict = gate_.release(session.candidate());

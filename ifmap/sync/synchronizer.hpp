@@ -95,11 +95,15 @@ class Synchronizer {
   // In succession.cpp.
   /// Null if there is none. See Role.
   Session* source_that_will_do(TimePoint now);
+  /// Whether there is a source that is working, listed or not.
+  [[nodiscard]] bool has_a_feed(TimePoint now) const;
   void review_roles(TimePoint now);
   void dismiss_contenders(TimePoint now, const std::function<bool(const Session&)>& is_needless);
   void appoint_standby(Session& session, TimePoint now);
   void dismiss(const Session& session, TimePoint now);
-  void retire(const Session& old_source, const Session& successor, TimePoint now);
+  /// It has just committed, and does not have the role yet.
+  void hand_over_to(Session& successor, TimePoint now);
+  void retire(Session& old_source, Session& successor, TimePoint now);
   void check_roles(TimePoint now);
 
   // In opening.cpp.

@@ -72,7 +72,7 @@ TEST_P(EachMode, TheStandbyTakesOverFromAServerThatHangs) {
   a_.inject({.kind = mock::Fault::Kind::hang});
   change_on_b();
   ASSERT_TRUE(client.comes_to_hold(items_));
-  EXPECT_TRUE(client.logs("left " + a_.url() + ": it has stayed behind " + b_.url()));
+  EXPECT_TRUE(client.logs(a_.url() + ": it has stayed behind " + b_.url() + ", and is now the standby"));
   EXPECT_EQ(b_.counters().subscriptions, 1U);
 }
 

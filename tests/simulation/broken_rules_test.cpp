@@ -190,16 +190,33 @@ class OffersNoRelease final : public Subject {
   Status status_;
 };
 
+/// Takes the source's writes for the standby's own.
+class TakesATrailingStandbyForOneThatLeads final : public Subject {
+ public:
+  using Subject::Subject;
+
+  db::Difference commit(const sync::Commit& action, TimePoint now) override {
+    sync::for_each_lockstep(core().sessions(),
+                            [](sync::Lockstep& lockstep) { lockstep = std::move(lockstep).reversed(); });
+    const db::Difference difference = Subject::commit(action, now);
+    sync::for_each_lockstep(core().sessions(),
+                            [&](sync::Lockstep& lockstep) { lockstep.on_own_reply_end(now); });
+    return difference;
+  }
+};
+
 enum class Markers : std::uint8_t { kept, taken_out };
 
 /// Whether some schedule shows a violation that starts like this.
-bool is_caught(const MakeSubject& subject, std::string_view violation, Markers markers = Markers::kept) {
+bool is_caught(const MakeSubject& subject, std::string_view violation, Markers markers = Markers::kept,
+               const std::vector<std::string>& settings = {}) {
   for (std::uint64_t seed = 1; seed <= 5000; ++seed) {
     const Schedule schedule = make_schedule(seed);
     try {
       const bool has_markers = markers == Markers::kept;
-      Referee{{.forbid_false_deletes = has_markers && !schedule.has_early_marker}, subject}.play(
-          has_markers ? schedule.lines : schedule.without_markers());
+      std::vector<std::string> lines = has_markers ? schedule.lines : schedule.without_markers();
+      lines.insert(lines.begin(), settings.begin(), settings.end());
+      Referee{{.forbid_false_deletes = has_markers && !schedule.has_early_marker}, subject}.play(lines);
     } catch (const Violation& found) {
       if (std::string_view{found.what()}.starts_with(violation)) return true;
     }
@@ -233,6 +250,11 @@ TEST(Simulator, CatchesATrickleTakenForSynced) {
 }
 TEST(Simulator, CatchesAWaitWithNoWayOut) {
   EXPECT_TRUE(is_caught(make<OffersNoRelease>, "G6: a wait has no way out"));
+}
+
+TEST(Simulator, CatchesAStandbyThatTakesTheGraphBack) {
+  EXPECT_TRUE(is_caught(make<TakesATrailingStandbyForOneThatLeads>, "Handover", Markers::taken_out,
+                        {"set standby on"}));
 }
 
 TEST(Simulator, ASeedAlwaysGivesTheSameScriptAndTheSameOutcome) {

@@ -74,7 +74,16 @@ void Referee::on_log(const std::string& message) {
 }
 
 void Referee::on_time(Duration time) {
-  if (visible_ != world_.truth()) outcome_.stale += time;
+  if (visible_ != world_.truth()) {
+    const auto is_current = [this](const auto& entry) {
+      const Server::Faults& faults = entry.second.faults;
+      return !faults.hung_since && !faults.trickles && !faults.refuses_logins &&
+             entry.second.state().contents == world_.truth();
+    };
+    outcome_.stale += time;
+    if (!world_.is_paused() && std::ranges::any_of(world_.servers(), is_current))
+      outcome_.needlessly_stale += time;
+  }
   for (auto& [server, session] : sessions_) {
     if (!session.told) continue;
     const bool is_attended = !world_.is_paused() && !world_.server(server).faults.hung_since;

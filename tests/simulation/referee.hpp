@@ -30,6 +30,8 @@ struct Outcome {
   std::size_t false_deletes = 0;
   /// For how long the graph was not what that database held.
   Duration stale{};
+  /// The part of that in which the client was awake, and a server that answers held just that.
+  Duration needlessly_stale{};
   std::size_t subscriptions = 0;
 
   bool operator==(const Outcome&) const = default;

@@ -20,6 +20,7 @@ struct Tally {
   std::atomic<std::size_t> with_false_delete = 0;
   std::atomic<std::size_t> items = 0;
   std::atomic<std::int64_t> stale_milliseconds = 0;
+  std::atomic<std::int64_t> needless_milliseconds = 0;
   std::atomic<std::size_t> subscriptions = 0;
 
   void add(const Outcome& outcome) {
@@ -27,6 +28,7 @@ struct Tally {
     if (outcome.false_deletes > 0) ++with_false_delete;
     items += outcome.false_deletes;
     stale_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.stale).count();
+    needless_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.needlessly_stale).count();
     subscriptions += outcome.subscriptions;
   }
 
@@ -34,9 +36,9 @@ struct Tally {
     const auto mean = [this](auto sum) {
       return static_cast<double>(sum) / static_cast<double>(std::max<std::size_t>(schedules, 1));
     };
-    std::cout << fmt::format("| {} | {} | {} | {} | {:.0f} s | {:.1f} |\n", name, schedules.load(),
+    std::cout << fmt::format("| {} | {} | {} | {} | {:.0f} s | {:.0f} s | {:.1f} |\n", name, schedules.load(),
                              with_false_delete.load(), items.load(), mean(stale_milliseconds.load()) / 1000,
-                             mean(subscriptions.load()));
+                             mean(needless_milliseconds.load()) / 1000, mean(subscriptions.load()));
   }
 };
 
@@ -111,9 +113,9 @@ class Simulator {
   }
 
   void print() const {
-    std::cout
-        << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Subscriptions |\n"
-           "|---|--:|--:|--:|--:|--:|\n";
+    std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Needlessly | "
+                 "Subscriptions |\n"
+                 "|---|--:|--:|--:|--:|--:|--:|\n";
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");

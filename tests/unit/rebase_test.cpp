@@ -82,20 +82,22 @@ TEST(Rebase, AStageThatHasMissedACommitIsRefused) {
   EXPECT_THROW(stage.commit(), std::logic_error);
 }
 
-TEST(Rebase, AStageThatEqualsTheFirstGraphGivesItsMemoryBackAndPinsNoOldVersion) {
+TEST(Rebase, AStageThatIsCloseToTheFirstGraphGivesItsMemoryBackAndPinsNoOldVersion) {
   Items items;
   for (int number = 0; number < 3000; ++number) items.push_back(property("n:" + std::to_string(number), "p"));
   db::Graph graph;
   db::Stage stage{graph};
   for (const db::Item& item : items) stage.update(item);
+  stage.update(in_bag(property("n:extra", "bag")));
+  const std::size_t memory = stage.usage().memory;
   resync(graph, items);
   stage.rebase();
-  EXPECT_TRUE(stage.pending().empty());
-  EXPECT_EQ(stage.usage().memory, 0U);
+  EXPECT_EQ(stage.pending(), (db::Difference{.added = 1}));
+  EXPECT_LT(stage.usage().memory, memory / 20);
 
   resync(graph, {items.front()});
   stage.rebase();
-  EXPECT_EQ(stage.pending(), (db::Difference{.added = 2999}));
+  EXPECT_EQ(stage.pending(), (db::Difference{.added = 3000}));
   EXPECT_EQ(graph.pinned_memory(), 0U);
 }
 

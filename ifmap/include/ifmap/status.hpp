@@ -56,7 +56,7 @@ struct SessionStatus {
   std::optional<std::chrono::steady_clock::time_point> last_poll_reply = {};
 };
 
-/// The second session that ClientOptions::standby asks for. It is a tenth of a second old at most.
+/// The second session that ClientOptions::standby asks for. It may be up to a second old.
 struct StandbyStatus {
   std::string server = {};  ///< Empty while there is none.
   /// Whether it would take over at once, if the source were lost now.
