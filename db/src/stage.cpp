@@ -52,7 +52,7 @@ class Stage::Impl {
 
   void rebase() {
     if (revision_ == graph_->revision) return;
-    if (revision_ + 1 == graph_->revision) ++revision_;
+    if (revision_ + 1 == graph_->revision) ++revision_;  // If it is further behind, write() refuses it.
     write([this](Overlay& overlay) { overlay.rebase(graph_->versions.latest(), *next_commit_); });
     next_commit_ = graph_->next_commit;
   }

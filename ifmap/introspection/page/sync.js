@@ -35,7 +35,7 @@ const standbyBadge = ({ready}) => html('span', {class: `badge ${ready ? 'synced'
 function describeStandby(standby) {
   const {server, ready, reason, differing_items: differing} = standby;
   const readiness = ready ? 'is ready to take over' : `cannot take over now: ${reason}`;
-  return html('p', {id: 'standby'}, standbyBadge(standby), ' ',
+  return html('p', {}, standbyBadge(standby), ' ',
     ...(server ? [host(server), ` ${readiness}.`] : [`There is none: ${reason}.`]),
     differing > 0 ? html('strong', {}, ` It differs from the graph in ${grouped(differing)} ${differing === 1 ? 'item' : 'items'}.`) : '');
 }
@@ -75,6 +75,6 @@ export function showSync(status) {
   show(byId('timeline'), timeline(status));
   show(byId('transitions'), table([...status.transitions].reverse().map(each =>
     [clock(each.at), badge(each.state), host(each.server), each.reason])));
-  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '',
-    status.standby ? describeStandby(status.standby) : '', serverTable(status));
+  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '', serverTable(status));
+  show(byId('standby'), status.standby ? describeStandby(status.standby) : '');
 }
