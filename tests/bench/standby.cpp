@@ -139,9 +139,9 @@ void measure_standby(std::size_t items) {
   const auto print_row = [&](std::string_view name, double Figures::* field, double scale,
                              std::string_view unit, double (*summary)(std::vector<double>) = median) {
     fmt::print("| {} |", name);
-    for (const std::vector<Figures>& runs : results) {
-      std::vector<double> values(runs.size());
-      std::ranges::transform(runs, values.begin(), field);
+    for (const std::vector<Figures>& one_way : results) {
+      std::vector<double> values(one_way.size());
+      std::ranges::transform(one_way, values.begin(), field);
       fmt::print(" {:.1f} {} |", summary(values) * scale, unit);
     }
     fmt::print("\n");
