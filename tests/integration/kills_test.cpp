@@ -143,12 +143,13 @@ class Kills : public testing::Test {
  protected:
   Kills() { client_.start(); }
 
-  /// Most hit the source while a standby is ready. The others come while the last is still being mended.
+  /// Half of them hit the source while a standby is ready. The others hit any server, in a row, so that often
+  /// none is whole.
   void kill(std::size_t times) {
     for (std::size_t done = 0; done < times && !HasFailure(); ++done) {
-      if (done % 4 != 3) publish_until([this] { return has_a_ready_standby(); });
-      cluster_.publish_a_batch(done % 4 < 2 ? client_.status().server : cluster_.any_server());
-      for (int batch = 0; batch < 5; ++batch) cluster_.publish_a_batch();
+      const bool is_aimed = done % 8 < 4;
+      if (is_aimed) publish_until([this] { return has_a_ready_standby(); });
+      cluster_.publish_a_batch(is_aimed ? client_.status().server : cluster_.any_server());
     }
   }
 
