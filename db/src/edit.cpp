@@ -11,19 +11,9 @@ Edit::Edit(GraphState& graph)
       draft_{before_->store(), before_->epoch() + 1} {}
 
 Slot Edit::put_remote(const Store& difference, Slot item) {
-  const ItemKey key = difference.item_key(item);
-  if (!difference.is_bag(item)) {
-    difference.read_value(item, buffer_);
-    const Slot single = draft_.put(key, buffer_);
-    note(single);
-    return single;
-  }
-  Slot bag = draft_.store().find(key);
-  if (bag == no_slot || !draft_.store().is_bag(bag)) bag = draft_.put_empty_bag(key);
-  difference.for_each_in_bag(
-      item, [&](std::string_view value, std::int64_t count) { draft_.add_to_bag(bag, value, count); });
-  note(bag);
-  return bag;
+  const Slot written = draft_.put_from(difference, item);
+  note(written);
+  return written;
 }
 
 void Edit::erase_remote(Slot item) {

@@ -64,22 +64,10 @@ void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
 
 /// It has held a whole graph, and may now differ in a few items for months.
 void Overlay::shrink_difference() {
-  const auto copy = [this](const Store& from, Draft& to) {
-    from.for_each_item([&](Slot item) {
-      if (from.is_bag(item)) {
-        const Slot bag = to.put_empty_bag(from.item_key(item));
-        from.for_each_in_bag(
-            item, [&](std::string_view value, std::int64_t count) { to.add_to_bag(bag, value, count); });
-      } else {
-        from.read_value(item, buffer_);
-        to.put(from.item_key(item), buffer_);
-      }
-    });
-  };
   Draft kept;
-  copy(different(), kept);
+  different().for_each_item([&](Slot item) { kept.put_from(different(), item); });
   different_.clear();
-  copy(kept.store(), different_);
+  kept.store().for_each_item([&](Slot item) { different_.put_from(kept.store(), item); });
 }
 
 void Overlay::rebase_item(Slot item, const Store& before, const CommitRecord& commit) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ifmap/sync/name_bytes.hpp"
+
 namespace ifmap_v1::sync {
 namespace {
 
@@ -9,16 +11,13 @@ namespace {
 constexpr std::size_t most_listed = 10'000;
 constexpr std::size_t most_name_bytes = 10'000'000;
 
-std::size_t name_bytes(const db::NodeId& node) { return node.type.size() + node.name.size(); }
-
 }  // namespace
 
 void ChangesSinceMarker::add(const db::Item& item) {
   if (knowledge_ == Knowledge::none) return;
   const db::Metadata& metadata = item.metadata;
   if (!items_.insert({item.node, item.peer, {metadata.name, metadata.xml_namespace}}).second) return;
-  name_bytes_ += name_bytes(item.node) + (item.peer ? name_bytes(*item.peer) : 0) + metadata.name.size() +
-                 metadata.xml_namespace.size();
+  name_bytes_ += name_bytes(item);
   if (items_.size() > most_listed || name_bytes_ > most_name_bytes)
     *this = ChangesSinceMarker{Knowledge::none};
 }

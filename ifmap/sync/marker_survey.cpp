@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ifmap/sync/generation_lead.hpp"
+
 namespace ifmap_v1::sync {
 
 void MarkerSurvey::ask_when_due(const Sessions& sessions, Duration interval, TimePoint now, Agenda& agenda) {
@@ -46,9 +48,7 @@ const MarkerSurvey::Finding* MarkerSurvey::first_with_a_marker(Test passes) cons
 }
 
 const MarkerSurvey::Finding* MarkerSurvey::one_ahead_of(const Marker& ours) const {
-  return first_with_a_marker([&](const Marker& theirs) {
-    return theirs.database == ours.database && theirs.generation > ours.generation;
-  });
+  return first_with_a_marker([&](const Marker& theirs) { return is_ahead(theirs, ours); });
 }
 
 const MarkerSurvey::Finding* MarkerSurvey::one_acceptable_to(const Gate& gate) const {

@@ -6,6 +6,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/sync/name_bytes.hpp"
 
 namespace ifmap_v1::sync {
 namespace {
@@ -26,11 +27,7 @@ Write write_of(const Entry& entry) {
 
 }  // namespace
 
-std::size_t memory_of_a_write(const db::Item& item) {
-  const auto size_of = [](const db::NodeId& node) { return node.type.size() + node.name.size(); };
-  return sizeof(Write) + size_of(item.node) + (item.peer ? size_of(*item.peer) : 0) +
-         item.metadata.name.size() + item.metadata.xml_namespace.size();
-}
+std::size_t memory_of_a_write(const db::Item& item) { return sizeof(Write) + name_bytes(item); }
 
 void Writes::add(std::span<const Entry> entries) {
   for (const Entry& entry : entries) {

@@ -39,6 +39,19 @@ Slot Draft::put_empty_bag(const ItemKey& key) {
   return item;
 }
 
+Slot Draft::put_from(const Store& difference, Slot item) {
+  const ItemKey key = difference.item_key(item);
+  if (!difference.is_bag(item)) {
+    difference.read_value(item, buffer_);
+    return put(key, buffer_);
+  }
+  Slot bag = store_.find(key);
+  if (bag == no_slot || !store_.is_bag(bag)) bag = put_empty_bag(key);
+  difference.for_each_in_bag(
+      item, [&](std::string_view value, std::int64_t count) { add_to_bag(bag, value, count); });
+  return bag;
+}
+
 void Draft::add_to_bag(Slot item, std::string_view packed, std::int64_t count) {
   const std::optional<Uuid> old_uuid = indexed_uuid(item);
   Bag& bag = store_.bags_.write(heap_, store_.items_[item].markup_or_bag);

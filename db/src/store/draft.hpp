@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "db/src/store/packed.hpp"
@@ -27,6 +28,8 @@ class Draft {
   // Each adds the item or replaces its values, and returns its slot.
   Slot put(const ItemKey& key, std::string_view packed, Origin origin = Origin::remote);
   Slot put_empty_bag(const ItemKey& key);
+  /// The same for an item of a stage's difference, except that a bag's counts add to those that are here.
+  Slot put_from(const Store& difference, Slot item);
 
   /// A negative count takes values out.
   void add_to_bag(Slot item, std::string_view packed, std::int64_t count);
@@ -65,7 +68,9 @@ class Draft {
 
   Store store_;
   Heap heap_;
-  Parts parts_;  ///< Kept for its memory.
+  // These two are kept for their memory.
+  Parts parts_;
+  std::string buffer_;
   std::vector<Slot> erased_items_;
   std::vector<Slot> emptied_nodes_;
   std::vector<Uuid> moved_uuids_;
