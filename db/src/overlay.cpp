@@ -44,10 +44,18 @@ void Overlay::remove(const Item& item) {
     if (bag_size(place) > 1) return change_bag(place, value, -1);
   }
   forget_difference(place);
-  if (place.visible != no_slot) missing_.add(place.visible, visible().type_of(place.visible));
+  if (place.visible == no_slot) return;
+  kept_.remove(place.visible, visible().type_of(place.visible));
+  missing_.add(place.visible, visible().type_of(place.visible));
+}
+
+void Overlay::move_all(MissingItems& from, MissingItems& to) {
+  from.for_each([&](Slot item) { to.add(item, visible().type_of(item)); });
+  from.clear();
 }
 
 void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
+  stop_keeping();
   const VersionPtr old_base = std::exchange(base_, std::move(base));
   const Store& before = old_base->store();
   if (before.remote_items() == 0) {
@@ -127,7 +135,7 @@ Overlay::Place Overlay::locate(const Item& item) const {
 
 bool Overlay::has_bag(const Place& place) const {
   if (place.different != no_slot) return different().is_bag(place.different);
-  return is_visible_bag(place) && !missing_.contains(place.visible);
+  return is_visible_bag(place) && !lacks(place.visible);
 }
 
 std::int64_t Overlay::bag_size(const Place& place) const {
@@ -167,7 +175,10 @@ void Overlay::change_bag(Place& place, std::string_view value, std::int64_t coun
 }
 
 void Overlay::note_present(const Place& place) {
-  if (place.visible != no_slot) missing_.remove(place.visible, visible().type_of(place.visible));
+  if (place.visible == no_slot) return;
+  const Slot type = visible().type_of(place.visible);
+  missing_.remove(place.visible, type);
+  kept_.remove(place.visible, type);
 }
 
 void Overlay::note_different(const Place& place) {

@@ -15,6 +15,7 @@ namespace ifmap_v1::db {
 /// An item is in one of three places: in different() if it is new or has other values, in missing() if it is
 /// visible and the source lacks it, or in neither if it is just as it is visible. A bag in different() holds
 /// only what would be added to the visible one, or taken out. An item that is only local counts as not there.
+/// A missing item that must outlast commits is moved to kept().
 class Overlay {
  public:
   /// It has heard nothing, so every visible item is missing.
@@ -24,6 +25,8 @@ class Overlay {
   [[nodiscard]] const Store& different() const { return different_.store(); }
   [[nodiscard]] Draft& different_draft() { return different_; }
   [[nodiscard]] const MissingItems& missing() const { return missing_; }
+  [[nodiscard]] const MissingItems& kept() const { return kept_; }
+  [[nodiscard]] bool lacks(Slot item) const { return missing_.contains(item) || kept_.contains(item); }
   void await_missing() { missing_.await_all(); }
 
   [[nodiscard]] Difference pending() const {
@@ -35,10 +38,12 @@ class Overlay {
   // After one of these has thrown, only restart() may follow.
   void update(const Item& item);
   void remove(const Item& item);
+  void keep_missing() { move_all(missing_, kept_); }
+  void stop_keeping() { move_all(kept_, missing_); }
   /// Moves on to `base`, which `commit` has made of the present one. The source still says the same.
   void rebase(VersionPtr base, const CommitRecord& commit);
 
-  /// Forgets all that it has heard. The source is now taken to say just what `base` holds.
+  /// Forgets all that it has heard. The source is now taken to have all of `base` that is not kept.
   void restart(VersionPtr base) noexcept;
 
  private:
@@ -57,6 +62,7 @@ class Overlay {
   [[nodiscard]] std::int64_t bag_size(const Place& place) const;
   [[nodiscard]] std::int64_t count_in_bag(const Place& place, std::string_view value) const;
 
+  void move_all(MissingItems& from, MissingItems& to);
   void set_single(Place& place, std::string_view value);
   void start_empty_bag(Place& place);
   void change_bag(Place& place, std::string_view value, std::int64_t count);
@@ -70,6 +76,7 @@ class Overlay {
   VersionPtr base_;
   Draft different_;
   MissingItems missing_;
+  MissingItems kept_;
   std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
   std::size_t fullest_bag_ = 0;
   std::string buffer_;

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "db/internal/id_perms.hpp"
 #include "db/src/edit.hpp"
 #include "db/src/overlay.hpp"
 
@@ -50,8 +51,23 @@ class Stage::Impl {
     return difference;
   }
 
+  void keep_missing() {
+    write([](Overlay& overlay) { overlay.keep_missing(); });
+    kept_at_ = revision_;
+  }
+
+  void stop_keeping() {
+    if (overlay_.kept().size() > 0) write([](Overlay& overlay) { overlay.stop_keeping(); });
+  }
+
+  /// A slot may come to hold another item at a commit, but not while its item is kept.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    const std::uint64_t revision = overlay_.kept().size() > 0 ? kept_at_ : graph_->revision;
+    return scrambled(overlay_.missing().fingerprint() + overlay_.kept().fingerprint() + revision);
+  }
+
   void rebase() {
-    if (revision_ == graph_->revision) return;
+    if (revision_ == graph_->revision) return stop_keeping();
     if (revision_ + 1 == graph_->revision) ++revision_;  // If it is further behind, write() refuses it.
     write([this](Overlay& overlay) { overlay.rebase(graph_->versions.latest(), *next_commit_); });
     next_commit_ = graph_->next_commit;
@@ -112,6 +128,7 @@ class Stage::Impl {
 
   GraphState* graph_;
   std::uint64_t revision_;
+  std::uint64_t kept_at_ = 0;  ///< A revision.
   std::shared_ptr<CommitRecord> next_commit_;
   Overlay overlay_;
   bool has_failed_ = false;
@@ -142,6 +159,10 @@ void Stage::update(const Item& item) {
 void Stage::remove(const Item& item) {
   impl().write([&](Overlay& overlay) { overlay.remove(item); });
 }
+
+void Stage::keep_missing() { impl().keep_missing(); }
+void Stage::stop_keeping() { impl().stop_keeping(); }
+std::size_t Stage::kept() const { return impl_ ? impl_->overlay().kept().size() : 0; }
 
 std::optional<Difference> Stage::commit(std::chrono::milliseconds /*patience*/) { return impl().commit(); }
 
@@ -174,24 +195,42 @@ bool Stage::has_links(const NodeId& node) const {
     });
     return is_found;
   };
-  const auto stays = [&](Slot link) {
-    return overlay.visible().is_remote(link) && !overlay.missing().contains(link);
-  };
+  const auto stays = [&](Slot link) { return overlay.visible().is_remote(link) && !overlay.lacks(link); };
   return any_link(overlay.different(), [](Slot) { return true; }) || any_link(overlay.visible(), stays);
 }
 
 bool Stage::would_change(const Item& item) const { return impl().overlay().would_change(item); }
 
+std::vector<Item> Stage::updated_items() const {
+  const Store& store = impl().overlay().different();
+  std::vector<Item> items;
+  store.for_each_item([&](Slot item) { items.push_back(name_of(store.item_key(item))); });
+  return items;
+}
+
+std::vector<NodeIdentity> Stage::updated_nodes() const {
+  const Store& store = impl().overlay().different();
+  std::vector<NodeIdentity> nodes;
+  store.for_each_node([&](Slot node) {
+    if (store.degree(node) == 0) return;
+    const Slot perms = store.find_property(node, id_perms);
+    nodes.push_back({id_of(store.node_key(node)), perms == no_slot ? std::nullopt : store.uuid_of(perms)});
+  });
+  return nodes;
+}
+
 bool Stage::is_missing(const Item& item) const {
   const Overlay& overlay = impl().overlay();
-  return overlay.missing().contains(overlay.visible().find(key_of(item)));
+  return overlay.lacks(overlay.visible().find(key_of(item)));
 }
 
 std::map<std::string, std::size_t> Stage::missing_by_type() const {
   const Overlay& overlay = impl().overlay();
   std::map<std::string, std::size_t> counts;
-  for (const auto& [type, count] : overlay.missing().by_type()) {
-    if (count > 0) counts[std::string{overlay.visible().symbol_name(type)}] += count;
+  for (const MissingItems* items : {&overlay.missing(), &overlay.kept()}) {
+    for (const auto& [type, count] : items->by_type()) {
+      if (count > 0) counts[std::string{overlay.visible().symbol_name(type)}] += count;
+    }
   }
   return counts;
 }
@@ -201,7 +240,7 @@ std::vector<Item> Stage::missing_items(const DeletesPage& page) const {
   const Store& store = overlay.visible();
   std::vector<Item> items;
   std::size_t skipped = 0;
-  overlay.missing().scan([&](Slot item) {
+  const auto take = [&](Slot item) {
     if (items.size() == page.limit) return false;
     if (!page.type.empty() && store.symbol_name(store.type_of(item)) != page.type) return true;
     if (skipped++ < page.offset) return true;
@@ -209,13 +248,13 @@ std::vector<Item> Stage::missing_items(const DeletesPage& page) const {
     metadata.cardinality = store.is_bag(item) ? Cardinality::multi : Cardinality::single;
     metadata.value = store.value(item);
     return true;
-  });
+  };
+  overlay.missing().scan(take);
+  overlay.kept().scan(take);
   return items;
 }
 
-std::uint64_t Stage::missing_fingerprint() const {
-  return scrambled(impl().overlay().missing().fingerprint() + graph_->revision);
-}
+std::uint64_t Stage::missing_fingerprint() const { return impl().fingerprint(); }
 
 bool Stage::misses_the_same(const Stage& other) const {
   return impl().overlay().missing() == other.impl().overlay().missing();

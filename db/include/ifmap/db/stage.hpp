@@ -34,6 +34,12 @@ struct DeletesPage {
   std::size_t limit = 100;
 };
 
+/// All that a node is known by.
+struct NodeIdentity {
+  NodeId id;
+  std::optional<Uuid> uuid = {};
+};
+
 /// What one source says the graph should be, kept as a difference against the visible graph and hidden from
 /// readers until it is committed. A new stage has heard nothing, so every visible item starts out missing.
 ///
@@ -63,20 +69,33 @@ class Stage {
   };
   /// Since the last commit. It costs nothing to ask.
   [[nodiscard]] Usage usage() const;
-  /// Whether `node` would have a link after it.
+  /// Whether the source has a link at `node`.
   [[nodiscard]] bool has_links(const NodeId& node) const;
 
   /// Whether it would add, change or delete the item of this name.
   [[nodiscard]] bool would_change(const Item& item) const;
-  /// Whether it would delete this item, whatever its value.
+  /// The items that it would add or change, without their values.
+  [[nodiscard]] std::vector<Item> updated_items() const;
+  /// The nodes of those items. A node has its UUID only if its id-perms is among them.
+  [[nodiscard]] std::vector<NodeIdentity> updated_nodes() const;
+
+  // These are about the visible items that the source lacks. A commit deletes them, unless they are kept.
+  /// Whatever the item's value.
   [[nodiscard]] bool is_missing(const Item& item) const;
-  /// What it would delete: links by their type, and properties by the type of their node.
+  /// Links by their type, and properties by the type of their node.
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
   /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
   [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
-  /// Almost surely another number once other items are missing, or the graph has had a commit.
+  /// Almost surely another number once other items are missing. So it is after a commit, unless some are kept.
   [[nodiscard]] std::uint64_t missing_fingerprint() const;
   [[nodiscard]] bool misses_the_same(const Stage& other) const;
+
+  /// No commit deletes an item that is missing now, until remove() names it. One that the source sends is
+  /// no longer missing, and so no longer kept.
+  void keep_missing();
+  /// The next commit deletes all that is missing again. rebase() has the same effect.
+  void stop_keeping();
+  [[nodiscard]] std::size_t kept() const;
 
   /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes
   /// back.
