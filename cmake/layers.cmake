@@ -18,7 +18,7 @@ set(layers
   "ifmap/formats:       db/internal ifmap/protocol"
   "ifmap/client:        base/http ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/introspection: base/http ifmap/formats"
-  "ifmap/mock:          base/http ifmap/protocol"
+  "ifmap/mock:          base/http db/internal ifmap/protocol"
   "ifmap/program:       discovery/internal ifmap/contrail"
   "ifmap/cli:           ifmap/contrail ifmap/program ifmap/protocol"
   "ifmap/l2gw:          base/http ifmap/program")

@@ -82,7 +82,8 @@ add_executable(simulator simulation/simulator.cpp)
 ifmap_configure(simulator)
 target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)
 add_test(NAME Simulator.Schedules COMMAND simulator ${IFMAP_SCHEDULES})
-set_tests_properties(Simulator.Schedules PROPERTIES RUN_SERIAL ON)
+add_test(NAME Simulator.SchedulesWithAnApi COMMAND simulator ${IFMAP_SCHEDULES} --api)
+set_tests_properties(Simulator.Schedules Simulator.SchedulesWithAnApi PROPERTIES RUN_SERIAL ON)
 
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
      ${PROJECT_SOURCE_DIR}/docs/runbook.md)

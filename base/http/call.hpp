@@ -1,32 +1,34 @@
 #pragma once
 
+#include <stop_token>
 #include <variant>
 
 #include "base/http/connection.hpp"
 
 namespace ifmap_v1::http {
 
-/// One exchange on the calling thread. The reply comes without its headers.
+/// A connection whose exchanges run on the calling thread.
+class BlockingConnection {
+ public:
+  /// `timeout` is for each step of an exchange, and twice that for all of it. After a request to stop, every
+  /// exchange fails at once.
+  BlockingConnection(Url url, Trust trust, Duration timeout, std::stop_token stop = {})
+      : timeout_{timeout},
+        stop_{std::move(stop)},
+        connection_{loop_, std::move(url), std::move(trust), timeout} {}
+
+  std::variant<Reply, Failure> call(Request request, Resend resend = Resend::if_unsent);
+
+ private:
+  Duration timeout_;
+  std::stop_token stop_;
+  Loop loop_;
+  Connection connection_;
+};
+
+/// One exchange, on a connection of its own.
 inline std::variant<Reply, Failure> call(const Url& url, Request request, Duration timeout) {
-  constexpr std::size_t largest_body = std::size_t{256} << 20U;
-  Loop loop;
-  Connection connection{loop, url, Trust{{}}, timeout};
-  Reply reply;
-  std::optional<Failure> failure;
-  const auto end = [&](std::optional<Failure> outcome) {
-    failure = std::move(outcome);
-    connection.close();
-    loop.quit();
-  };
-  const auto keep = [&](std::string_view bytes) {
-    if (reply.body.append(bytes).size() > largest_body)
-      end(Failure{Failure::Kind::malformed, "the reply has no end"});
-  };
-  connection.send(
-      {std::move(request), timeout, [&](const ReplyHead& head) { reply.status = head.status; }, keep, end});
-  loop.run();
-  if (failure) return *failure;
-  return reply;
+  return BlockingConnection{url, Trust{{}}, timeout}.call(std::move(request));
 }
 
 }  // namespace ifmap_v1::http

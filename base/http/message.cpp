@@ -1,5 +1,7 @@
 #include "base/http/message.hpp"
 
+#include <algorithm>
+
 #include <boost/beast/core/string.hpp>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -19,11 +21,15 @@ std::string convert(int (*function)(unsigned char*, const unsigned char*, int), 
 
 }  // namespace
 
-std::string_view Request::header(std::string_view name) const {
+std::string_view find_header(const Headers& headers, std::string_view name) {
   for (const auto& [key, value] : headers) {
     if (boost::beast::iequals(key, name)) return value;
   }
   return {};
+}
+
+bool is_token(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return byte > ' ' && byte <= '~'; });
 }
 
 bool equals_secret(std::string_view guess, std::string_view secret) {

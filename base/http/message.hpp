@@ -11,19 +11,22 @@ namespace ifmap_v1::http {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+/// Empty if there is none. Names are compared without case.
+std::string_view find_header(const Headers& headers, std::string_view name);
+
 struct Request {
   std::string method = "POST";
   std::string target = "/";
   Headers headers;
   std::string body;
 
-  /// Empty if there is none. Names are compared without case.
-  [[nodiscard]] std::string_view header(std::string_view name) const;
+  [[nodiscard]] std::string_view header(std::string_view name) const { return find_header(headers, name); }
 };
 
 struct ReplyHead {
   unsigned status = 0;
   std::optional<std::uint64_t> body_size = {};
+  Headers headers = {};
 };
 
 struct Reply {
@@ -31,6 +34,9 @@ struct Reply {
   Headers headers = {};
   std::string body = {};
 };
+
+/// Whether a secret is ASCII without spaces, and so can stand in a header as it is.
+bool is_token(std::string_view text);
 
 /// Compares in a time that does not show how much of a guess was right.
 bool equals_secret(std::string_view guess, std::string_view secret);

@@ -29,10 +29,13 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
   void on_response_impl(int status, Text /*reason*/, int /*version*/, Error& /*error*/) override {
     status_ = static_cast<unsigned>(status);
   }
+  void on_field_impl(boost::beast::http::field /*known*/, Text name, Text value, Error& /*error*/) override {
+    if (!is_header_done()) headers_.emplace_back(name, value);
+  }
   void on_header_impl(Error& /*error*/) override {
     if (is_interim()) return;
     const boost::optional<std::uint64_t> length = content_length();
-    on_head_({status_, length ? std::optional{*length} : std::nullopt});
+    on_head_({status_, length ? std::optional{*length} : std::nullopt, std::move(headers_)});
   }
   std::size_t on_body_impl(Text body, Error& /*error*/) override {
     on_body_(body);
@@ -44,7 +47,6 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
 
   // NOLINTBEGIN(readability-named-parameter): events that we have no use for
   void on_request_impl(boost::beast::http::verb, Text, Text, int, Error&) override {}
-  void on_field_impl(boost::beast::http::field, Text, Text, Error&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
@@ -53,6 +55,7 @@ class ReplyParser final : public boost::beast::http::basic_parser<false> {
   std::function<void(const ReplyHead&)> on_head_;
   std::function<void(std::string_view)> on_body_;
   unsigned status_ = 0;
+  Headers headers_;
 };
 
 }  // namespace ifmap_v1::http

@@ -154,7 +154,7 @@ void define(App& app, Register& command) {
 }
 
 void define(App& app, Mock& mock) {
-  app.footer(std::string{"When it is ready it prints the --server and --pin options that reach it.\n\n"} +
+  app.footer(std::string{"When it is ready it prints the options that reach it, such as --server and --pin.\n\n"} +
              mock_commands_help + "\n\nExample:\n  ifmap mock --generate 1000 --dialect juniper --no-marker");
   Option* files = add_files(app, mock.files, "XML dumps or saved poll results to serve");
   add_count<std::uint32_t>(app, "--generate", mock.generate, "Serve this many Contrail-shaped items")
@@ -174,6 +174,7 @@ void define(App& app, Mock& mock) {
   add_marker(app, mock.marker);
   app.add_flag("--no-marker", mock.no_marker, "Set no marker, like Contrail")
       ->excludes("--database", "--generation");
+  app.add_flag("--contrail-api", mock.serves_api, "Also serve Contrail's REST API over the items");
   add_file(app, "--users", mock.users_file, "Lines of USER:PASSWORD. Without it any login is accepted");
   add_file(app, "--client-ca", mock.client_ca, "Require client certificates from this authority");
   add_file(app, "--save-cert", mock.save_certificate, "Write the server's certificate here, for --ca");

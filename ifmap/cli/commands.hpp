@@ -83,6 +83,7 @@ struct Mock {
   std::filesystem::path users_file;
   std::filesystem::path client_ca;
   std::filesystem::path save_certificate;
+  bool serves_api = false;
 };
 
 struct Demo {

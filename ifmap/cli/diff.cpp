@@ -13,6 +13,8 @@ ClientOptions access_for(const Diff& diff) {
   for (const std::string& side : {diff.a, diff.b}) {
     if (is_url(side)) connection.client.servers.push_back(discovery::parse_server(side).url);
   }
+  if (!connection.names_a_server() && !connection.api.urls.empty())
+    throw std::invalid_argument{"--contrail-api is for a server, not for files"};
   return connection.names_a_server() ? connection.client_options() : ClientOptions{};
 }
 

@@ -10,6 +10,8 @@ Exit run(const Dump& dump) {
   const Sources& sources = dump.sources;
   if (!dump.files.empty() && sources.connection.names_a_server())
     throw std::invalid_argument{"give either files or a server, not both"};
+  if (!dump.files.empty() && !sources.connection.api.urls.empty())
+    throw std::invalid_argument{"--contrail-api is for a server, not for files"};
   if (std::ranges::any_of(dump.files, is_url)) throw std::invalid_argument{"a URL needs --server before it"};
 
   const std::stop_token interruption = watch_for_interruption();

@@ -49,19 +49,25 @@ Exit run(const Mock& mock) {
   mock::Server server{options};
   server.publish(contents.items);
   if (contents.marker) server.mark(*contents.marker);
+  std::unique_ptr<mock::ContrailApi> api;
+  if (mock.serves_api) {
+    api = std::make_unique<mock::ContrailApi>(mock::ApiOptions{options.address});
+    api->hold(contents.items);
+  }
 
   if (!mock.save_certificate.empty() &&
       !(std::ofstream{mock.save_certificate} << server.certificate().certificate_pem << std::flush)) {
     throw std::invalid_argument{"cannot write " + mock.save_certificate.string()};
   }
   // Last, so that a script may take this line as the sign that all is ready.
-  std::cout << "--server " << server.url() << " --pin " << server.certificate().pin << '\n';
+  std::cout << "--server " << server.url() << " --pin " << server.certificate().pin
+            << (api ? " --contrail-api " + api->url() : "") << '\n';
   flush_output();
 
   signals.wait([&](const std::string& line) {
     if (line.find_first_not_of(" \t\r") == std::string::npos) return;
     try {
-      run_mock_command(line, server, contents);
+      run_mock_command(line, server, api.get(), contents);
       std::cout << "ok\n" << std::flush;
     } catch (const std::invalid_argument& error) {
       std::cout << "error: " << error.what() << '\n' << std::flush;

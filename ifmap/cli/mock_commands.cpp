@@ -41,6 +41,25 @@ mock::Fault fault_named(const std::string& name, const std::string& operation) {
   return {kind->second, operation};
 }
 
+void spoil(mock::ContrailApi* api, const std::string& name) {
+  using enum mock::ApiFault;
+  static const std::map<std::string, mock::ApiFault> faults{
+      {"down", down},         {"hang", hang},       {"error", error},
+      {"not-found", not_found}, {"filtered", filtered}, {"lagging", lagging},
+      {"other-cluster", other_cluster}};
+  if (api == nullptr) throw std::invalid_argument{"there is no API without --contrail-api"};
+  if (!faults.contains(name)) throw std::invalid_argument{"unknown fault; `ifmap mock --help` lists them"};
+  api->inject(faults.at(name));
+}
+
+/// From the database first, as Contrail does.
+void delete_last(std::size_t count, mock::Server& server, mock::ContrailApi* api, MockContents& contents) {
+  const std::size_t left = contents.items.size() - count;
+  if (api != nullptr) api->hold(std::span{contents.items}.first(left));
+  server.remove(std::span{contents.items}.last(count));
+  contents.items.resize(left);
+}
+
 void refill(mock::Server& server, const MockContents& contents, std::chrono::seconds time) {
   constexpr int steps = 100;
   const std::size_t batch = time.count() == 0 ? contents.items.size() : contents.items.size() / steps;
@@ -49,7 +68,8 @@ void refill(mock::Server& server, const MockContents& contents, std::chrono::sec
 
 }  // namespace
 
-void run_mock_command(const std::string& line, mock::Server& server, MockContents& contents) {
+void run_mock_command(const std::string& line, mock::Server& server, mock::ContrailApi* api,
+ MockContents& contents) {
   std::string command;
   std::string argument;
   std::istringstream{line} >> command >> argument;
@@ -71,7 +91,12 @@ void run_mock_command(const std::string& line, mock::Server& server, MockContent
   if (command == "withdraw") return server.withdraw_marker();
   if (command == "end-sessions") return server.end_sessions();
   if (command == "close-idle") return server.close_idle_connections();
-  if (command == "heal") return server.heal();
+  if (command == "delete") return delete_last(number(argument, contents.items.size()), server, api, contents);
+  if (command == "api") return spoil(api, argument);
+  if (command == "heal") {
+    if (api != nullptr) api->inject(mock::ApiFault::none);
+    return server.heal();
+  }
   server.inject(fault_named(command, argument));
 }
 

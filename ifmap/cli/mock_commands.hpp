@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ifmap/mock/contrail_api.hpp"
 #include "ifmap/mock/server.hpp"
 
 namespace ifmap_v1::cli {
@@ -27,9 +28,12 @@ inline constexpr const char* mock_commands_help =
                          hang-in-headers, hang-in-body, cut, delay, trickle, junk, html,
                          broken-xml, wrong-reply, wrong-password, interim, soap-fault,
                          unavailable, close
+  delete COUNT           delete the last items for good: from the server, the API and later refills
+  api FAULT              spoil the API: down, hang, error, not-found, filtered, lagging, other-cluster
   heal                   end all faults)";
 
-/// Throws std::invalid_argument for a line that is not a command.
-void run_mock_command(const std::string& line, mock::Server& server, MockContents& contents);
+/// Throws std::invalid_argument for a line that is not a command. `api` may be null.
+void run_mock_command(const std::string& line, mock::Server& server, mock::ContrailApi* api,
+                      MockContents& contents);
 
 }  // namespace ifmap_v1::cli

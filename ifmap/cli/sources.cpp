@@ -27,7 +27,7 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
   }();
   if (!client.on_log) log_warnings(snapshot);
   warn_if_incomplete(snapshot.server, snapshot);
-  if (snapshot.complete && !snapshot.marker && client.end_of_rib == EndOfRib::quiet)
+  if (snapshot.ground == "quiet")
     log(LogLevel::warning, "the graph of " + snapshot.server +
                                " is confirmed only by its silence; compare it with another source");
   return snapshot;

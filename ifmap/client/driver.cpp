@@ -59,7 +59,18 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
       reporter_{graph, options},
       warnings_{loop, graph, policy_.root, reporter_},
       synchronizer_{graph, policy_, std::random_device{}()},
-      timer_{loop} {}
+      timer_{loop} {
+  if (!options.source_of_truth) return;
+  TruthThread::Listener listener{[this](SessionId id, Result<SourceOfTruth::Answer> answer) {
+                                   synchronizer_.on_existence(id, std::move(answer), Clock::now());
+                                   step();
+                                 },
+                                 [this](SessionId id, Result<std::vector<db::Item>> answer) {
+                                   synchronizer_.on_lacking(id, std::move(answer), Clock::now());
+                                   step();
+                                 }};
+  truth_thread_ = std::make_unique<TruthThread>(options.source_of_truth, graph, loop, std::move(listener));
+}
 
 Driver::~Driver() {
   if (is_running_) source_->stop();
@@ -149,6 +160,7 @@ void Driver::step_within(Duration delay) {
 
 void Driver::stop() {
   if (std::exchange(is_running_, false)) source_->stop();
+  truth_thread_.reset();
   timer_.cancel();
   if (connections_.empty()) return loop_->quit();
   std::vector<SessionId> ids;

@@ -9,6 +9,7 @@
 #include "ifmap/client/reporter.hpp"
 #include "ifmap/client/server_warnings.hpp"
 #include "ifmap/client/subscription.hpp"
+#include "ifmap/client/truth_thread.hpp"
 #include "ifmap/sync/synchronizer.hpp"
 
 namespace ifmap_v1::client {
@@ -62,6 +63,8 @@ class Driver {
   void perform(const sync::Probe& action);
   void perform(const sync::Close& action);
   void perform(const sync::Rediscover& action);
+  void perform(const sync::AskWhichExist& action) { truth_thread_->ask(action); }
+  void perform(const sync::AskWhatIsLacking& action) { truth_thread_->ask(action); }
   void perform(const sync::Commit& action);
   void perform(const sync::Lost& /*only_for_the_history*/) {}
   void perform(const sync::Announce& action);
@@ -85,6 +88,7 @@ class Driver {
   http::Timer timer_;
   Deadline next_step_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
+  std::unique_ptr<TruthThread> truth_thread_;  ///< Null without a source of truth, and after stop().
   std::mutex committing_;
   /// Held from a commit until the provenance has followed it. If memory runs out, that is in drop_sessions().
   std::unique_lock<std::mutex> commit_lock_{committing_, std::defer_lock};

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "ifmap/client/driver.hpp"
 #include "ifmap/snapshot.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 sync::Policy unattended(const ClientOptions& options) {
   sync::Policy policy{options};
-  policy.offers_releases = false;
+  policy.is_single_fetch = true;
   policy.keeps_a_standby = false;
   return policy;
 }
@@ -44,12 +45,15 @@ class Fetch {
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
     if (!has_no_server && !sync::has_tried_all(synchronizer)) return;
     // Waiting does not mend a password or a certificate.
-    const auto is_lasting = [](const auto& failure) {
-      return failure.second.cause == Cause::unauthorized || failure.second.cause == Cause::untrusted;
+    const auto is_lasting = [](const Error& error) {
+      return error.cause == Cause::unauthorized || error.cause == Cause::untrusted;
     };
-    const bool is_hopeless = !has_no_server && status.sessions.empty() &&
-                             std::ranges::all_of(synchronizer.servers().failures(), is_lasting);
-    if (!options_.require_complete || is_hopeless) give_up(false);
+    const bool servers_are_hopeless =
+        !has_no_server && status.sessions.empty() &&
+        std::ranges::all_of(synchronizer.servers().failures() | std::views::values, is_lasting);
+    const std::optional<Error>& of_truth = synchronizer.inquirer().failure();
+    if (!options_.require_complete || servers_are_hopeless || (of_truth && is_lasting(*of_truth)))
+      give_up(false);
   }
 
   void cancel() {
@@ -70,7 +74,10 @@ class Fetch {
   /// A graph that may be cut off loses its marker, or its dump would pass for whole.
   void take_confirmed(const Status& status) {
     const std::string doubt = driver_.doubt_about_depth();
-    if (doubt.empty()) return take(status.server, status.marker, {});
+    if (doubt.empty()) {
+      snapshot_.ground = status.reason;
+      return take(status.server, status.marker, {});
+    }
     if (!options_.require_complete) return take(status.server, std::nullopt, doubt);
     error_ = Error{Cause::not_confirmed, "the graph of " + status.server + " may be incomplete: " + doubt};
     finish();
@@ -107,6 +114,7 @@ class Fetch {
     }
     if (error.message.empty())
       add("discovery", status.discovery_problem.empty() ? "no answer" : status.discovery_problem);
+    if (const std::optional<Error>& of_truth = synchronizer.inquirer().failure()) error.cause = of_truth->cause;
     if (!timed_out) return error;
     return {Cause::not_confirmed, "no server was confirmed within " +
                                       in_seconds(options_.timeout.value_or(std::chrono::milliseconds{})) +

@@ -72,6 +72,22 @@ void expose_standby(Exposition& out, const Status& status) {
       .sample(status.counters.takeovers);
 }
 
+void expose_truth(Exposition& out, const Report& report) {
+  if (!report.status.truth) return;
+  const TruthStatus& truth = *report.status.truth;
+  out.metric("truth_up", "0 if the last question to the source of truth had a problem.")
+      .sample(truth.problem.empty());
+  out.metric("truth_asking", "1 while a question to it is open.").sample(!truth.question.empty());
+  out.metric("truth_questions_total", "Questions that it was asked.").sample(truth.questions);
+  out.metric("truth_failures_total", "Questions that got no answer, or left items in doubt.")
+      .sample(truth.failures);
+  out.metric("kept_items", "Items that the graph keeps though its server lacks them.");
+  out.sample("kind", "expected", truth.kept - truth.unattached);
+  out.sample("kind", "unattached", truth.unattached);
+  out.metric("kept_seconds", "For how long items have been kept.")
+      .sample(as_seconds(report.now - truth.kept_since.value_or(report.now)));
+}
+
 void expose_totals(Exposition& out, const Report& report) {
   out.metric("sessions_total", "Subscriptions that were begun.");
   for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.sessions);
@@ -102,6 +118,7 @@ std::string metrics_text(const Report& report) {
   Exposition out;
   expose_sync(out, report);
   expose_standby(out, report.status);
+  expose_truth(out, report);
   expose_totals(out, report);
   expose_graph(out, report);
   return std::move(out).text();

@@ -50,6 +50,20 @@ json::value standby_json(const Status& status) {
                       {"takeovers", status.counters.takeovers}};
 }
 
+json::value truth_json(const Status& status, TimePoint now) {
+  if (!status.truth) return {};
+  const TruthStatus& truth = *status.truth;
+  const auto age = [now](std::optional<TimePoint> since) { return since ? or_null(now - *since) : json::value{}; };
+  return json::object{{"question", or_null(truth.question)},
+                      {"question_age_seconds", age(truth.last_asked)},
+                      {"problem", or_null(truth.problem)},
+                      {"kept", truth.kept},
+                      {"unattached", truth.unattached},
+                      {"kept_seconds", age(truth.kept_since)},
+                      {"questions", truth.questions},
+                      {"failures", truth.failures}};
+}
+
 json::object server_json(const std::string& url, const ServerHistory& server) {
   json::array losses;
   for (const Loss& loss : server.recent_losses)
@@ -114,7 +128,8 @@ json::object status_json(const Report& report) {
           {"sessions", std::move(sessions)},
           {"servers", std::move(servers)},
           {"transitions", std::move(transitions)},
-          {"standby", standby_json(status)}};
+          {"standby", standby_json(status)},
+          {"truth", truth_json(status, report.now)}};
 }
 
 }  // namespace ifmap_v1::introspection

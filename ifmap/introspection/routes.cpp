@@ -1,7 +1,5 @@
 #include "ifmap/introspection/routes.hpp"
 
-#include <algorithm>
-
 #include <boost/json/parse.hpp>
 
 #include "base/escape.hpp"
@@ -44,7 +42,7 @@ bool may_take_long(const http::Request& request) {
 }
 
 void check_token(const std::string& token) {
-  if (!std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; }))
+  if (!http::is_token(token))
     throw std::invalid_argument{"the release token must be ASCII without spaces"};
 }
 

@@ -68,6 +68,24 @@ void write_standby(std::ostream& out, const Json& standby) {
   out << '\n';
 }
 
+void write_truth(std::ostream& out, const Json& truth) {
+  const std::string age = span_of_time(number_at(truth, "question_age_seconds"));
+  const std::string problem = text_at(truth, "problem");
+  out << "Truth:      ";
+  if (!field(truth, "question").is_null()) {
+    out << "asked " << age << " ago " << text_at(truth, "question") << '\n';
+  } else if (field(truth, "question_age_seconds").is_null()) {
+    out << "not asked yet\n";
+  } else {
+    out << "last asked " << age << " ago" << (problem.empty() ? ", and it answered\n" : "\n");
+  }
+  if (!problem.empty()) out << "Problem:    " << problem << '\n';
+  if (number_at(truth, "kept") == 0) return;
+  out << "Kept:       " << text_at(truth, "kept") << " items, for " << span_of_time(number_at(truth, "kept_seconds"));
+  if (number_at(truth, "unattached") > 0) out << "; " << text_at(truth, "unattached") << " are unattached";
+  out << '\n';
+}
+
 void write_headline(std::ostream& out, const Json& status) {
   const std::string server = text_at(status, "server");
   out << "State:      " << text_at(status, "state") << " for "
@@ -90,6 +108,7 @@ void write_headline(std::ostream& out, const Json& status) {
           << " ago\n";
   }
   if (!field(status, "standby").is_null()) write_standby(out, field(status, "standby"));
+  if (!field(status, "truth").is_null()) write_truth(out, field(status, "truth"));
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
 }
@@ -98,10 +117,16 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
                    const std::string& url) {
   const std::string state = text_at(session, "state");
   const std::string server = text_at(session, "server");
-  if (state == "synced" || state == "connecting") return;
-  out << '\n'
-      << server << " is " << state
-      << (text_at(session, "reason") == leading_reason ? "" : ": " + text_at(session, "reason")) << ".\n";
+  const bool keeps_items = state == "synced" && is_true(session, "releasable");
+  if (keeps_items) {
+    out << '\n' << server << " lacks items that are not known to be gone, so the graph keeps them.\n";
+  } else if (state == "synced" || state == "connecting") {
+    return;
+  } else {
+    out << '\n'
+        << server << " is " << state
+        << (text_at(session, "reason") == leading_reason ? "" : ": " + text_at(session, "reason")) << ".\n";
+  }
   if (state == "loading" && number_at(session, "items") == 0) {
     const Json& snapshot = field(session, "snapshot");
     out << "  It has sent " << text_at(snapshot, "items") << " items in " << text_at(snapshot, "bytes")

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include <fmt/format.h>
+
 #include "discovery/internal/contrail_tls.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
 #include "ifmap/discovery/contrail.hpp"
@@ -10,13 +12,17 @@
 namespace ifmap_v1::cli {
 namespace {
 
+/// `flags` is what the flags `user` and `password-file` begin with.
+std::string password_in(const char* variable, const std::string& flags) {
+  const char* password = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  if (password != nullptr) return password;
+  throw std::invalid_argument{
+      fmt::format("{0}user needs a password: set {1} or give {0}password-file", flags, variable)};
+}
+
 std::string read_password(const Connection& connection, bool is_the_daemon) {
   if (!connection.password_file.empty()) return read_secret(connection.password_file);
-  if (is_the_daemon) return connection.config->client.password;
-  const char* password = std::getenv("IFMAP_PASSWORD");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  if (password == nullptr)
-    throw std::invalid_argument{"--user needs a password: set IFMAP_PASSWORD or give --password-file"};
-  return password;
+  return is_the_daemon ? connection.config->client.password : password_in("IFMAP_PASSWORD", "--");
 }
 
 bool says_whom_to_trust(const Tls& tls) { return !tls.ca.empty() || !tls.pins.empty() || tls.insecure; }
@@ -65,6 +71,24 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
   return discovery::contrail_source(options, connection.service);
 }
 
+std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, const ClientOptions& client) {
+  if (client.end_of_rib != EndOfRib::quiet)
+    throw std::invalid_argument{"--contrail-api needs --end-of-rib quiet"};
+  ContrailApiOptions options = connection.api;
+  if (!options.user.empty()) {
+    options.password = connection.api_password_file.empty()
+                           ? password_in("IFMAP_API_PASSWORD", "--contrail-api-")
+                           : read_secret(connection.api_password_file);
+  } else if (options.token_file.empty()) {
+    options.keystone = KeystoneLogin::from_environment();
+  }
+  const Tls& like_servers = client.tls;
+  if (options.tls.ca.empty()) options.tls = {like_servers.ca, like_servers.pins, like_servers.insecure};
+  std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
+  options.tls.any_server_name = connection.client.tls.any_server_name;
+  return contrail_api(options);
+}
+
 }  // namespace
 
 void Connection::read_config(const std::filesystem::path& file) {
@@ -93,6 +117,7 @@ ClientOptions Connection::client_options() const {
   } else if (options.servers.empty()) {
     options.discovery = contrail_discovery(*this, options.tls);
   }
+  if (!api.urls.empty()) options.source_of_truth = source_of_truth(*this, options);
   options.on_log = log;
   return options;
 }

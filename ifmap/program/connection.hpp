@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "ifmap/contrail_api.hpp"
 #include "ifmap/contrail_config.hpp"
 #include "ifmap/session.hpp"
 #include "ifmap/zookeeper.hpp"
@@ -23,6 +24,9 @@ struct Connection {
   std::filesystem::path discovery_ca;
   std::chrono::milliseconds discovery_timeout = discovery::ContrailOptions{}.timeout;
   std::string service = "IfmapServer";
+
+  ContrailApiOptions api;
+  std::filesystem::path api_password_file;
 
   /// Takes the times and the mode at once. Its servers, trust and login are only used if no flag gives them.
   void read_config(const std::filesystem::path& file);

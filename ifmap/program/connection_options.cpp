@@ -8,10 +8,35 @@ namespace {
 /// Said before parsing, because the parser's own message would repeat the secret.
 void refuse_password(std::span<const char* const> arguments) {
   for (const std::string_view argument : arguments) {
-    if (argument != "--password" && !argument.starts_with("--password=")) continue;
-    throw std::invalid_argument{
-        "a password on the command line shows in ps; set IFMAP_PASSWORD or give --password-file"};
+    const std::string_view flag = argument.substr(0, argument.find('='));
+    if (flag == "--password") {
+      throw std::invalid_argument{
+          "a password on the command line shows in ps; set IFMAP_PASSWORD or give --password-file"};
+    }
+    if (flag == "--contrail-api-password" || flag == "--contrail-api-token")
+      throw std::invalid_argument{"a secret on the command line shows in ps; give " + std::string{flag} + "-file"};
   }
+}
+
+void add_contrail_api(App& app, Connection& connection) {
+  ContrailApiOptions& api = connection.api;
+  app.option_defaults()->group("Contrail's API");
+  Option* url = app.add_option("--contrail-api", api.urls,
+                               "Delete at an audit only what this API says is gone, such as "
+                               "http://cfg1:8082; repeatable. By default it logs in by the OS_* variables")
+                    ->type_name("URL")
+                    ->allow_extra_args(false);
+  Option* user = add_text(app, "--contrail-api-user", "NAME", api.user,
+                          "Log in with Basic instead. Its password is in IFMAP_API_PASSWORD")
+                     ->needs(url);
+  add_file(app, "--contrail-api-password-file", connection.api_password_file,
+           "Read that password from here instead")
+      ->needs(user);
+  add_file(app, "--contrail-api-token-file", api.token_file, "Log in with the token in this file instead")
+      ->needs(url)
+      ->excludes(user);
+  add_file(app, "--contrail-api-ca", api.tls.ca, "Its authorities, if not those of the servers")->needs(url);
+  add_seconds(app, "--contrail-api-timeout", api.timeout, "For each of its answers (10)")->needs(url);
 }
 
 }  // namespace
@@ -121,6 +146,7 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
   add_seconds(app, "--delete-window", client.delete_window,
               "Add up the deletes of this long for the hold (0, which is off)", 0);
+  add_contrail_api(app, connection);
   add_limits(app, client.limits);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "base/time.hpp"
 #include "ifmap/options.hpp"
@@ -12,7 +14,7 @@
 
 namespace ifmap_v1::sync {
 
-/// Names a subscription or a look at a marker. Never reused.
+/// Names a subscription, a look at a marker, or a question to the source of truth. Never reused.
 enum class SessionId : std::uint64_t {};
 
 /// Log in, subscribe, and keep polling and probing.
@@ -47,6 +49,19 @@ struct Close {
 /// Ask discovery for a fresh listing.
 struct Rediscover {};
 
+/// Call SourceOfTruth::which_exist(), and report with Synchronizer::on_existence().
+struct AskWhichExist {
+  SessionId id;
+  std::shared_ptr<const std::vector<db::Item>> items;
+};
+
+/// Call SourceOfTruth::what_is_lacking(), and report with Synchronizer::on_lacking().
+struct AskWhatIsLacking {
+  SessionId id;
+  std::shared_ptr<const std::vector<db::NodeIdentity>> nodes;
+  std::size_t most;
+};
+
 /// Commit the stage, report that with Synchronizer::on_committed(), and advance again. It always comes alone.
 struct Commit {
   std::string server;
@@ -69,6 +84,6 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, Commit, Lost, Announce, Log>;
+using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, AskWhichExist, AskWhatIsLacking, Commit, Lost, Announce, Log>;
 
 }  // namespace ifmap_v1::sync

@@ -30,6 +30,12 @@ void Candidate::on_reply_end(TimePoint now) {
   const bool was_purged = std::exchange(purges_seen_, marker().purges()) != marker().purges();
   const bool has_marker_again = policy_->end_of_rib == EndOfRib::marker && marker().marker();
   if (was_purged || has_marker_again) needs_no_marker_ = false;
+  if (was_purged) {
+    stop_being_followed();
+    forget_answers();
+  }
+  audit_.observe(stage());
+  census_.observe(stage());
 
   if (lockstep_) {
     lockstep_->on_own_reply_end(now);
@@ -59,6 +65,7 @@ void Candidate::start_waiting(TimePoint now) {
 /// Its silence against an earlier graph, or in another role, counts no longer.
 void Candidate::start_over(TimePoint now) {
   needs_no_marker_ = false;
+  forget_answers();
   if (!has_snapshot()) return;
   const bool is_being_refilled = settling().is_refilling() && !lockstep().has_been_complete();
   start_waiting(now);
@@ -76,7 +83,11 @@ bool Candidate::has_new_mass_delete() const {
 }
 
 std::optional<Duration> Candidate::settled_at() const {
-  if (visible_items() == 0) return settling().steady_at(*policy_);
+  if (visible_items() == 0) {
+    // A source of truth that does not clear it is a sign of a refill, or at best says nothing.
+    const Duration least = policy_->asks_the_truth ? policy_->refill_period : Duration{};
+    return std::max(settling().steady_at(*policy_), settling().started() + least);
+  }
   if (missing() == 0 || has_kept_up()) return std::nullopt;
   return settling().given_up_at(*policy_);
 }
@@ -90,9 +101,43 @@ Duration Candidate::held_since(TimePoint now) const {
   return wait_.value().held_since.value_or(clock().reading(now));
 }
 
-void Candidate::confirm_without_marker() {
+void Candidate::confirm_without_marker(bool is_by_the_truth) {
   needs_no_marker_ = true;
+  is_confirmed_by_the_truth_ = is_by_the_truth;
   replica_.marker.stop_expecting();
+}
+
+void Candidate::set_need(Need need) {
+  audit_.set_need(missing() > 0 ? need : Need::nothing);
+  census_.set_need(visible_items() == 0 ? need : Need::nothing);
+}
+
+void Candidate::stop_being_followed() {
+  if (!std::exchange(is_followed_, false)) return;
+  give_up_all_that_is_kept();
+  forget_answers();
+}
+
+void Candidate::keep_all_but_what_is_gone() {
+  replica_.stage.keep_missing();
+  remove_what_is_gone();
+}
+
+void Candidate::give_up_what_is_gone() {
+  remove_what_is_gone();
+  forget_answers();
+}
+
+void Candidate::remove_what_is_gone() {
+  for (const db::Item& item : audit_.gone()) {
+    // One that the server has sent since the answer has been made again.
+    if (stage().is_missing(item)) replica_.stage.remove(item);
+  }
+}
+
+void Candidate::forget_answers() {
+  audit_ = {};
+  census_ = {};
 }
 
 void Candidate::keep_in_step() {
@@ -131,6 +176,7 @@ bool Candidate::lacks_much() const {
 void Candidate::take_role(Role role, TimePoint now) {
   invariant(role != Role::source, "only a commit makes a source");
   role_ = role;
+  is_followed_ = false;  // What it has kept goes when it follows its successor's commit.
   keep_in_step();
   start_over(now);
 }
@@ -145,6 +191,7 @@ void Candidate::on_committed() {
   role_ = Role::source;
   lockstep_.reset();
   has_own_hold_ = false;
+  if (!std::exchange(is_followed_, true) || stage().kept() == 0) forget_answers();
 }
 
 std::optional<Position> Candidate::take_position() {

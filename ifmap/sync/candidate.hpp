@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "ifmap/protocol/replica.hpp"
+#include "ifmap/sync/audit.hpp"
+#include "ifmap/sync/census.hpp"
 #include "ifmap/sync/change_tracker.hpp"
 #include "ifmap/sync/listening_clock.hpp"
 #include "ifmap/sync/lockstep.hpp"
@@ -46,6 +48,7 @@ class Candidate {
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
+  /// Apart from those that are kept.
   [[nodiscard]] std::size_t missing() const { return stage().pending().deleted; }
   [[nodiscard]] bool is_bare_root() const { return replica_.is_bare_root(); }
   [[nodiscard]] std::size_t visible_items() const {
@@ -67,7 +70,29 @@ class Candidate {
 
   /// Having settled once, or having been released, confirms a server until it is purged.
   [[nodiscard]] bool needs_no_marker() const { return needs_no_marker_; }
-  void confirm_without_marker();
+  void confirm_without_marker(bool is_by_the_truth);
+  [[nodiscard]] bool is_confirmed_by_the_truth() const { return is_confirmed_by_the_truth_; }
+
+  // For a client with a source of truth.
+
+  [[nodiscard]] Audit& audit() { return audit_; }
+  [[nodiscard]] const Audit& audit() const { return audit_; }
+  [[nodiscard]] Census& census() { return census_; }
+  [[nodiscard]] const Census& census() const { return census_; }
+  void set_need(Need need);
+  [[nodiscard]] bool is_cleared_by_the_truth() const { return audit_.has_cleared() || census_.has_cleared(); }
+  /// Whether the first answer about it is still to come.
+  [[nodiscard]] bool may_soon_be_cleared() const { return audit_.is_pending() || census_.is_pending(); }
+  /// Whether the graph has followed it since its last commit, with no purge and no wait. Its deletes are then
+  /// news from the database. Those of any other commit are an audit's.
+  [[nodiscard]] bool is_followed() const { return is_followed_; }
+  /// What it has kept is missing again, for the next audit to judge.
+  void stop_being_followed();
+  /// For the commit of an audit.
+  void keep_all_but_what_is_gone();
+  /// For a source whose kept items have been asked about again.
+  void give_up_what_is_gone();
+  void give_up_all_that_is_kept() { replica_.stage.stop_keeping(); }
 
   // For a session beside a source that goes on committing.
 
@@ -114,6 +139,8 @@ class Candidate {
   void start_over(TimePoint now);
   Settling start_settling(Duration reading);
   [[nodiscard]] bool has_new_mass_delete() const;
+  void remove_what_is_gone();
+  void forget_answers();
 
   const Policy* policy_;
   std::string server_;
@@ -121,12 +148,16 @@ class Candidate {
   ChangeTracker changes_;
   std::optional<Wait> wait_;
   std::optional<Lockstep> lockstep_;
+  Audit audit_;
+  Census census_;
   std::string broken_limit_;
   Role role_ = Role::contender;
   bool is_reading_ = false;
   bool is_slow_ = false;
   bool is_too_shallow_ = false;
   bool needs_no_marker_ = false;
+  bool is_confirmed_by_the_truth_ = false;
+  bool is_followed_ = false;
   bool has_own_hold_ = false;
   std::uint64_t purges_seen_ = 0;
 };

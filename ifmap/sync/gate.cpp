@@ -20,7 +20,8 @@ bool has_more(const Candidate& one, const Candidate& other) {
 }
 
 std::string what_settling_needs(const Candidate& candidate) {
-  if (candidate.visible_items() == 0) return "its graph to stop growing";
+  if (candidate.visible_items() == 0)
+    return candidate.policy().asks_the_truth ? "a refill period" : "its graph to stop growing";
   return candidate.settling().is_refilling() ? "its refill to end" : "missing items to come back";
 }
 
@@ -41,13 +42,18 @@ Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint
   } else if (std::optional<Verdict> wait = wait_to_catch_up(candidate, now)) {
     return {std::move(*wait)};  // With no findings: it may yet be purged, and must then settle anew.
   } else if (policy_->holds_are_on()) {
-    return hold(std::move(judgement), candidate, witnesses, now);
+    judgement = hold(std::move(judgement), candidate, witnesses, now);
   }
-  return judgement;
+  return judgement.verdict.state == State::synced ? audit(std::move(judgement), candidate, now) : judgement;
 }
 
-void Gate::remember(const Findings& findings, Candidate& candidate, bool is_beside_a_feed, TimePoint now) {
-  if (findings.has_settled) candidate.confirm_without_marker();
+void Gate::remember(const Judgement& judgement, Candidate& candidate, bool is_beside_a_feed, TimePoint now) {
+  const Findings& findings = judgement.findings;
+  if (judgement.verdict.state != State::synced) {
+    candidate.stop_being_followed();
+    candidate.set_need(findings.need);
+  }
+  if (findings.has_settled) candidate.confirm_without_marker(findings.is_cleared_by_the_truth);
   if (findings.is_mass_delete && is_beside_a_feed) candidate.begin_own_hold();
   if (findings.is_mass_delete && !is_beside_a_feed && !holding_since_) holding_since_ = now;
   if (findings.awaits_hold_time) candidate.start_hold_time(now);
@@ -62,7 +68,9 @@ Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoi
   const protocol::MarkerWatch& marker = candidate.marker();
   if (marker.standing() == Standing::valid) return {open("marker")};
   if (marker.is_expected()) return {waiting_for("a new marker", marker.objection())};
-  if (candidate.needs_no_marker()) return {release(candidate)};
+  if (candidate.needs_no_marker())
+    return {candidate.is_confirmed_by_the_truth() ? open("truth") : release(candidate)};
+  if (policy_->asks_the_truth) return confirm_by_truth(candidate, witnesses, now);
   if (policy_->end_of_rib == EndOfRib::quiet) return confirm_by_silence(candidate, witnesses, now);
 
   if (marker.standing() == Standing::outdated) return {waiting_for("a new marker", marker.objection())};
@@ -70,6 +78,26 @@ Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoi
       waiting_for("a marker", marker.objection() +
                                   (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
                                   "; if the publisher sets none, use end-of-rib mode quiet")};
+}
+
+Judgement Gate::confirm_by_truth(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
+  // No answer would let a bare root or a mass delete through, so those are worth no question.
+  if (candidate.is_bare_root() || candidate.lacks_much())
+    return confirm_by_silence(candidate, witnesses, now);
+  if (candidate.is_cleared_by_the_truth())
+    return {open("truth"), {.has_settled = true, .is_cleared_by_the_truth = true}};
+
+  const bool is_first_graph = candidate.visible_items() == 0;
+  Verdict verdict{State::waiting, candidate.marker().objection()};
+  if (!is_first_graph || !policy_->is_single_fetch) {
+    Judgement by_silence = confirm_by_silence(candidate, witnesses, now);
+    if (by_silence.verdict.state == State::synced) return by_silence;
+    verdict = std::move(by_silence.verdict);
+  }
+  const std::string& objection =
+      is_first_graph ? candidate.census().objection() : candidate.audit().objection();
+  verdict.reason += "; " + (objection.empty() ? "asking the source of truth" : objection);
+  return {std::move(verdict), {.need = Need::yes_or_no}};
 }
 
 Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
@@ -117,9 +145,26 @@ std::optional<Verdict> Gate::wait_to_catch_up(const Candidate& candidate, TimePo
                  policy_->quiet_period};
 }
 
+/// What is gone should go in the same commit as what replaces it, so the commit waits for the answers. But
+/// not for long, because what has no answer is only kept, and is asked about again.
+Judgement Gate::audit(Judgement confirmed, const Candidate& candidate, TimePoint now) const {
+  if (!policy_->asks_the_truth || candidate.missing() == 0 || candidate.is_followed() ||
+      candidate.marker().marker() || candidate.has_kept_up())
+    return confirmed;
+
+  const Duration patience = candidate.settled_at().value_or(Duration{}) + policy_->quiet_period;
+  const Audit& answers = candidate.audit();
+  if (!answers.is_over() && !answers.has_failed() && !candidate.clock().has_reached(patience, now)) {
+    return {{State::waiting, "it has settled; asking the source of truth which items are gone", patience},
+            {.need = Need::each_item}};
+  }
+  confirmed.findings.deletes_only_what_is_gone = true;
+  return confirmed;
+}
+
 /// For a wait that no clock ends.
 Verdict Gate::waiting_for(std::string_view remedy, std::string reason) const {
-  if (policy_->offers_releases) reason.append("; ").append(remedy).append(" or a release ends the wait");
+  if (!policy_->is_single_fetch) reason.append("; ").append(remedy).append(" or a release ends the wait");
   return {.state = State::waiting, .reason = std::move(reason), .releasable = true};
 }
 
@@ -208,7 +253,7 @@ void Gate::committed(Candidate& candidate, const db::Difference& difference, boo
 
   std::optional<Position> position = candidate.take_position();
   if (was_released && position) floors_.forget(position->marker.database);
-  if (was_released && !position) candidate.confirm_without_marker();
+  if (was_released && !position) candidate.confirm_without_marker(false);
   if (position && position->marker.generation) {
     floors_.move_to(std::move(*position));
   } else if (!difference.empty()) {

@@ -15,6 +15,9 @@ struct Findings {
   bool has_settled = false;  ///< With no marker.
   bool is_mass_delete = false;
   bool awaits_hold_time = false;
+  bool is_cleared_by_the_truth = false;
+  Need need = Need::nothing;  ///< Of the source of truth.
+  bool deletes_only_what_is_gone = false;
 };
 
 struct Judgement {
@@ -34,7 +37,7 @@ class Gate {
   [[nodiscard]] Judgement judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
   /// For a judgement that is acted on. It may begin a hold, which beside a working source is the candidate's
   /// alone.
-  void remember(const Findings& findings, Candidate& candidate, bool is_beside_a_feed, TimePoint now);
+  void remember(const Judgement& judgement, Candidate& candidate, bool is_beside_a_feed, TimePoint now);
 
   /// The operator has released the candidate: the gate is open for it, whatever it was waiting for.
   [[nodiscard]] Verdict release(const Candidate& candidate) const;
@@ -54,6 +57,8 @@ class Gate {
 
  private:
   [[nodiscard]] Judgement confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const;
+  [[nodiscard]] Judgement confirm_by_truth(const Candidate& candidate, Witnesses witnesses,
+                                           TimePoint now) const;
   [[nodiscard]] Judgement confirm_by_silence(const Candidate& candidate, Witnesses witnesses,
                                              TimePoint now) const;
   /// Only for one that has been beside a working source, and has not had all that the source has.
@@ -61,6 +66,8 @@ class Gate {
   /// For a candidate that `confirmed` would let through.
   [[nodiscard]] Judgement hold(Judgement confirmed, const Candidate& candidate, Witnesses witnesses,
                                TimePoint now) const;
+  /// For a candidate that `confirmed` would let through, and that is not held.
+  [[nodiscard]] Judgement audit(Judgement confirmed, const Candidate& candidate, TimePoint now) const;
   [[nodiscard]] Verdict waiting_for(std::string_view remedy, std::string reason) const;
   [[nodiscard]] std::size_t recent_deletes(TimePoint now) const;
   [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items, TimePoint now) const;

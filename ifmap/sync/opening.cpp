@@ -16,8 +16,11 @@ constexpr std::chrono::seconds marker_interval{5};
 /// One at a time, and only while every contender has shown that it will not do. None is closed to make room:
 /// a new subscription is costly for the server, and would restart the session's clocks.
 void Synchronizer::open_sessions(TimePoint now) {
-  const auto may_still_do = [](const Session& session) {
-    return session.role() == Role::contender && !session.candidate().is_slow() && !session.is_shut_out();
+  const auto may_still_do = [&](const Session& session) {
+    if (session.role() != Role::contender || session.candidate().is_slow()) return false;
+    const bool may_be_cleared = session.may_be_cleared_until() > now;
+    if (may_be_cleared) agenda_.wake_at(session.may_be_cleared_until());
+    return may_be_cleared || !session.is_shut_out();
   };
   if (std::ranges::any_of(sessions_, may_still_do)) return;
 

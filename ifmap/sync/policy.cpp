@@ -20,10 +20,13 @@ Policy::Policy(const ClientOptions& options)
       retry_delay{checked_time(options.retry_delay, "retry delay")},
       max_retry_delay{std::max(retry_delay, checked_time(options.max_retry_delay, "longest retry delay"))},
       limits{options.limits},
-      keeps_a_standby{options.standby} {
+      keeps_a_standby{options.standby},
+      asks_the_truth{options.source_of_truth != nullptr} {
   checked_time(options.cache_interval, "cache interval");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};
+  if (asks_the_truth && end_of_rib != EndOfRib::quiet)
+    throw std::invalid_argument{"a source of truth is asked only in end-of-rib mode quiet"};
 }
 
 bool Policy::is_too_many(std::size_t deletes, std::size_t items) const {

@@ -28,8 +28,9 @@ struct Policy {
   Duration max_retry_delay;
   Limits limits;
   bool keeps_a_standby;
-  /// Whether the reasons offer a release. No one can give one while a graph is taken once.
-  bool offers_releases = true;
+  bool asks_the_truth;
+  /// For a graph that is taken once. No one can give a release then, and no later refill can complete it.
+  bool is_single_fetch = false;
 };
 
 }  // namespace ifmap_v1::sync

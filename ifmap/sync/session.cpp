@@ -10,6 +10,8 @@ namespace {
 
 /// A publisher may withdraw its marker around every batch. That must not cost a subscription each time.
 constexpr std::chrono::seconds withdrawal_grace{5};
+/// Nor must an answer from the source of truth that is only a moment away.
+constexpr std::chrono::seconds first_answer_grace{5};
 
 }  // namespace
 
@@ -25,6 +27,10 @@ Session::Session(const Subscribe& subscribe, Candidate candidate, const Policy& 
 
 bool Session::is_working(TimePoint now) const {
   return is_synced() || (marker_due_at_ && now < *marker_due_at_ && !candidate_.is_slow());
+}
+
+Deadline Session::may_be_cleared_until() const {
+  return candidate_.may_soon_be_cleared() ? Deadline{in_state_since_ + first_answer_grace} : std::nullopt;
 }
 
 bool Session::is_ahead_of(const std::optional<Marker>& marker) const {
@@ -133,10 +139,13 @@ void Session::accept(Verdict verdict, TimePoint now) {
   const bool is_withdrawn = candidate_.marker().standing() == protocol::MarkerWatch::Standing::withdrawn;
   if (verdict.state != State::waiting || !is_withdrawn || candidate_.lacks_much()) marker_due_at_.reset();
 
-  enter(std::move(verdict), now);
   const db::Stage& stage = candidate_.stage();
-  figures_ = {candidate_.marker().marker(), is_synced() ? "" : hold_id_of(candidate_), stage.size(),
-              stage.pending(), stage.missing_by_type()};
+  const std::size_t kept = stage.kept();
+  if (kept > 0) verdict.releasable = true;
+  enter(std::move(verdict), now);
+  figures_ = {candidate_.marker().marker(), is_synced() && kept == 0 ? "" : hold_id_of(candidate_),
+              stage.size() - kept, stage.pending(), stage.missing_by_type()};
+  figures_.pending.deleted += kept;
 }
 
 void Session::on_committed(Verdict verdict, TimePoint now) {

@@ -32,6 +32,8 @@ class Session {
   [[nodiscard]] bool is_shut_out() const {
     return verdict_.state == State::waiting || verdict_.state == State::held;
   }
+  /// Until when it is worth waiting for the source of truth to clear it, before another server is tried.
+  [[nodiscard]] Deadline may_be_cleared_until() const;
   /// Whether it feeds the graph, or will again as soon as a marker that was just withdrawn is back.
   [[nodiscard]] bool is_working(TimePoint now) const;
   /// Until its snapshot is here, by what its server had shown before it was opened, if anything.
@@ -67,7 +69,7 @@ class Session {
 
   [[nodiscard]] bool is_ready_for_a_verdict() const;
   /// Whether an open gate would mean a commit.
-  [[nodiscard]] bool has_something_to_commit() const { return has_news_ || !is_synced(); }
+  [[nodiscard]] bool has_something_to_commit() const { return has_news_ || !is_synced() || candidate_.missing() > 0; }
   /// For a verdict that needs no commit.
   void accept(Verdict verdict, TimePoint now);
   void on_committed(Verdict verdict, TimePoint now);

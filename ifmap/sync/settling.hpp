@@ -49,6 +49,7 @@ class Settling {
   /// It was seen before these clocks began.
   void assume_refill() { is_refilling_ = true; }
 
+  [[nodiscard]] Duration started() const { return started_; }
   [[nodiscard]] Duration last_return() const { return last_return_; }
   [[nodiscard]] bool is_refilling() const { return is_refilling_; }
 

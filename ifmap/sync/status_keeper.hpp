@@ -22,6 +22,7 @@ class StatusKeeper {
   void on_committed(const db::Difference& difference, const std::optional<Marker>& marker, TimePoint now);
   void on_takeover() { ++status_.counters.takeovers; }
   void on_standby(StandbyStatus standby) { status_.standby = std::move(standby); }
+  void on_truth(const TruthStatus& truth) { status_.truth = truth; }
   /// The source has shown that it is alive, and has nothing more to say.
   void on_source_current(TimePoint now) { current_at_ = now; }
   void on_source_slow(std::optional<TimePoint> since) { status_.stale_since = since; }

@@ -15,7 +15,10 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type 
       policy_{std::move(policy)},
       gate_{policy_},
       servers_{policy_, seed},
-      standby_keeper_{policy_, gate_, servers_, seed} {}
+      standby_keeper_{policy_, gate_, servers_, seed},
+      inquirer_{policy_, seed} {
+  if (policy_.asks_the_truth) status_.on_truth(inquirer_.status());
+}
 
 void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
   gate_.resume(provenance.position, is_bare_root);
@@ -94,6 +97,14 @@ void Synchronizer::on_marker_read(SessionId id, const MarkerReading& reading, Ti
     servers_.embedded().note(*server, reading.is_embedded, now);
 }
 
+void Synchronizer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) {
+  inquirer_.on_existence(id, std::move(answer), sessions_, now, agenda_);
+}
+
+void Synchronizer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) {
+  inquirer_.on_lacking(id, std::move(answer), sessions_, now, agenda_);
+}
+
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
   if (const Session* session = find(id)) return lose(*session, error, now);
   survey_.on_answer(id, std::nullopt, now);
@@ -117,6 +128,7 @@ void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
   }
   committing_.reset();
   survey_ = MarkerSurvey{servers_};
+  inquirer_.abandon_question();
   for_each_session(sessions_, [&](const Session& session) { lose(session, error, now); });
 }
 
@@ -141,6 +153,7 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
 
   source.on_committed(std::exchange(committing_, std::nullopt)->verdict, now);
   status_.on_committed(difference, marker_, now);
+  if (policy_.asks_the_truth) inquirer_.on_committed(source.candidate(), now, agenda_);
   if (!difference.empty()) {
     agenda_.add(
         Log{LogLevel::debug, fmt::format("{}: committed {} added, {} changed, {} deleted", source.server(),
@@ -222,6 +235,10 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   open_sessions(now);
   check_roles(now);
   if (policy_.keeps_a_standby) status_.on_standby(standby_keeper_.report(sessions_));
+  if (policy_.asks_the_truth) {
+    inquirer_.ask_when_due(sessions_, now, agenda_);
+    status_.on_truth(inquirer_.status());
+  }
   status_.summarise(sessions_, servers_, now, agenda_);
   return agenda_.take_actions();
 }
@@ -253,15 +270,24 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   for (const Session& other : sessions_) {
     if (&other != &session && other.role() != Role::standby) witnesses.push_back(&other.candidate());
   }
-  auto [verdict, findings] = gate_.judge(session.candidate(), witnesses, now);
+  Candidate& candidate = session.candidate();
+  candidate.audit().forget_old_answers(now);
+  Judgement judgement = gate_.judge(candidate, witnesses, now);
   const bool is_beside_a_feed = session.role() != Role::source && has_a_feed(now);
-  gate_.remember(findings, session.candidate(), is_beside_a_feed, now);
+  gate_.remember(judgement, candidate, is_beside_a_feed, now);
+  Verdict& verdict = judgement.verdict;
   // Each change from the source restarts such a wait, so it may never end by itself.
   if (is_beside_a_feed && verdict.state == State::waiting) verdict.releasable = true;
 
-  const bool is_released = session.check_release() && verdict.releasable;
-  if (is_released) verdict = gate_.release(session.candidate());
+  const bool is_released = session.check_release() && (verdict.releasable || candidate.stage().kept() > 0);
+  if (is_released) {
+    verdict = gate_.release(candidate);
+    candidate.give_up_all_that_is_kept();
+  } else if (judgement.findings.deletes_only_what_is_gone) {
+    candidate.keep_all_but_what_is_gone();
+  }
   if (verdict.state == State::synced && session.has_something_to_commit()) {
+    if (policy_.asks_the_truth) inquirer_.before_commit(candidate, now);
     committing_ = {&session, std::move(verdict), is_released};
   } else {
     session.accept(std::move(verdict), now);

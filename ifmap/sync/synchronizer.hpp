@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ifmap/sync/gate.hpp"
+#include "ifmap/sync/inquirer.hpp"
 #include "ifmap/sync/marker_survey.hpp"
 #include "ifmap/sync/standby_keeper.hpp"
 #include "ifmap/sync/status_keeper.hpp"
@@ -43,6 +44,10 @@ class Synchronizer {
   void on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now);
   /// The answer to ReadMarker.
   void on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now);
+  /// The answer to AskWhichExist.
+  void on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now);
+  /// The answer to AskWhatIsLacking.
+  void on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now);
   /// The session, of either kind, is over.
   void on_failure(SessionId id, const Error& error, TimePoint now);
   /// The same, for a subscription whose server has outlasted Subscribe::setup_limit.
@@ -66,6 +71,7 @@ class Synchronizer {
   [[nodiscard]] const Sessions& sessions() const { return sessions_; }
   [[nodiscard]] const Servers& servers() const { return servers_; }
   [[nodiscard]] const MarkerSurvey& survey() const { return survey_; }
+  [[nodiscard]] const Inquirer& inquirer() const { return inquirer_; }
 
  private:
   /// A commit that has been asked for and not reported yet.
@@ -123,6 +129,7 @@ class Synchronizer {
   Servers servers_;
   MarkerSurvey survey_{servers_};
   StandbyKeeper standby_keeper_;
+  Inquirer inquirer_;
   Sessions sessions_;
   std::optional<Committing> committing_;
   std::optional<Marker> marker_;  ///< What the graph was last committed under.

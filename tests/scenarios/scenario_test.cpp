@@ -44,6 +44,10 @@ class Transcript final : public Observer {
     if (!accepted) note("refused");
   }
 
+  void on_question(std::size_t items) override {
+    note(items == 0 ? "census" : "check " + std::to_string(items));
+  }
+
   void on_step(const Status& status) override {
     if (status.standby) states_.erase(status.standby->server);
     for (const SessionStatus& session : status.sessions) {

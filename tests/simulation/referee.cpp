@@ -34,6 +34,7 @@ void Referee::on_listing(const discovery::Listing& listing) {
 }
 
 void Referee::on_attempt(const std::string& server, bool is_subscription) {
+  if (truth_at_the_start_.size() == 0) truth_at_the_start_ = world_.truth();
   if (rules_.log != nullptr) on_log((is_subscription ? "subscribing to " : "asking ") + server);
   for (auto& [lost, others] : owed_a_try_) others.erase(server);
   if (!is_subscription) return;
@@ -68,12 +69,39 @@ void Referee::on_reply_begin(const std::string& server) {
   sessions_.at(server).reply_open_since = world_.now();
 }
 
+void Referee::on_question(std::size_t items) {
+  if (rules_.log != nullptr) on_log("asking the source of truth about " + std::to_string(items) + " items");
+  ++outcome_.questions;
+  kept_without_a_question_ = {};
+  require(!world_.has_an_open_question(), "Truth: it asked two questions at once");
+  const auto lacks_something = [this](const auto& entry) {
+    const std::optional<ServerState>& told = entry.second.told;
+    return told && difference_to(told->contents).deleted > 0;
+  };
+  require(visible_.size() == 0 || std::ranges::any_of(sessions_, lacks_something),
+          "Truth: it asked though nothing was missing");
+}
+
+void Referee::check_kept_items_are_asked_about(Duration time) {
+  const auto could_be_asked_about = [this](const auto& entry) {
+    const Session& session = entry.second;
+    return session.is_source && !session.reply_open_since && session.told->contents != visible_;
+  };
+  if (world_.is_paused() || world_.has_an_open_question() ||
+      !std::ranges::any_of(sessions_, could_be_asked_about) ||
+      world_.subject().status().state != State::synced)
+    return;
+  kept_without_a_question_ += time;
+  require(kept_without_a_question_ <= 60s, "Truth: it kept items for a minute without asking");
+}
+
 void Referee::on_log(const std::string& message) {
   if (rules_.log != nullptr)
     *rules_.log << in_seconds(world_.now() - World::start_of_time) << ": " << message << '\n';
 }
 
 void Referee::on_time(Duration time) {
+  if (script_.options().source_of_truth) check_kept_items_are_asked_about(time);
   if (visible_ != world_.truth()) {
     const auto is_current = [this](const auto& entry) {
       const Server::Faults& faults = entry.second.faults;
@@ -141,7 +169,10 @@ void Referee::on_commit(const std::string& server, db::Difference reported) {
 
 void Referee::check_commit(const std::string& server, const Contents& after, db::Difference reported) {
   const Session& session = sessions_.at(server);
-  require(session.told && session.told->contents == after,
+  const bool asks_the_truth = script_.options().source_of_truth != nullptr;
+  const bool may_keep = asks_the_truth && !is_released_;
+  require(session.told &&
+              (may_keep ? with_kept_items(session.told->contents, after) : session.told->contents) == after,
           "G1: the graph is not what the server had after a whole reply");
   require(reported == difference_to(after), "G5: it reported something other than the difference");
   if (is_released_) return;
@@ -152,7 +183,8 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   const std::optional<Marker> marker = hides_a_reload ? told.marker : told.valid_marker();
   const bool may_be_quiet = script_.options().end_of_rib == EndOfRib::quiet && after.has_links();
   require(marker || may_be_quiet, "G2: it committed a server that is not confirmed");
-  if (!marker && !session.is_source) check_quiet_wait(server, after);
+  if (!marker && asks_the_truth) check_against_the_truth(session, after);
+  if (!marker && !session.is_source && !asks_the_truth) check_quiet_wait(server, after);
   if (!(marker && marker->generation) && !session.is_source) check_handover(session, after);
 
   if (marker && marker->generation) {
@@ -170,6 +202,26 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   const bool is_at_once = session.lacks_much_since > session.attended - script_.options().quiet_period;
   require(!is_mass_delete(after) || (marker && !is_at_once),
           "Hold: it committed a mass delete without waiting");
+}
+
+Contents Referee::with_kept_items(Contents told, const Contents& after) const {
+  for (ItemNumber item = root_item; item < after.end(); ++item) {
+    if (told[item] == Contents::absent && after[item] != Contents::absent) told.set(item, visible_[item]);
+  }
+  return told;
+}
+
+void Referee::check_against_the_truth(const Session& session, const Contents& after) const {
+  const Contents& truth = world_.truth();
+  const bool may_be_partial = visible_.size() > 0 || session.attended >= script_.options().refill_period;
+  for (ItemNumber item = root_item; item < truth.end(); ++item) {
+    if (truth[item] == Contents::absent || after[item] != Contents::absent) continue;
+    require(visible_[item] == Contents::absent, "G2: it deleted what the source of truth has");
+    require(may_be_partial || truth_at_the_start_[item] == Contents::absent,
+            "Truth: it was ready with part of the graph before a refill period");
+  }
+  require(session.is_source || !is_mass_delete(session.told.value().contents),
+          "Hold: it took a server that lacks very much");
 }
 
 void Referee::check_old_view() {

@@ -33,6 +33,7 @@ struct Outcome {
   /// The part of that in which the client was awake, and a server that answers held just that.
   Duration needlessly_stale{};
   std::size_t subscriptions = 0;
+  std::size_t questions = 0;  ///< To the source of truth.
 
   bool operator==(const Outcome&) const = default;
 };
@@ -83,11 +84,16 @@ class Referee final : public Observer {
   void on_end(const std::string& server, bool failed) override;
   void on_commit(const std::string& server, db::Difference reported) override;
   void on_release(const std::string& server, bool accepted) override;
+  void on_question(std::size_t items) override;
   void on_log(const std::string& message) override;
   void on_time(Duration time) override;
   void on_step(const Status& status) override;
 
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
+  /// What `told` holds, and of the rest what the graph had and still has.
+  [[nodiscard]] Contents with_kept_items(Contents told, const Contents& after) const;
+  void check_against_the_truth(const Session& session, const Contents& after) const;
+  void check_kept_items_are_asked_about(Duration time);
   void check_quiet_wait(const std::string& name, const Contents& after) const;
   void check_handover(const Session& session, const Contents& after) const;
   [[nodiscard]] bool deletes_only_what_it_deleted_live(const Session& session, const Contents& after) const;
@@ -118,6 +124,8 @@ class Referee final : public Observer {
   std::map<std::string, std::set<std::string>> owed_a_try_;
   bool is_released_ = false;
   TimePoint committed_at_;
+  Contents truth_at_the_start_;
+  Duration kept_without_a_question_{};
   Outcome outcome_;
 };
 

@@ -57,13 +57,14 @@ class Author {
                        "servers" + all_names()};
   }
 
-  Schedule compose() && {
+  Schedule compose(bool has_an_api) && {
     write_database();
     const std::optional<Time> power_cut =
         one_in(4) ? std::optional{between(100s, troubled_time)} : std::nullopt;
     for (const std::string& name : names_) feed(name, power_cut);
     flap_discovery();
     pause_client();
+    if (has_an_api) trouble_api();
     at(1ms, "start");
 
     Time now{};
@@ -255,6 +256,18 @@ class Author {
     }
   }
 
+  void trouble_api() {
+    schedule_.lines.emplace_back("set api on");
+    for (std::size_t left = below(8); left > 0; --left) {
+      const Time start = one_in(10) ? Time{} : between(0s, troubled_time);
+      const auto time_of = [&](Time most) { return to_string(between(1ms, most).count()) + "ms"; };
+      const std::array<std::string, 5> troubles{"down", "filtered", "slow " + time_of(one_in(3) ? 120s : 5s),
+                                                "lags " + time_of(45s), "remembers " + time_of(600s)};
+      at(start, "api " + troubles.at(below(troubles.size())));
+      at(start + between(1s, 900s), "api heals");
+    }
+  }
+
   void flap_discovery() {
     for (std::size_t left = below(3); left > 0; --left) {
       const Time start = between(1s, troubled_time);
@@ -288,6 +301,10 @@ std::vector<std::string> with_standby(std::vector<std::string> lines) {
   return lines;
 }
 
-Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(); }
+Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(false); }
+
+std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed) {
+  return Author{seed}.compose(true).without_markers();
+}
 
 }  // namespace ifmap_v1::sim

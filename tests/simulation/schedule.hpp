@@ -22,5 +22,7 @@ struct Schedule {
 std::vector<std::string> with_standby(std::vector<std::string> lines);
 
 Schedule make_schedule(std::uint64_t seed);
+/// The same events without markers, for a client that asks an API, and with troubles of that API among them.
+std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed);
 
 }  // namespace ifmap_v1::sim

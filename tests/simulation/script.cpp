@@ -60,6 +60,24 @@ std::string describe(const StandbyStatus& standby) {
          std::to_string(standby.differing_items);
 }
 
+std::string describe(const TruthStatus& truth) {
+  return "keeps " + std::to_string(truth.kept) + ", " + std::to_string(truth.unattached) + " unattached; " +
+         (truth.problem.empty() ? "it answers" : truth.problem);
+}
+
+/// It only turns the questions on. The world answers them in its place, as the Driver would.
+class NeverCalled final : public SourceOfTruth {
+  Result<Answer> which_exist(std::span<const db::Item> /*items*/, const db::View& /*graph*/,
+                             const std::stop_token& /*stop*/) override {
+    throw std::logic_error{"the decisions have called the source of truth"};
+  }
+  Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> /*nodes*/,
+                                                std::size_t /*most*/,
+                                                const std::stop_token& /*stop*/) override {
+    throw std::logic_error{"the decisions have called the source of truth"};
+  }
+};
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -99,6 +117,7 @@ void Script::run_command(std::string_view command) {
   if (verb == "resume") return world_->resume();
   if (verb == "set") return set(words);
   if (verb == "servers" || verb == "list") return list(words);
+  if (verb == "api") return trouble_api(words);
   if (verb == "expect") return expect(words);
   if (verb == "release") return world_->release(std::string{word(words, 0)}, number(word(words, 1)));
   for (const std::string_view name : split(word(words, 0), ','))
@@ -118,6 +137,8 @@ void Script::set(Words words) {
     options_.delete_window = duration(value);
   } else if (name == "standby") {
     options_.standby = value == "on";
+  } else if (name == "api") {
+    options_.source_of_truth = value == "on" ? std::make_shared<NeverCalled>() : nullptr;
   } else if (name == "order") {
     listing_.ordered = value != "shuffled";
   } else if (name == "seed") {
@@ -135,6 +156,28 @@ void Script::list(Words names) {
     listing_.servers.push_back({name, registrations_[name]});
   }
   world_->list(listing_);
+}
+
+void Script::trouble_api(Words words) {
+  Database::Faults& faults = world_->database().faults;
+  const std::string_view fault = word(words, 0);
+  if (fault == "down") {
+    faults.is_down = true;
+  } else if (fault == "filtered") {
+    faults.is_filtered = true;
+  } else if (fault == "slow") {
+    faults.answer_time = duration(word(words, 1));
+  } else if (fault == "lags") {
+    faults.lag = duration(word(words, 1));
+  } else if (fault == "remembers") {
+    faults.lag_of_deletes = duration(word(words, 1));
+  } else if (fault == "detaches") {
+    for (const ItemNumber item : items(word(words, 1))) world_->database().detach(item);
+  } else if (fault == "heals") {
+    faults = {};
+  } else {
+    refuse("unknown fault", fault);
+  }
 }
 
 void Script::expect(Words words) {
@@ -164,10 +207,11 @@ void Script::expect(Words words) {
     if (std::chrono::floor<std::chrono::seconds>(age) == duration(word(words, 1))) return;
     throw std::runtime_error{"the graph is " + in_seconds(age) + " old"};
   }
-  if (what != "reason" && what != "standby") refuse("cannot expect", what);
+  if (what != "reason" && what != "standby" && what != "api") refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
-  const std::string text =
-      what == "reason" ? subject.status().reason : describe(subject.status().standby.value());
+  std::string text = subject.status().reason;
+  if (what == "standby") text = describe(subject.status().standby.value());
+  if (what == "api") text = describe(subject.status().truth.value());
   if (text.find(phrase) == std::string::npos)
     throw std::runtime_error{"the " + std::string{what} + " is: " + text};
 }
@@ -207,7 +251,7 @@ bool Script::change_items(std::string_view command, const std::string& name, Wor
     if (server != nullptr) {
       server->put(item, version, world_->stamp());
     } else {
-      world_->truth().set(item, version);
+      world_->database().set(item, version, world_->now());
     }
   }
   return true;

@@ -31,6 +31,7 @@ class Script {
   void repeat(std::string_view line);
   void set(Words words);
   void list(Words names);
+  void trouble_api(Words words);
   void expect(Words words);
   void change(std::string_view command, const std::string& name, Words words);
   bool change_items(std::string_view command, const std::string& name, Words words);

@@ -22,6 +22,7 @@ struct Tally {
   std::atomic<std::int64_t> stale_milliseconds = 0;
   std::atomic<std::int64_t> needless_milliseconds = 0;
   std::atomic<std::size_t> subscriptions = 0;
+  std::atomic<std::size_t> questions = 0;
 
   void add(const Outcome& outcome) {
     ++schedules;
@@ -30,6 +31,7 @@ struct Tally {
     stale_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.stale).count();
     needless_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.needlessly_stale).count();
     subscriptions += outcome.subscriptions;
+    questions += outcome.questions;
   }
 
   void print(std::string_view name) const {
@@ -58,6 +60,8 @@ struct BothWays {
 
 class Simulator {
  public:
+  explicit Simulator(bool has_an_api) : has_an_api_{has_an_api} {}
+
   /// Returns whether every promise held.
   bool run(std::uint64_t first_seed, std::uint64_t count) {
     std::atomic<std::uint64_t> next = first_seed;
@@ -79,6 +83,12 @@ class Simulator {
 
  private:
   void run_one(std::uint64_t seed) {
+    if (has_an_api_) {
+      const std::vector<std::string> lines = make_schedule_with_an_api(seed);
+      with_an_api_.without.add(play(seed, lines, {}, shipped_client));
+      with_an_api_.with.add(play(seed, with_standby(lines), {}, shipped_client));
+      return;
+    }
     const Schedule schedule = make_schedule(seed);
     const bool is_truthful = !schedule.has_early_marker;
     BothWays& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
@@ -116,6 +126,11 @@ class Simulator {
     std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Needlessly | "
                  "Subscriptions |\n"
                  "|---|--:|--:|--:|--:|--:|--:|\n";
+    if (has_an_api_) {
+      with_an_api_.print("This one, quiet mode with a source of truth");
+      std::cout << "\nQuestions, without a standby: " << with_an_api_.without.questions << '\n';
+      return;
+    }
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
@@ -125,11 +140,13 @@ class Simulator {
     contrail_without_purge_.print("Contrail's policy, schedules without a purge");
   }
 
+  bool has_an_api_;
   std::atomic<bool> has_failed_ = false;
   BothWays truthful_;
   BothWays truthful_with_step_;
   BothWays early_;
   BothWays quiet_;
+  BothWays with_an_api_;
   Tally contrail_;
   Tally quiet_without_purge_;
   Tally contrail_without_purge_;
@@ -147,17 +164,17 @@ void replay(const std::string& path) {
   std::cout << outcome.false_deletes << " valid items deleted, and no promise broken\n";
 }
 
-int run(const std::vector<std::string>& arguments) {
+int run(std::vector<std::string> arguments) {
   if (arguments.size() == 2 && arguments[0] == "--replay") {
     replay(arguments[1]);
     return 0;
   }
+  Simulator simulator{std::erase(arguments, "--api") > 0};
   if (arguments.empty() || arguments.size() > 2 || arguments[0].starts_with('-')) {
-    throw std::invalid_argument{"usage: simulator SCHEDULES [FIRST_SEED] | --replay FILE"};
+    throw std::invalid_argument{"usage: simulator SCHEDULES [FIRST_SEED] [--api] | --replay FILE"};
   }
-  return Simulator{}.run(arguments.size() == 2 ? std::stoull(arguments[1]) : 1, std::stoull(arguments[0]))
-             ? 0
-             : 1;
+  const std::uint64_t first_seed = arguments.size() == 2 ? std::stoull(arguments[1]) : 1;
+  return simulator.run(first_seed, std::stoull(arguments[0])) ? 0 : 1;
 }
 
 }  // namespace

@@ -34,6 +34,12 @@ class Subject {
   virtual void on_setup_timeout(sync::SessionId id, const Error& error, TimePoint now) {
     core_.on_setup_timeout(id, error, now);
   }
+  virtual void on_existence(sync::SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) {
+    core_.on_existence(id, std::move(answer), now);
+  }
+  virtual void on_lacking(sync::SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) {
+    core_.on_lacking(id, std::move(answer), now);
+  }
   virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
   virtual db::Difference commit(const sync::Commit& action, TimePoint now) {
     const db::Difference difference = action.stage->commit().value();

@@ -55,6 +55,7 @@ void World::run_for(Duration time) {
     decide();
     next_due_ = subject_->deadline();
     // One event at a time, with a decision after each, as in the real client.
+    if (deliver_answer()) continue;
     if (std::ranges::any_of(connections_,
                             [this](auto& entry) { return progress(entry.first, entry.second); }))
       continue;
@@ -63,6 +64,30 @@ void World::run_for(Duration time) {
     pass_time(*next_due_);
   }
   pass_time(end);
+}
+
+void World::ask(const sync::AskWhichExist& question) {
+  observer_->on_question(question.items->size());
+  answer_ = {now_ + database_.faults.answer_time,
+             [this, id = question.id, answer = database_.which_exist(*question.items, now_)] {
+               subject_->on_existence(id, answer, now_);
+             }};
+}
+
+void World::ask(const sync::AskWhatIsLacking& question) {
+  observer_->on_question(0);
+  answer_ = {now_ + database_.faults.answer_time,
+             [this, id = question.id, answer = database_.what_is_lacking(*question.nodes, question.most, now_)] {
+               subject_->on_lacking(id, answer, now_);
+             }};
+}
+
+bool World::deliver_answer() {
+  if (!answer_) return false;
+  next_due_ = earliest(next_due_, answer_->arrives);
+  if (now_ < answer_->arrives) return false;
+  std::exchange(answer_, std::nullopt).value().deliver();
+  return true;
 }
 
 bool World::progress(SessionId id, Connection& connection) {
@@ -199,8 +224,13 @@ void World::perform(const sync::Action& action) {
   if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false, {});
   if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
   if (const auto* log = std::get_if<sync::Log>(&action)) observer_->on_log(log->message);
-  if (const auto* commit = std::get_if<sync::Commit>(&action))
+  if (const auto* question = std::get_if<sync::AskWhichExist>(&action)) ask(*question);
+  if (const auto* question = std::get_if<sync::AskWhatIsLacking>(&action)) ask(*question);
+  if (const auto* commit = std::get_if<sync::Commit>(&action)) {
+    // The client cannot know which items of its first graph are new, and docs/source-of-truth.md says so.
+    if (subject_->status().counters.commits == 0) database_.catch_up();
     observer_->on_commit(commit->server, subject_->commit(*commit, now_));
+  }
   if (const auto* close = std::get_if<sync::Close>(&action)) {
     const auto closed = connections_.extract(close->id);
     if (closed && closed.mapped().is_subscription) observer_->on_end(closed.mapped().server, false);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 
+#include "tests/simulation/database.hpp"
 #include "tests/simulation/server.hpp"
 #include "tests/simulation/subject.hpp"
 
@@ -27,6 +29,8 @@ class Observer {
   virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
   virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
   virtual void on_release(const std::string& /*server*/, bool /*accepted*/) {}
+  /// To the source of truth. It has no items if it asks what a server lacks.
+  virtual void on_question(std::size_t /*items*/) {}
   virtual void on_log(const std::string& /*message*/) {}
   /// Before the clock moves on by `time`, in which nothing happens.
   virtual void on_time(Duration /*time*/) {}
@@ -46,9 +50,9 @@ class World {
 
   Server& server(const std::string& name) { return servers_[name]; }
   [[nodiscard]] const std::map<std::string, Server>& servers() const { return servers_; }
-  /// What the publisher's database holds.
-  Contents& truth() { return truth_; }
-  [[nodiscard]] const Contents& truth() const { return truth_; }
+  Database& database() { return database_; }
+  [[nodiscard]] const Contents& truth() const { return database_.contents(); }
+  [[nodiscard]] bool has_an_open_question() const { return answer_.has_value(); }
   [[nodiscard]] Subject& subject() const;
   [[nodiscard]] TimePoint now() const { return now_; }
   /// A timestamp later than all before it.
@@ -87,6 +91,16 @@ class World {
     std::optional<TimePoint> probed_at = {};
   };
 
+  /// The database is read when the question is put, which makes the answer as old as can be.
+  struct Answer {
+    TimePoint arrives;
+    std::function<void()> deliver;
+  };
+
+  void ask(const sync::AskWhichExist& question);
+  void ask(const sync::AskWhatIsLacking& question);
+  /// Returns whether one was due.
+  bool deliver_answer();
   /// Does the next thing that is due on the connection, and returns whether there was one.
   bool progress(sync::SessionId id, Connection& connection);
   void end_setup(sync::SessionId id, Connection& connection, Duration needed);
@@ -103,7 +117,8 @@ class World {
 
   Observer* observer_;
   std::map<std::string, Server> servers_;
-  Contents truth_;
+  Database database_;
+  std::optional<Answer> answer_;
   discovery::Listing listing_;
   std::unique_ptr<Subject> subject_;
   std::map<sync::SessionId, Connection> connections_;

@@ -13,6 +13,7 @@
 #include "ifmap/discovery/source.hpp"
 #include "ifmap/limits.hpp"
 #include "ifmap/names.hpp"
+#include "ifmap/source_of_truth.hpp"
 #include "ifmap/status.hpp"
 #include "ifmap/tls.hpp"
 
@@ -80,6 +81,9 @@ struct ClientOptions {
 
   /// Keep a second session, to another server, which takes over without a download. fetch() ignores it.
   bool standby = false;
+
+  /// In quiet mode, what to ask before an item that a server lacks is deleted.
+  std::shared_ptr<SourceOfTruth> source_of_truth = {};
 };
 
 }  // namespace ifmap_v1

@@ -40,7 +40,7 @@ struct SessionStatus {
   std::chrono::steady_clock::time_point since;
   /// When the wait ends by itself, if nothing else happens.
   std::optional<std::chrono::steady_clock::time_point> until;
-  /// Whether Client::release() would end the wait.
+  /// Whether Client::release() would end the wait, or delete the items that are kept.
   bool releasable = false;
   /// Names the items that it would delete, so that a release can be for exactly those.
   std::string hold;
@@ -48,7 +48,7 @@ struct SessionStatus {
   std::optional<Marker> marker;
   Progress snapshot;
   std::size_t items = 0;   ///< What the server has, as of its last whole reply.
-  db::Difference pending;  ///< What committing that would do to the graph.
+  db::Difference pending;  ///< What making the graph equal to that would do.
   /// `pending.deleted`, split up: links by their type, and properties by the type of their node.
   std::map<std::string, std::size_t> deletes_by_type;
   /// When the last reply to a poll ended. Contrail's embedded server withholds all changes for as long as
@@ -66,6 +66,22 @@ struct StandbyStatus {
   std::size_t differing_items = 0;
 };
 
+/// About ClientOptions::source_of_truth, which is asked nothing while nothing is missing.
+struct TruthStatus {
+  std::string question = {};  ///< What it is being asked now, if anything.
+  std::optional<std::chrono::steady_clock::time_point> last_asked = {};
+  std::string problem = {};  ///< Why its last answer failed, or left items in doubt.
+
+  /// Items that the graph still has though its server lacks them, because they are not known to be gone.
+  std::size_t kept = 0;
+  std::size_t unattached = 0;  ///< Those of them that a whole server may lack.
+  std::optional<std::chrono::steady_clock::time_point> kept_since = {};
+
+  // Totals since the client was made.
+  std::uint64_t questions = 0;
+  std::uint64_t failures = 0;  ///< Questions that had a problem.
+};
+
 /// Totals since the client was made.
 struct Counters {
   std::uint64_t sessions_opened = 0;
@@ -79,8 +95,8 @@ struct Status {
   /// That of the session that has come furthest, with its server and reason.
   State state = State::stopped;
   std::string server;
-  /// One line. When synced it is the ground for confirmation: "marker", "quiet" or "none", or "release"
-  /// for a server that was released without the marker that its mode requires.
+  /// One line. When synced it is the ground for confirmation: "marker", "truth", "quiet" or "none", or
+  /// "release" for a server that was released without the marker that its mode requires.
   std::string reason;
   std::chrono::steady_clock::time_point since;  ///< When the state or the server last changed.
 
@@ -95,6 +111,7 @@ struct Status {
   std::vector<SessionStatus> sessions;  ///< All but the standby.
   Counters counters;
   std::optional<StandbyStatus> standby = {};  ///< Nothing unless one is asked for.
+  std::optional<TruthStatus> truth = {};      ///< Nothing without a source of truth.
 };
 
 }  // namespace ifmap_v1

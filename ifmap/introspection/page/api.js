@@ -15,11 +15,13 @@
  *            pending: {added: number, changed: number, deleted: number}, deletes_by_type: Counts,
  *            poll_reply_age_seconds: ?number}} Session
  * @typedef {{server: ?string, ready: boolean, reason: ?string, differing_items: number}} Standby
+ * @typedef {{question: ?string, question_age_seconds: ?number, problem: ?string, kept: number, unattached: number,
+ *            kept_seconds: ?number}} Truth
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
  *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
- *            standby: ?Standby}} Status
+ *            standby: ?Standby, truth: ?Truth}} Status
  * @typedef {{
  *   'status': Status,
  *   'deletes': Page & {deletes: {node: NodeId, peer: ?NodeId, name: string}[]},

@@ -1,6 +1,6 @@
 // The state, how it came about, and the servers.
 
-/** @import {Standby, Status} from './api.js' */
+/** @import {Standby, Status, Truth} from './api.js' */
 import {badge, byId, faint, grouped, html, show, table} from './dom.js';
 
 /** @param {number} seconds */
@@ -40,6 +40,17 @@ function describeStandby(standby) {
     differing > 0 ? html('strong', {}, ` It differs from the graph in ${grouped(differing)} ${differing === 1 ? 'item' : 'items'}.`) : '');
 }
 
+/** @param {Truth} truth */
+function describeTruth({question, question_age_seconds: age, problem, kept, unattached, kept_seconds: keptFor}) {
+  const ago = `${spanOfTime(age ?? 0)} ago`;
+  const idle = age === null ? 'Not asked yet.' : `Last asked ${ago}${problem ? '' : ', and it answered'}.`;
+  return html('p', {}, html('span', {class: `badge ${problem ? 'held' : 'synced'}`}, 'source of truth'), ' ',
+    question ? `Asked ${ago} ${question}.` : idle,
+    problem ? html('strong', {}, ` Problem: ${problem}.`) : '',
+    kept > 0 ? html('strong', {}, ` ${grouped(kept)} ${kept === 1 ? 'item has' : 'items have'} been kept for ${spanOfTime(keptFor ?? 0)}.`) : '',
+    unattached > 0 ? ` Unattached among them: ${grouped(unattached)}.` : '');
+}
+
 /** @param {Status} status */
 function timeline({transitions, time}) {
   return html('div', {class: 'strip'}, ...transitions.map(({at, state, server}, index) => {
@@ -77,4 +88,5 @@ export function showSync(status) {
     [clock(each.at), badge(each.state), host(each.server), each.reason])));
   show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '', serverTable(status));
   show(byId('standby'), status.standby ? describeStandby(status.standby) : '');
+  show(byId('truth'), status.truth ? describeTruth(status.truth) : '');
 }

@@ -1,4 +1,4 @@
-// A card for each session that is not committed, with what committing it would delete.
+// A card for each session that is not committed or that lacks kept items, with what a release would delete.
 
 /** @import {Session} from './api.js' */
 import {ask} from './api.js';
@@ -30,8 +30,10 @@ class Card {
   /** @param {Session} session */
   update(session) {
     const {server, state, reason, pending, snapshot, seconds_left: left} = session;
-    this.element.className = state;
-    show(this.#summary, html('h2', {}, badge(state), ` ${server}`), html('p', {}, reason), html('p', {class: 'faint'},
+    const keepsItems = state === 'synced';
+    this.element.className = keepsItems ? 'waiting' : state;
+    show(this.#summary, html('h2', {}, badge(state), ` ${server}`),
+      html('p', {}, keepsItems ? 'It lacks these items. They are not known to be gone, so the graph keeps them.' : reason), html('p', {class: 'faint'},
       state === 'loading' && session.items === 0 ?
         `It has sent ${grouped(snapshot.items)} items in ${grouped(snapshot.bytes)} bytes so far.` :
         `It has ${grouped(session.items)} items. Taking them would add ${grouped(pending.added)}, ` +
@@ -66,7 +68,7 @@ const cards = new Map();
 
 /** @param {Session[]} sessions */
 export function showWaits(sessions) {
-  const waiting = sessions.filter(({state}) => state !== 'synced' && state !== 'connecting');
+  const waiting = sessions.filter(({state, releasable}) => state === 'synced' ? releasable : state !== 'connecting');
   for (const [server, card] of cards) {
     if (waiting.some(session => session.server === server)) continue;
     card.element.remove();

@@ -2,23 +2,15 @@
 
 #include <array>
 #include <condition_variable>
-#include <future>
 #include <mutex>
 #include <thread>
 
+#include "ifmap/mock/src/hosting.hpp"
 #include "ifmap/mock/src/service.hpp"
 #include "ifmap/mock/src/wire.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 
 namespace ifmap_v1::mock {
-namespace {
-
-std::string loopback_only(const std::string& address) {
-  if (address.starts_with("127.") || address == "::1") return address;
-  throw std::invalid_argument{"the mock listens only on loopback, not on " + address};
-}
-
-}  // namespace
 
 Certificate make_certificate(const std::string& name) {
   http::Identity identity = http::make_identity(name);
@@ -56,13 +48,10 @@ class Server::Impl {
 
   /// Runs `task` on the server's thread, and waits for it.
   void run(const std::function<void()>& task) {
-    const auto packaged = std::make_shared<std::packaged_task<void()>>([&] {
+    run_on(loop_, [&] {
       task();
       after_event(Activity::change);
     });
-    std::future<void> done = packaged->get_future();
-    loop_.post([packaged] { (*packaged)(); });
-    done.get();
   }
 
   Service& service() { return *service_; }

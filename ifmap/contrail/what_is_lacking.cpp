@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "ifmap/contrail/api_questions.hpp"
+#include "ifmap/names.hpp"
+
+namespace ifmap_v1::contrail {
+namespace {
+
+/// Sorts the objects that a server lacks into those that it should have, and those that nothing attaches to
+/// the root. An object's links are published with its id-perms, so a server that has its UUID has it whole.
+class Absentees {
+ public:
+  explicit Absentees(std::span<const db::NodeIdentity> nodes) {
+    for (const db::NodeIdentity& node : nodes) {
+      if (node.uuid) {
+        present_.insert(node.uuid->to_string());
+      } else {
+        only_linked_to_.insert(node.id);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_present(const std::string& uuid) const { return present_.contains(uuid); }
+  [[nodiscard]] std::size_t attached() const { return attached_.size(); }
+
+  void add(const ApiObject& object) {
+    if (!object.has_property("id-perms")) return;
+    names_[object.uuid] = object.id;
+    std::set<std::string> neighbors = object.references;
+    if (!object.parent.empty()) neighbors.insert(object.parent);
+
+    bool is_attached = object.hangs_from_the_root() || only_linked_to_.contains(object.id);
+    for (const std::string& neighbor : neighbors) {
+      is_attached = is_attached || is_present(neighbor);
+      links_.insert({{object.uuid, neighbor}, {neighbor, object.uuid}});
+    }
+    if (is_attached) attached_.push_back(object.uuid);
+  }
+
+  /// Those that are attached to what the server has, directly or through each other.
+  std::vector<db::Item> take_attached(std::size_t most) {
+    std::vector<db::Item> items;
+    for (std::size_t next = 0; next < attached_.size() && items.size() < most; ++next) {
+      const auto name = names_.extract(attached_[next]);
+      if (!name) continue;
+      items.push_back({name.mapped(), std::nullopt, contrail_metadata("id-perms")});
+      const auto [first, last] = links_.equal_range(name.key());
+      for (const auto& [self, neighbor] : std::ranges::subrange{first, last}) attached_.push_back(neighbor);
+    }
+    return items;
+  }
+
+ private:
+  std::unordered_set<std::string> present_;  ///< UUIDs, as are all other strings here.
+  std::set<db::NodeId> only_linked_to_;
+  std::map<std::string, db::NodeId> names_;
+  std::multimap<std::string, std::string> links_;
+  std::vector<std::string> attached_;
+};
+
+}  // namespace
+
+std::vector<db::Item> what_is_lacking(ApiSession& api, std::span<const db::NodeIdentity> nodes,
+                                      std::size_t most) {
+  api.check_cluster(nodes);  // A server that has nothing to check by lacks the top objects.
+  Absentees absentees{nodes};
+  for (const std::string& type : api.types()) {
+    std::vector<std::string> absent;
+    for (ApiObject& object : api.list(type, api.count_all(type))) {
+      if (!absentees.is_present(object.uuid)) absent.push_back(std::move(object.uuid));
+    }
+    for (std::span<const std::string> rest = absent; !rest.empty();) {
+      const std::size_t size = std::min(rest.size(), most);
+      for (const ApiObject& object : api.read(type, rest.first(size))) absentees.add(object);
+      if (absentees.attached() >= most) return absentees.take_attached(most);
+      rest = rest.subspan(size);
+    }
+  }
+  return absentees.take_attached(most);
+}
+
+}  // namespace ifmap_v1::contrail

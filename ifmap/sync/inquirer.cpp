@@ -1,0 +1,186 @@
+#include "ifmap/sync/inquirer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "ifmap/printable.hpp"
+
+namespace ifmap_v1::sync {
+namespace {
+
+using namespace std::chrono_literals;
+
+// With their jitter, both keep to a question a minute at least.
+constexpr Duration longest_question_delay = 36s;
+constexpr Duration shortest_repeat_interval = 28s;
+
+std::string no_answer(const Error& error) {
+  return "the source of truth gives no answer: " + printable(error.message);
+}
+
+}  // namespace
+
+Inquirer::Inquirer(const Policy& policy, Random::result_type seed)
+    : policy_{&policy},
+      random_{seed},
+      delays_{std::min(2 * policy.retry_delay, longest_question_delay), longest_question_delay},
+      recent_writes_{policy.quiet_period} {}
+
+// Questions
+
+void Inquirer::ask_when_due(Sessions& sessions, TimePoint now, Agenda& agenda) {
+  if (question_) return;
+  if (now < repeat_at_) agenda.wake_at(repeat_at_);
+  const auto wants = [&](const Session& session) { return has_a_question(session.candidate(), now); };
+  if (std::ranges::none_of(sessions, wants)) return due_.reset();
+
+  if (!due_) due_ = std::max(not_before_, now + up_to(policy_->retry_delay, random_));
+  if (now < *due_) return agenda.wake_at(due_);
+  for (Session& session : sessions) {
+    if (wants(session) && session.candidate().is_whole()) return ask(session, now, agenda);
+  }
+}
+
+bool Inquirer::has_a_question(const Candidate& candidate, TimePoint now) const {
+  const bool is_time_to_repeat = now >= repeat_at_;
+  return candidate.audit().has_a_question() || candidate.census().has_a_question(is_time_to_repeat) ||
+         (candidate.stage().kept() > 0 && is_time_to_repeat);
+}
+
+void Inquirer::ask(Session& session, TimePoint now, Agenda& agenda) {
+  Candidate& candidate = session.candidate();
+  Question& question = question_.emplace(Question{agenda.new_id(), session.id()});
+  status_.last_asked = now;
+  ++status_.questions;
+  if (now >= repeat_at_)
+    repeat_at_ = now + shortest_repeat_interval + up_to(shortest_repeat_interval, random_);
+
+  if (candidate.visible_items() == 0) {
+    candidate.census().on_asked();
+    status_.question = "what " + session.server() + " lacks";
+    auto nodes = std::make_shared<const std::vector<db::NodeIdentity>>(candidate.stage().updated_nodes());
+    return agenda.add(AskWhatIsLacking{question.id, std::move(nodes), Census::most_lacking});
+  }
+
+  if (candidate.stage().kept() > 0) candidate.audit().set_need(Need::each_item);
+  const Audit::Batch items = candidate.audit().take_question(candidate.stage(), now);
+  recent_writes_.forget_old(now);
+  for (const db::Item& item : *items) question.is_new.push_back(recent_writes_.contains(item));
+  status_.question = fmt::format("whether {} of the {} items that {} lacks exist", items->size(),
+                                 candidate.missing() + candidate.stage().kept(), session.server());
+  agenda.add(AskWhichExist{question.id, items});
+}
+
+// Answers
+
+void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, Sessions& sessions,
+                            TimePoint now, Agenda& agenda) {
+  if (!question_ || question_->id != id) return;
+  const std::vector<bool> is_new = std::move(question_->is_new);
+  Candidate* candidate = close_question(sessions, now);
+  if (answer && answer->items.size() != is_new.size())
+    answer = Error{Cause::bad_reply, "it has answered for another number of items"};
+  failure_ = answer ? std::nullopt : std::optional{answer.error()};
+
+  const auto has_unknown = [&] { return std::ranges::count(answer->items, Existence::unknown) > 0; };
+  if (!answer) {
+    note_problem(no_answer(answer.error()), agenda);
+  } else {
+    note_problem(has_unknown() ? "the source of truth cannot tell: " + printable(answer->doubt) : "", agenda);
+  }
+  if (candidate == nullptr || !candidate->audit().is_asking()) return;
+
+  Audit& audit = candidate->audit();
+  if (answer) {
+    answer->doubt = has_unknown() ? status_.problem : "it lacks items that the graph has only just had";
+    for (std::size_t index = 0; index < is_new.size(); ++index) {
+      if (is_new[index] && answer->items[index] == Existence::gone) answer->items[index] = Existence::unknown;
+    }
+    audit.on_answer(answer.value());
+    audit.observe(candidate->stage());
+  } else {
+    audit.on_failure(status_.problem);
+  }
+
+  if (!answer || (has_unknown() && audit.is_between_rounds())) {
+    back_off(now);
+  } else if (!has_unknown()) {
+    delays_.reset();
+  }
+  if (candidate->is_followed() && audit.is_over()) end_recheck(*candidate, now);
+}
+
+void Inquirer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Sessions& sessions,
+                          TimePoint now, Agenda& agenda) {
+  if (!question_ || question_->id != id) return;
+  Candidate* candidate = close_question(sessions, now);
+  failure_ = answer ? std::nullopt : std::optional{answer.error()};
+  note_problem(answer ? "" : no_answer(answer.error()), agenda);
+  if (answer) {
+    delays_.reset();
+  } else {
+    back_off(now);
+  }
+  if (candidate == nullptr || !candidate->census().is_asking()) return;
+
+  if (!answer) return candidate->census().on_failure(status_.problem);
+  candidate->census().on_answer(std::move(answer).value());
+  candidate->census().observe(candidate->stage());
+}
+
+Candidate* Inquirer::close_question(Sessions& sessions, TimePoint now) {
+  const auto session = std::ranges::find(sessions, question_.value().session, &Session::id);
+  abandon_question();
+  // As long as it has taken, at most. So the busier it is, the less it is asked.
+  const Duration took = std::min(now - status_.last_asked.value(), longest_question_delay);
+  due_ = not_before_ = now + up_to(took, random_);
+  return session == sessions.end() ? nullptr : &session->candidate();
+}
+
+void Inquirer::abandon_question() {
+  question_.reset();
+  status_.question.clear();
+}
+
+void Inquirer::note_problem(const std::string& problem, Agenda& agenda) {
+  if (!problem.empty()) ++status_.failures;
+  if (std::exchange(status_.problem, problem) != problem && !problem.empty()) agenda.warn(problem);
+}
+
+void Inquirer::back_off(TimePoint now) { due_ = not_before_ = now + delays_.next(random_); }
+
+// Kept items
+
+void Inquirer::end_recheck(Candidate& source, TimePoint now) {
+  if (source.audit().has_failed()) {
+    repeat_at_ = now;
+  } else {
+    status_.unattached = source.audit().unattached();
+  }
+  source.give_up_what_is_gone();
+}
+
+void Inquirer::before_commit(const Candidate& candidate, TimePoint now) {
+  // The first graph would make every item new, and the next failover slow.
+  if (candidate.visible_items() > 0) recent_writes_.add(candidate.stage(), now);
+  if (candidate.is_followed()) return;
+  status_.unattached = candidate.audit().unattached();
+  if (candidate.stage().kept() > candidate.audit().not_gone()) repeat_at_ = now;
+}
+
+void Inquirer::on_committed(const Candidate& source, TimePoint now, Agenda& agenda) {
+  status_.kept = source.stage().kept();
+  status_.unattached = std::min(status_.unattached, status_.kept);
+  if (status_.kept > 0 && !status_.kept_since) {
+    status_.kept_since = now;
+    agenda.warn(fmt::format("{}: keeping {} items that it lacks, because they are not known to be gone",
+                            source.server(), status_.kept));
+  } else if (status_.kept == 0 && status_.kept_since) {
+    status_.kept_since.reset();
+    agenda.add(Log{LogLevel::info, source.server() + ": no item is kept any longer"});
+  }
+}
+
+}  // namespace ifmap_v1::sync

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <ranges>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ifmap/names.hpp"
+#include "ifmap/source_of_truth.hpp"
+#include "tests/simulation/model.hpp"
+
+namespace ifmap_v1::sim {
+
+/// The publisher's database, and the API that answers for it.
+class Database {
+ public:
+  struct Faults {
+    bool is_down = false;
+    bool is_filtered = false;  ///< It cannot tell of every third item.
+    Duration answer_time{};
+    Duration lag{};             ///< It answers as of so long ago.
+    Duration lag_of_deletes{};  ///< It still has what was deleted within this time.
+  };
+
+  [[nodiscard]] const Contents& contents() const { return contents_; }
+
+  void set(ItemNumber item, Contents::Version version, TimePoint now) {
+    const bool existed = contents_[item] != Contents::absent;
+    if (existed != (version != Contents::absent)) history_.push_back({item, !existed, now});
+    contents_.set(item, version);
+  }
+  /// Nothing attaches it to the root any longer, so no server has it.
+  void detach(ItemNumber item) {
+    contents_.set(item, Contents::absent);
+    unattached_.set(item, 1);
+  }
+  /// No lag hides what has been added so far.
+  void catch_up() {
+    std::erase_if(history_, [](const Change& change) { return change.is_addition; });
+  }
+
+  [[nodiscard]] Result<SourceOfTruth::Answer> which_exist(std::span<const db::Item> items,
+                                                          TimePoint now) const {
+    if (faults.is_down) return Error{Cause::unreachable, "it is down"};
+    const Contents known = known_at(now);
+    SourceOfTruth::Answer answer{.doubt = "it is filtered"};
+    for (const db::Item& each : items) {
+      const ItemNumber item = each.peer ? std::stoull(numbered_end(each).name) : root_item;
+      Existence existence = unattached_[item] != Contents::absent ? Existence::unattached : Existence::gone;
+      if (known[item] != Contents::absent) existence = Existence::exists;
+      answer.items.push_back(faults.is_filtered && item % 3 == 0 ? Existence::unknown : existence);
+    }
+    return answer;
+  }
+
+  [[nodiscard]] Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> nodes,
+                                                              std::size_t most, TimePoint now) const {
+    if (faults.is_down || faults.is_filtered)
+      return Error{Cause::unreachable, faults.is_down ? "it is down" : "it is filtered"};
+    Contents left = known_at(now);
+    for (const db::NodeIdentity& node : nodes) {
+      if (node.id != config_root()) left.set(std::stoull(node.id.name), Contents::absent);
+    }
+    std::vector<db::Item> lacking;
+    for (ItemNumber item = root_item + 1; item < left.end() && lacking.size() < most; ++item) {
+      if (left[item] != Contents::absent)
+        lacking.push_back({config_root(), db::NodeId{"n", std::to_string(item)}, contrail_metadata("link")});
+    }
+    return lacking;
+  }
+
+  Faults faults;  // NOLINT(*-non-private-member-variables-in-classes): scripts set them freely
+
+ private:
+  struct Change {
+    ItemNumber item;
+    bool is_addition;
+    TimePoint at;
+  };
+
+  static const db::NodeId& numbered_end(const db::Item& link) {
+    return link.node == config_root() ? link.peer.value() : link.node;
+  }
+
+  [[nodiscard]] Contents known_at(TimePoint now) const {
+    Contents known = contents_;
+    for (const Change& change : history_ | std::views::reverse) {
+      const Duration lag = change.is_addition ? faults.lag : std::max(faults.lag, faults.lag_of_deletes);
+      if (change.at + lag > now) known.set(change.item, change.is_addition ? Contents::absent : 1);
+    }
+    return known;
+  }
+
+  Contents contents_;
+  Contents unattached_;
+  std::vector<Change> history_;
+};
+
+}  // namespace ifmap_v1::sim
