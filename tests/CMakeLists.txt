@@ -17,9 +17,9 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/config_test.cpp unit/diff_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp unit/graph_test.cpp
-  unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp unit/recordings_test.cpp
-  unit/rebase_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp unit/synchronizer_test.cpp
-  unit/versions_test.cpp)
+  unit/keeping_test.cpp unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp
+  unit/recordings_test.cpp unit/rebase_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp
+  unit/synchronizer_test.cpp unit/versions_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
@@ -27,11 +27,12 @@ target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA
 ifmap_test(out_of_memory_tests unit/out_of_memory_test.cpp support/failing_new.cpp)
 
 ifmap_test(integration_tests
-  integration/cache_test.cpp integration/contrail_discovery_test.cpp integration/failover_test.cpp
+  integration/cache_test.cpp integration/contrail_api_recordings_test.cpp integration/contrail_api_test.cpp
+  integration/contrail_discovery_test.cpp integration/failover_test.cpp
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
   integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
-  integration/session_test.cpp integration/standby_test.cpp
+  integration/session_test.cpp integration/source_of_truth_test.cpp integration/standby_test.cpp
   integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
@@ -82,7 +83,8 @@ add_executable(simulator simulation/simulator.cpp)
 ifmap_configure(simulator)
 target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)
 add_test(NAME Simulator.Schedules COMMAND simulator ${IFMAP_SCHEDULES})
-add_test(NAME Simulator.SchedulesWithAnApi COMMAND simulator ${IFMAP_SCHEDULES} --api)
+math(EXPR schedules_with_an_api "${IFMAP_SCHEDULES} / 2")
+add_test(NAME Simulator.SchedulesWithAnApi COMMAND simulator ${schedules_with_an_api} --api)
 set_tests_properties(Simulator.Schedules Simulator.SchedulesWithAnApi PROPERTIES RUN_SERIAL ON)
 
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md

@@ -11,6 +11,11 @@ tests:
       - {series: 'ifmap_discovery_up{instance="calm"}', values: 1x17 0 0 0}
       - {series: 'ifmap_standby_ready{instance="calm"}', values: 1x14 0x5}
       - {series: 'ifmap_standby_differing_items{instance="calm", server="b"}', values: 0x14 500x5}
+      - {series: 'ifmap_kept_items{instance="calm", kind="expected"}', values: 0x14 200x5}
+      - {series: 'ifmap_kept_items{instance="calm", kind="unattached"}', values: 3x20}
+      - {series: 'ifmap_truth_failures_total{instance="calm"}', values: 0x9 1x7 2 3 3}
+      - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
+      - {series: 'ifmap_truth_failures_total{instance="blind"}', values: 0+1x20}
       - {series: 'ifmap_standby_ready{instance="alone"}', values: 0x20}
       - {series: 'ifmap_standby_differing_items{instance="split", server="b"}', values: 3x9 stale}
       - {series: 'ifmap_standby_differing_items{instance="split", server="c"}', values: _x10 3x10}
@@ -32,4 +37,6 @@ tests:
           - {labels: '{alertname="IfmapDiscoveryFailing", instance="new"}', value: 1}
           - {labels: '{alertname="IfmapNoStandby", instance="alone"}', value: 1}
           - {labels: '{alertname="IfmapServersDiffer", instance="split"}', value: 1}
+          - {labels: '{alertname="IfmapItemsKept", instance="stalled"}', value: 1}
+          - {labels: '{alertname="IfmapTruthFailing", instance="blind"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

@@ -45,6 +45,20 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} finds that two servers differ in {{ $value }} items"}
 
+      # These two need --contrail-api. The first waits for longer than a refill.
+      - alert: IfmapItemsKept
+        expr: ifmap_kept_items{kind="expected"} > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} keeps {{ $value }} items that its server lacks"}
+
+      # Not ifmap_truth_up, which stays at 0 after one failure if there is nothing more to ask.
+      - alert: IfmapTruthFailing
+        expr: increase(ifmap_truth_failures_total[3m]) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} gets no clear answer from its source of truth"}
+
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0
         for: 15m

@@ -154,8 +154,9 @@ void define(App& app, Register& command) {
 }
 
 void define(App& app, Mock& mock) {
-  app.footer(std::string{"When it is ready it prints the options that reach it, such as --server and --pin.\n\n"} +
-             mock_commands_help + "\n\nExample:\n  ifmap mock --generate 1000 --dialect juniper --no-marker");
+  app.footer(
+      std::string{"When it is ready it prints the options that reach it, such as --server and --pin.\n\n"} +
+      mock_commands_help + "\n\nExample:\n  ifmap mock --generate 1000 --dialect juniper --no-marker");
   Option* files = add_files(app, mock.files, "XML dumps or saved poll results to serve");
   add_count<std::uint32_t>(app, "--generate", mock.generate, "Serve this many Contrail-shaped items")
       ->excludes(files);

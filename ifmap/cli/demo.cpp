@@ -7,6 +7,8 @@
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/client.hpp"
+#include "ifmap/contrail_api.hpp"
+#include "ifmap/mock/contrail_api.hpp"
 #include "ifmap/mock/generator.hpp"
 #include "ifmap/program/console.hpp"
 
@@ -15,7 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A real client and two real servers. Every number that it prints is read from one of them.
+/// Real clients and two real servers. Every number that it prints is read from one of them.
 class Story {
  public:
   explicit Story(std::size_t size) : items_{mock::generate(size)}, client_{client_options()} {}
@@ -26,9 +28,11 @@ class Story {
     restart_both();
     refill();
     compare_failovers();
+    stall_without_a_marker();
     std::cout << "\nValid items deleted by this client:  " << deleted_falsely_
               << "\nBy auditing right after reconnecting: " << audit_after_one_ << " in step 2, and "
-              << audit_after_both_ << " in step 3\n";
+              << audit_after_both_
+              << " in step 3\nBy timing alone:                      " << deleted_by_timing_ << " in step 6\n";
   }
 
  private:
@@ -120,6 +124,40 @@ class Story {
     return fmt::format("{:.1f} ms", time.count());
   }
 
+  void stall_without_a_marker() {
+    const std::size_t gone = 3;
+    const std::size_t valid = items_.size() - gone;
+    std::cout << "\n6. No publisher sets a marker, as in Contrail. A restarts, " << gone
+              << " items are really deleted,\n   and the refill stalls at 90%.\n";
+    flush_output();
+    mock::ContrailApi api;
+    api.hold(items_);
+    a_.restart(items_);
+    ClientOptions options = client_options();
+    options.servers = {a_.url()};
+    options.end_of_rib = EndOfRib::quiet;
+    options.quiet_period = 500ms;
+    Client by_timing{options};
+    options.user = "another-control-node";
+    options.source_of_truth = contrail_api({{api.url()}});
+    Client asking{options};
+    for (Client* client : {&by_timing, &asking}) {
+      client->start();
+      await(*client, [](const Status& status) { return status.state == State::synced; });
+    }
+
+    api.hold(std::span{items_}.first(valid));
+    a_.restart(std::span{items_}.first(items_.size() * 9 / 10));
+    const auto has_audited = [](const Status& status) { return status.counters.committed.deleted > 0; };
+    const Status timed = await(by_timing, has_audited);
+    const Status asked = await(asking, has_audited);
+    deleted_by_timing_ = valid - by_timing.graph().read().counts().items();
+    deleted_falsely_ += valid - asking.graph().read().counts().items();
+    std::cout << "   A client that goes by timing alone deleted " << timed.counters.committed.deleted
+              << " items.\n   One that asks Contrail's API deleted " << asked.counters.committed.deleted
+              << ", and keeps " << asked.truth.value().kept << " until A sends them.\n";
+  }
+
   void report(const std::string& what) {
     const db::Difference total = client_.status().counters.committed;
     std::cout << "   " << what << "\n   Added " << total.added - reported_.added << ", changed "
@@ -171,6 +209,7 @@ class Story {
   std::size_t deleted_falsely_ = 0;
   std::size_t audit_after_one_ = 0;
   std::size_t audit_after_both_ = 0;
+  std::size_t deleted_by_timing_ = 0;
 };
 
 }  // namespace

@@ -43,10 +43,13 @@ mock::Fault fault_named(const std::string& name, const std::string& operation) {
 
 void spoil(mock::ContrailApi* api, const std::string& name) {
   using enum mock::ApiFault;
-  static const std::map<std::string, mock::ApiFault> faults{
-      {"down", down},         {"hang", hang},       {"error", error},
-      {"not-found", not_found}, {"filtered", filtered}, {"lagging", lagging},
-      {"other-cluster", other_cluster}};
+  static const std::map<std::string, mock::ApiFault> faults{{"down", down},
+                                                            {"hang", hang},
+                                                            {"error", error},
+                                                            {"not-found", not_found},
+                                                            {"filtered", filtered},
+                                                            {"lagging", lagging},
+                                                            {"other-cluster", other_cluster}};
   if (api == nullptr) throw std::invalid_argument{"there is no API without --contrail-api"};
   if (!faults.contains(name)) throw std::invalid_argument{"unknown fault; `ifmap mock --help` lists them"};
   api->inject(faults.at(name));
@@ -69,7 +72,7 @@ void refill(mock::Server& server, const MockContents& contents, std::chrono::sec
 }  // namespace
 
 void run_mock_command(const std::string& line, mock::Server& server, mock::ContrailApi* api,
- MockContents& contents) {
+                      MockContents& contents) {
   std::string command;
   std::string argument;
   std::istringstream{line} >> command >> argument;

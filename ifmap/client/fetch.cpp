@@ -114,7 +114,8 @@ class Fetch {
     }
     if (error.message.empty())
       add("discovery", status.discovery_problem.empty() ? "no answer" : status.discovery_problem);
-    if (const std::optional<Error>& of_truth = synchronizer.inquirer().failure()) error.cause = of_truth->cause;
+    if (const std::optional<Error>& of_truth = synchronizer.inquirer().failure())
+      error.cause = of_truth->cause;
     if (!timed_out) return error;
     return {Cause::not_confirmed, "no server was confirmed within " +
                                       in_seconds(options_.timeout.value_or(std::chrono::milliseconds{})) +

@@ -31,8 +31,9 @@ class Api final : public SourceOfTruth {
 
   Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> nodes, std::size_t most,
                                                 const std::stop_token& stop) override {
-    return ask<std::vector<db::Item>>(
-        stop, [&](ApiSession& api) { return contrail::what_is_lacking(api, nodes, std::max<std::size_t>(most, 1)); });
+    return ask<std::vector<db::Item>>(stop, [&](ApiSession& api) {
+      return contrail::what_is_lacking(api, nodes, std::max<std::size_t>(most, 1));
+    });
   }
 
  private:

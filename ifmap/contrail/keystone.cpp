@@ -78,8 +78,8 @@ Keystone::Keystone(KeystoneLogin login, Duration timeout)
 
 std::string Keystone::new_token(const std::stop_token& stop) const {
   try {
-    const http::Reply reply =
-        JsonService{url_, trust_, timeout_, stop}.call("/v3/auth/tokens?nocatalog", token_request(login_), {});
+    const http::Reply reply = JsonService{url_, trust_, timeout_, stop}.call("/v3/auth/tokens?nocatalog",
+                                                                             token_request(login_), {});
     if (reply.status == 401)
       throw Exception{{Cause::unauthorized, "the user, the password or the project is wrong (HTTP 401)"}};
     // Without the body, which may quote the request and so the password.

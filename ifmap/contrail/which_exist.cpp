@@ -15,7 +15,8 @@ constexpr std::size_t objects_per_lookup = 200;
 constexpr std::size_t few_names = 10;
 
 bool survives_a_listing(const std::string& name) {
-  return std::ranges::none_of(name, [](char byte) { return byte == '+' || byte == '%' || (byte & 0x80) != 0; });
+  return std::ranges::none_of(name,
+                              [](char byte) { return byte == '+' || byte == '%' || (byte & 0x80) != 0; });
 }
 
 /// Finds the objects that the nodes of some items stand for, and judges the items by them.
@@ -34,7 +35,8 @@ class Finder {
 
   Existence judge(const db::Item& item) {
     if (item.metadata.xml_namespace != contrail_namespace)
-      return note_doubt("it knows nothing of " + item.metadata.name + ", which is not in Contrail's namespace");
+      return note_doubt("it knows nothing of " + item.metadata.name +
+                        ", which is not in Contrail's namespace");
     if (item.peer) return judge_link(item);
     // The root is no object. Only irond gives it a property.
     if (item.node == config_root()) return Existence::unattached;
@@ -64,7 +66,8 @@ class Finder {
     }
     for (ApiObject& object : api_->read(type, std::vector(uuids.begin(), uuids.end()))) {
       uuids.erase(object.uuid);
-      if (names.erase(object.id.name) == 0) throw Doubt{"it has another name for " + type + " " + object.uuid};
+      if (names.erase(object.id.name) == 0)
+        throw Doubt{"it has another name for " + type + " " + object.uuid};
       objects_.emplace(object.id, std::move(object));
     }
     // A login without the admin role is shown less, without a word. Only the count gives that away.
@@ -157,7 +160,8 @@ void check_cluster_of(const db::View& graph, ApiSession& api) {
     for (const db::Node node : graph.nodes(type)) tops.push_back({node.id(), node.uuid()});
   }
   if (!api.check_cluster(tops))
-    throw Doubt{"the graph has no global-system-config or domain with a UUID, to show that it is this cluster's"};
+    throw Doubt{
+        "the graph has no global-system-config or domain with a UUID, to show that it is this cluster's"};
 }
 
 }  // namespace

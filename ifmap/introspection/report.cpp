@@ -53,15 +53,13 @@ json::value standby_json(const Status& status) {
 json::value truth_json(const Status& status, TimePoint now) {
   if (!status.truth) return {};
   const TruthStatus& truth = *status.truth;
-  const auto age = [now](std::optional<TimePoint> since) { return since ? or_null(now - *since) : json::value{}; };
-  return json::object{{"question", or_null(truth.question)},
-                      {"question_age_seconds", age(truth.last_asked)},
-                      {"problem", or_null(truth.problem)},
-                      {"kept", truth.kept},
-                      {"unattached", truth.unattached},
-                      {"kept_seconds", age(truth.kept_since)},
-                      {"questions", truth.questions},
-                      {"failures", truth.failures}};
+  const auto age = [now](std::optional<TimePoint> since) {
+    return since ? or_null(now - *since) : json::value{};
+  };
+  return json::object{{"question", or_null(truth.question)}, {"question_age_seconds", age(truth.last_asked)},
+                      {"problem", or_null(truth.problem)},   {"kept", truth.kept},
+                      {"unattached", truth.unattached},      {"kept_seconds", age(truth.kept_since)},
+                      {"questions", truth.questions},        {"failures", truth.failures}};
 }
 
 json::object server_json(const std::string& url, const ServerHistory& server) {

@@ -42,8 +42,7 @@ bool may_take_long(const http::Request& request) {
 }
 
 void check_token(const std::string& token) {
-  if (!http::is_token(token))
-    throw std::invalid_argument{"the release token must be ASCII without spaces"};
+  if (!http::is_token(token)) throw std::invalid_argument{"the release token must be ASCII without spaces"};
 }
 
 Routes::Routes(Client& client, std::string release_token, bool is_on_loopback)

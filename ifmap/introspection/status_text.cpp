@@ -81,7 +81,8 @@ void write_truth(std::ostream& out, const Json& truth) {
   }
   if (!problem.empty()) out << "Problem:    " << problem << '\n';
   if (number_at(truth, "kept") == 0) return;
-  out << "Kept:       " << text_at(truth, "kept") << " items, for " << span_of_time(number_at(truth, "kept_seconds"));
+  out << "Kept:       " << text_at(truth, "kept") << " items, for "
+      << span_of_time(number_at(truth, "kept_seconds"));
   if (number_at(truth, "unattached") > 0) out << "; " << text_at(truth, "unattached") << " are unattached";
   out << '\n';
 }

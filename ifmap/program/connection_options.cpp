@@ -14,7 +14,8 @@ void refuse_password(std::span<const char* const> arguments) {
           "a password on the command line shows in ps; set IFMAP_PASSWORD or give --password-file"};
     }
     if (flag == "--contrail-api-password" || flag == "--contrail-api-token")
-      throw std::invalid_argument{"a secret on the command line shows in ps; give " + std::string{flag} + "-file"};
+      throw std::invalid_argument{"a secret on the command line shows in ps; give " + std::string{flag} +
+                                  "-file"};
   }
 }
 

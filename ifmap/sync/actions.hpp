@@ -84,6 +84,7 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, AskWhichExist, AskWhatIsLacking, Commit, Lost, Announce, Log>;
+using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, AskWhichExist, AskWhatIsLacking,
+                            Commit, Lost, Announce, Log>;
 
 }  // namespace ifmap_v1::sync

@@ -9,7 +9,9 @@ constexpr std::size_t most_recent_writes = 50'000;
 
 /// The same for either order of a link's ends.
 std::size_t hash_of_name(const db::Item& item) {
-  const auto hash_of = [](const db::NodeId& node) { return boost::hash_value(std::tie(node.type, node.name)); };
+  const auto hash_of = [](const db::NodeId& node) {
+    return boost::hash_value(std::tie(node.type, node.name));
+  };
   std::size_t hash = hash_of(item.node) + (item.peer ? hash_of(*item.peer) : 0);
   boost::hash_combine(hash, item.metadata.name);
   return hash;

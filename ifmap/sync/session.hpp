@@ -69,7 +69,9 @@ class Session {
 
   [[nodiscard]] bool is_ready_for_a_verdict() const;
   /// Whether an open gate would mean a commit.
-  [[nodiscard]] bool has_something_to_commit() const { return has_news_ || !is_synced() || candidate_.missing() > 0; }
+  [[nodiscard]] bool has_something_to_commit() const {
+    return has_news_ || !is_synced() || candidate_.missing() > 0;
+  }
   /// For a verdict that needs no commit.
   void accept(Verdict verdict, TimePoint now);
   void on_committed(Verdict verdict, TimePoint now);

@@ -131,6 +131,24 @@ test('the standby, what is wrong with it, and its takeover', async t => {
   await standby.filter({hasText: /There is none: .*refused/}).waitFor();
 });
 
+test('what is kept, and why the source of truth does not say that it is gone', async t => {
+  const server = await serve(t, '--generate', '1000', '--no-marker', '--contrail-api');
+  const {page} = await openPage(t, server, {options: ['--end-of-rib', 'quiet', '--quiet-period', '0.5']});
+  const truth = page.locator('#truth');
+  await truth.filter({hasText: /Last asked .* ago, and it answered\.$/}).waitFor();
+
+  server.tell('api error');
+  server.tell('restart 90');
+  await truth.filter({hasText: /Problem: .*HTTP 500.* 100 items have been kept for/}).waitFor();
+  const card = page.locator('#waits section', {hasText: 'the graph keeps them'});
+  await card.locator('.deletes li').first().waitFor();
+  assert.match(await card.locator('code').innerText(), /--deletes 100 /);
+
+  server.tell('refill');
+  await card.waitFor({state: 'detached'});
+  assert.doesNotMatch(await truth.innerText(), /kept/);
+});
+
 test('names and values stay text', async t => {
   const hostile = '<img src=x onerror=alert(1)>"\'&amp; + #%41';
   const {page} = await openPage(t, await serve(t, '--database', hostile, dumpOf('hostile.xml', [

@@ -72,6 +72,25 @@ class HasNoHold final : public Subject {
   }
 };
 
+class TakesDoubtForGone final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) override {
+    if (answer) std::ranges::replace(answer->items, Existence::unknown, Existence::gone);
+    Subject::on_existence(id, std::move(answer), now);
+  }
+};
+
+class TakesAFailedCensusForAClearOne final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) override {
+    Subject::on_lacking(id, answer ? std::move(answer) : std::vector<db::Item>{}, now);
+  }
+};
+
 class KeepsHalfAReply final : public Subject {
  public:
   using Subject::Subject;
@@ -205,7 +224,7 @@ class TakesATrailingStandbyForOneThatLeads final : public Subject {
   }
 };
 
-enum class Markers : std::uint8_t { kept, taken_out };
+enum class Markers : std::uint8_t { kept, taken_out, replaced_by_an_api };
 
 /// Whether some schedule shows a violation that starts like this.
 bool is_caught(const MakeSubject& subject, std::string_view violation, Markers markers = Markers::kept,
@@ -215,6 +234,7 @@ bool is_caught(const MakeSubject& subject, std::string_view violation, Markers m
     try {
       const bool has_markers = markers == Markers::kept;
       std::vector<std::string> lines = has_markers ? schedule.lines : schedule.without_markers();
+      if (markers == Markers::replaced_by_an_api) lines = make_schedule_with_an_api(seed);
       lines.insert(lines.begin(), settings.begin(), settings.end());
       Referee{{.forbid_false_deletes = has_markers && !schedule.has_early_marker}, subject}.play(lines);
     } catch (const Violation& found) {
@@ -255,6 +275,15 @@ TEST(Simulator, CatchesAWaitWithNoWayOut) {
 TEST(Simulator, CatchesAStandbyThatTakesTheGraphBack) {
   EXPECT_TRUE(is_caught(make<TakesATrailingStandbyForOneThatLeads>, "Handover", Markers::taken_out,
                         {"set standby on"}));
+}
+
+TEST(Simulator, CatchesADeleteOfWhatIsInDoubt) {
+  EXPECT_TRUE(is_caught(make<TakesDoubtForGone>, "G2: it deleted what the source of truth has",
+                        Markers::replaced_by_an_api));
+}
+TEST(Simulator, CatchesAPartialGraphAtAStart) {
+  EXPECT_TRUE(is_caught(make<TakesAFailedCensusForAClearOne>, "Truth: it was ready with part",
+                        Markers::replaced_by_an_api));
 }
 
 TEST(Simulator, ASeedAlwaysGivesTheSameScriptAndTheSameOutcome) {

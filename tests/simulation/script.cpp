@@ -61,7 +61,7 @@ std::string describe(const StandbyStatus& standby) {
 }
 
 std::string describe(const TruthStatus& truth) {
-  return "keeps " + std::to_string(truth.kept) + ", " + std::to_string(truth.unattached) + " unattached; " +
+  return "keeps " + std::to_string(truth.kept) + ", " + std::to_string(truth.unattached) + " unattached, " +
          (truth.problem.empty() ? "it answers" : truth.problem);
 }
 

@@ -76,10 +76,11 @@ void World::ask(const sync::AskWhichExist& question) {
 
 void World::ask(const sync::AskWhatIsLacking& question) {
   observer_->on_question(0);
-  answer_ = {now_ + database_.faults.answer_time,
-             [this, id = question.id, answer = database_.what_is_lacking(*question.nodes, question.most, now_)] {
-               subject_->on_lacking(id, answer, now_);
-             }};
+  answer_ = {
+      now_ + database_.faults.answer_time,
+      [this, id = question.id, answer = database_.what_is_lacking(*question.nodes, question.most, now_)] {
+        subject_->on_lacking(id, answer, now_);
+      }};
 }
 
 bool World::deliver_answer() {

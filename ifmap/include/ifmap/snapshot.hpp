@@ -24,7 +24,7 @@ struct Snapshot {
   std::string reason = {};  ///< Why it is not complete.
   bool from_json = false;  ///< It was read from a JSON dump, so its namespaces and cardinalities are guesses.
   std::vector<std::string> warnings = {};  ///< What else the user should know, such as what was skipped.
-  std::string ground = {};  ///< What confirmed a server's graph, as in Status::reason.
+  std::string ground = {};                 ///< What confirmed a server's graph, as in Status::reason.
 };
 
 /// Called on the reading thread, many times a second.

@@ -128,7 +128,8 @@ std::set<db::NodeId> ApiDatabase::select(const std::string& type, const json::va
     if (found != by_uuid_.end() && found->second.type == type) nodes.insert(found->second);
   }
   if (!uuids.is_null()) return nodes;
-  for (auto each = objects_.lower_bound({type, ""}); each != objects_.end() && each->first.type == type; ++each)
+  for (auto each = objects_.lower_bound({type, ""}); each != objects_.end() && each->first.type == type;
+       ++each)
     nodes.insert(nodes.end(), each->first);
   return nodes;
 }
@@ -136,7 +137,8 @@ std::set<db::NodeId> ApiDatabase::select(const std::string& type, const json::va
 http::Reply ApiDatabase::list(const json::value& request, bool is_filtered) const {
   const std::string type = string_at(request, "type");
   const std::set<db::NodeId> nodes = select(type, field(request, "obj_uuids"));
-  if (field(request, "count") == true) return json_reply({{type + "s", json::object{{"count", nodes.size()}}}});
+  if (field(request, "count") == true)
+    return json_reply({{type + "s", json::object{{"count", nodes.size()}}}});
 
   const std::set<std::string> more_fields = comma_separated(field(request, "fields"));
   json::array listing;

@@ -51,8 +51,10 @@ class ApiDatabase {
   std::map<db::NodeId, Object> objects_;
   std::map<std::string, db::NodeId> by_uuid_;
   /// The real API knows a type whether it has objects or not.
-  std::set<std::string> types_{"domain", "global-system-config", "instance-ip", "project", "route-target", "routing-instance",
-   "virtual-machine", "virtual-machine-interface", "virtual-network", "virtual-router"};
+  std::set<std::string> types_{
+      "domain",          "global-system-config", "instance-ip",     "project",
+      "route-target",    "routing-instance",     "virtual-machine", "virtual-machine-interface",
+      "virtual-network", "virtual-router"};
 };
 
 /// The parts of a field of the request that is a list in one string.

@@ -86,7 +86,8 @@ class Stage {
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
   /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
   [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
-  /// Almost surely another number once other items are missing. So it is after a commit, unless some are kept.
+  /// Almost surely another number once other items are missing. So it is after a commit, unless some are
+  /// kept.
   [[nodiscard]] std::uint64_t missing_fingerprint() const;
   [[nodiscard]] bool misses_the_same(const Stage& other) const;
 

@@ -23,8 +23,8 @@ enum class ApiFault : std::uint8_t {
 };
 
 struct ApiOptions {
-  std::string address = "127.0.0.1";  ///< Must be a loopback address.
-  std::uint16_t port = 0;             ///< 0 lets the kernel pick.
+  std::string address = "127.0.0.1";            ///< Must be a loopback address.
+  std::uint16_t port = 0;                       ///< 0 lets the kernel pick.
   std::optional<Certificate> certificate = {};  ///< Plain HTTP without one.
   /// If given, a request needs this login, or a token that the Keystone at `/v3` has given for it.
   std::string user = {};

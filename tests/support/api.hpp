@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "base/http/server.hpp"
+#include "ifmap/contrail_api.hpp"
+#include "tests/support/watched_client.hpp"
+
+namespace ifmap_v1::test {
+
+/// An HTTP server on loopback whose replies a test makes up. They are made on its own thread.
+class ScriptedServer {
+ public:
+  explicit ScriptedServer(const std::function<http::Reply(const http::Request&)>& answer)
+      : server_{
+            loop_,
+            {.on_accept = [] { return true; },
+             .on_request = [answer](const std::shared_ptr<http::Peer>& peer,
+                                    const http::Request& request) { peer->answer(request, answer(request)); },
+             .on_closed = [](const http::Peer&) {}}} {}
+
+  [[nodiscard]] std::string url() const { return server_.url().to_string(); }
+
+ private:
+  http::Loop loop_;
+  http::Server server_;
+  http::LoopThread thread_{loop_};
+};
+
+/// What a source of truth has said of some items.
+struct Verdicts {
+  Items gone;
+  Items unknown;
+  Items unattached;
+  std::string reason;  ///< Of an error, which leaves all unknown, or of a doubt.
+};
+
+inline Verdicts ask_about(SourceOfTruth& truth, const Items& items, const Items& in_graph) {
+  db::Graph graph;
+  resync(graph, in_graph);
+  const Result<SourceOfTruth::Answer> answer = truth.which_exist(items, graph.read(), {});
+  if (!answer) return {.unknown = sorted(items), .reason = answer.error().message};
+  const auto those = [&](Existence existence) {
+    Items chosen;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      if (answer->items.at(index) == existence) chosen.push_back(items[index]);
+    }
+    return sorted(std::move(chosen));
+  };
+  return {those(Existence::gone), those(Existence::unknown), those(Existence::unattached), answer->doubt};
+}
+
+inline Verdicts ask_about_all(const ContrailApiOptions& options, const Items& items) {
+  return ask_about(*contrail_api(options), items, items);
+}
+
+/// The nodes that are lacking, as `TYPE:NAME`.
+inline Result<std::set<std::string>> lacking_from(const Items& on_server, const ContrailApiOptions& options,
+                                                  std::size_t most = 1000) {
+  db::Graph graph;
+  db::Stage stage{graph};
+  for (const db::Item& item : on_server) stage.update(item);
+  const Result<Items> lacking = contrail_api(options)->what_is_lacking(stage.updated_nodes(), most, {});
+  if (!lacking) return lacking.error();
+  std::set<std::string> names;
+  for (const db::Item& item : lacking.value()) names.insert(to_string(item.node));
+  return names;
+}
+
+/// By name, whatever their values.
+inline Items without(const Items& items, const Items& others) {
+  const auto name_of = [](const db::Item& item) {
+    return std::tuple{item.node, item.peer, item.metadata.name};
+  };
+  std::set<decltype(name_of({}))> names;
+  for (const db::Item& item : sorted(others)) names.insert(name_of(item));
+  Items left = sorted(items);
+  std::erase_if(left, [&](const db::Item& item) { return names.contains(name_of(item)); });
+  return left;
+}
+
+inline ClientOptions asking(const std::string& api_url, ClientOptions options) {
+  options.end_of_rib = EndOfRib::quiet;
+  options.source_of_truth = contrail_api({{api_url}});
+  return options;
+}
+
+}  // namespace ifmap_v1::test
