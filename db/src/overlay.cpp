@@ -49,6 +49,14 @@ void Overlay::remove(const Item& item) {
   missing_.add(place.visible, visible().type_of(place.visible));
 }
 
+void Overlay::keep_as(const Overlay& other) {
+  other.kept_.for_each([this](Slot item) {
+    if (!missing_.contains(item)) return;
+    missing_.remove(item, visible().type_of(item));
+    kept_.add(item, visible().type_of(item));
+  });
+}
+
 void Overlay::move_all(MissingItems& from, MissingItems& to) {
   from.for_each([&](Slot item) { to.add(item, visible().type_of(item)); });
   from.clear();

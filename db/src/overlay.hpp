@@ -39,6 +39,7 @@ class Overlay {
   void update(const Item& item);
   void remove(const Item& item);
   void keep_missing() { move_all(missing_, kept_); }
+  void keep_as(const Overlay& other);
   void stop_keeping() { move_all(kept_, missing_); }
   /// Moves on to `base`, which `commit` has made of the present one. The source still says the same.
   void rebase(VersionPtr base, const CommitRecord& commit);

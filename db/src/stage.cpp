@@ -56,6 +56,12 @@ class Stage::Impl {
     kept_at_ = revision_;
   }
 
+  void keep_as(const Impl& other) {
+    other.check_writable();
+    write([&](Overlay& overlay) { overlay.keep_as(other.overlay_); });
+    kept_at_ = revision_;
+  }
+
   void stop_keeping() {
     if (overlay_.kept().size() > 0) write([](Overlay& overlay) { overlay.stop_keeping(); });
   }
@@ -161,6 +167,7 @@ void Stage::remove(const Item& item) {
 }
 
 void Stage::keep_missing() { impl().keep_missing(); }
+void Stage::keep_as(const Stage& other) { impl().keep_as(other.impl()); }
 void Stage::stop_keeping() { impl().stop_keeping(); }
 std::size_t Stage::kept() const { return impl_ ? impl_->overlay().kept().size() : 0; }
 

@@ -17,6 +17,8 @@ void TruthThread::call(sync::SessionId id, std::function<Result<Answer>()> quest
       *answer = question();
     } catch (const std::exception& error) {
       *answer = Error{Cause::bad_reply, error.what()};
+    } catch (...) {
+      *answer = Error{Cause::bad_reply, "it has thrown something that is no std::exception"};
     }
     client_loop_->post([id, answer, on_answer] { on_answer(id, std::move(*answer)); });
   });

@@ -44,9 +44,9 @@ void Audit::observe(const db::Stage& stage) {
 }
 
 void Audit::forget_old_answers(TimePoint now) {
-  if (is_asking() || now < asked_at_ + answer_lifetime) return;
-  round_.gone.clear();
-  if (has_cleared()) *this = {};
+  std::vector<Gone>& gone = round_.gone;
+  gone.erase(gone.begin(), std::ranges::upper_bound(gone, now - answer_lifetime, {}, &Gone::asked_at));
+  if (has_cleared() && asked_at_ <= now - answer_lifetime) *this = {};
 }
 
 bool Audit::has_a_question() const { return need_ != Need::nothing && !is_over() && awaited_.empty(); }
@@ -77,18 +77,19 @@ void Audit::on_answer(const SourceOfTruth::Answer& answer) {
     const db::Item& item = (*items)[index];
     const Existence existence = answer.items.at(index);
     if (existence == Existence::gone) {
-      round_.gone.push_back(item);
+      round_.gone.push_back({item, asked_at_});
       continue;
     }
     ++round_.not_gone;
     if (existence == Existence::unattached) ++round_.unattached;
+    if (existence == Existence::unknown) ++round_.unknown;
     if (existence == Existence::unknown && round_.objection.empty()) round_.objection = answer.doubt;
     if (existence != Existence::exists) continue;
     if (awaited_.empty()) round_.objection = "it lacks what still exists, such as " + describe(item);
     if (need_ == Need::yes_or_no) awaited_.push_back(item);
   }
 
-  const bool has_asked_all = is_between_rounds();
+  const bool has_asked_all = has_ended_its_round();
   if (round_.not_gone == round_.unattached) {
     if (has_asked_all) end_round(Outcome::cleared, {});
   } else if (has_asked_all || need_ == Need::yes_or_no) {

@@ -25,6 +25,10 @@ enum class Need : std::uint8_t {
 class Audit {
  public:
   using Batch = std::shared_ptr<const std::vector<db::Item>>;
+  struct Gone {
+    db::Item item;
+    TimePoint asked_at;
+  };
 
   /// Another need begins another round, unless the server has been cleared.
   void set_need(Need need);
@@ -45,16 +49,19 @@ class Audit {
   [[nodiscard]] bool has_failed() const { return outcome_ == Outcome::failed; }
   /// Whether it may be about to clear the server.
   [[nodiscard]] bool is_pending() const { return need_ == Need::yes_or_no && outcome_ == Outcome::none; }
-  [[nodiscard]] bool is_between_rounds() const { return round_.unasked.empty() && !round_.is_a_sample; }
+  [[nodiscard]] bool has_ended_its_round() const {
+    return !is_asking() && round_.unasked.empty() && !round_.is_a_sample;
+  }
   /// Whether it is known of each item what can be known.
   [[nodiscard]] bool is_over() const;
   /// What stands against the server, as of the last round.
   [[nodiscard]] const std::string& objection() const { return objection_; }
 
   // Of the current round, or else the last.
-  [[nodiscard]] const std::vector<db::Item>& gone() const { return round_.gone; }
+  [[nodiscard]] const std::vector<Gone>& gone() const { return round_.gone; }
   [[nodiscard]] std::size_t not_gone() const { return round_.not_gone; }
   [[nodiscard]] std::size_t unattached() const { return round_.unattached; }
+  [[nodiscard]] std::size_t unknown() const { return round_.unknown; }
 
  private:
   enum class Outcome : std::uint8_t { none, cleared, objected, failed };
@@ -62,9 +69,10 @@ class Audit {
   struct Round {
     std::vector<db::Item> unasked = {};
     bool is_a_sample = false;
-    std::vector<db::Item> gone = {};
+    std::vector<Gone> gone = {};  ///< Oldest first.
     std::size_t not_gone = 0;
     std::size_t unattached = 0;
+    std::size_t unknown = 0;
     std::string objection = {};
   };
 

@@ -128,10 +128,14 @@ void Candidate::give_up_what_is_gone() {
   forget_answers();
 }
 
+void Candidate::keep_as(const Candidate& source) {
+  if (source.stage().kept() > 0 && is_whole() && !marker().marker()) replica_.stage.keep_as(source.stage());
+}
+
 void Candidate::remove_what_is_gone() {
-  for (const db::Item& item : audit_.gone()) {
+  for (const Audit::Gone& gone : audit_.gone()) {
     // One that the server has sent since the answer has been made again.
-    if (stage().is_missing(item)) replica_.stage.remove(item);
+    if (stage().is_missing(gone.item)) replica_.stage.remove(gone.item);
   }
 }
 

@@ -92,6 +92,8 @@ class Candidate {
   void keep_all_but_what_is_gone();
   /// For a source whose kept items have been asked about again.
   void give_up_what_is_gone();
+  /// For a standby. It is no worse than the source for lacking what that lacks too.
+  void keep_as(const Candidate& source);
   void give_up_all_that_is_kept() { replica_.stage.stop_keeping(); }
 
   // For a session beside a source that goes on committing.

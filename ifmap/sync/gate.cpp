@@ -25,6 +25,13 @@ std::string what_settling_needs(const Candidate& candidate) {
   return candidate.settling().is_refilling() ? "its refill to end" : "missing items to come back";
 }
 
+Judgement wait_for_the_truth(Verdict verdict, const Candidate& candidate) {
+  const std::string& objection =
+      candidate.visible_items() == 0 ? candidate.census().objection() : candidate.audit().objection();
+  verdict.reason += "; " + (objection.empty() ? "asking the source of truth" : objection);
+  return {std::move(verdict), {.need = Need::yes_or_no}};
+}
+
 }  // namespace
 
 Judgement Gate::judge(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
@@ -66,7 +73,13 @@ Verdict Gate::release(const Candidate& candidate) const {
 
 Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
   const protocol::MarkerWatch& marker = candidate.marker();
-  if (marker.standing() == Standing::valid) return {open("marker")};
+  if (marker.standing() == Standing::valid) {
+    // A marker may have been set too early, and nothing completes a backup later.
+    const bool needs_a_census = policy_->asks_the_truth && policy_->is_single_fetch &&
+                                candidate.visible_items() == 0 && !candidate.is_cleared_by_the_truth();
+    if (needs_a_census) return wait_for_the_truth({State::waiting, "it has the marker"}, candidate);
+    return {open("marker")};
+  }
   if (marker.is_expected()) return {waiting_for("a new marker", marker.objection())};
   if (candidate.needs_no_marker())
     return {candidate.is_confirmed_by_the_truth() ? open("truth") : release(candidate)};
@@ -87,17 +100,12 @@ Judgement Gate::confirm_by_truth(const Candidate& candidate, Witnesses witnesses
   if (candidate.is_cleared_by_the_truth())
     return {open("truth"), {.has_settled = true, .is_cleared_by_the_truth = true}};
 
-  const bool is_first_graph = candidate.visible_items() == 0;
-  Verdict verdict{State::waiting, candidate.marker().objection()};
-  if (!is_first_graph || !policy_->is_single_fetch) {
-    Judgement by_silence = confirm_by_silence(candidate, witnesses, now);
-    if (by_silence.verdict.state == State::synced) return by_silence;
-    verdict = std::move(by_silence.verdict);
-  }
-  const std::string& objection =
-      is_first_graph ? candidate.census().objection() : candidate.audit().objection();
-  verdict.reason += "; " + (objection.empty() ? "asking the source of truth" : objection);
-  return {std::move(verdict), {.need = Need::yes_or_no}};
+  if (policy_->is_single_fetch && candidate.visible_items() == 0)
+    return wait_for_the_truth({State::waiting, candidate.marker().objection()}, candidate);
+
+  Judgement by_silence = confirm_by_silence(candidate, witnesses, now);
+  if (by_silence.verdict.state == State::synced) return by_silence;
+  return wait_for_the_truth(std::move(by_silence.verdict), candidate);
 }
 
 Judgement Gate::confirm_by_silence(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {

@@ -20,6 +20,12 @@ std::string no_answer(const Error& error) {
   return "the source of truth gives no answer: " + printable(error.message);
 }
 
+/// Empty if it has told of every item.
+std::string doubt_of(const SourceOfTruth::Answer& answer) {
+  if (std::ranges::count(answer.items, Existence::unknown) == 0) return {};
+  return "the source of truth cannot tell: " + printable(answer.doubt);
+}
+
 }  // namespace
 
 Inquirer::Inquirer(const Policy& policy, Random::result_type seed)
@@ -32,7 +38,11 @@ Inquirer::Inquirer(const Policy& policy, Random::result_type seed)
 
 void Inquirer::ask_when_due(Sessions& sessions, TimePoint now, Agenda& agenda) {
   if (question_) return;
-  if (now < repeat_at_) agenda.wake_at(repeat_at_);
+  if (now < recheck_at_) agenda.wake_at(recheck_at_);
+  for (const Session& session : sessions) {
+    const TimePoint repeats_at = session.candidate().census().repeats_at();
+    if (now < repeats_at) agenda.wake_at(repeats_at);
+  }
   const auto wants = [&](const Session& session) { return has_a_question(session.candidate(), now); };
   if (std::ranges::none_of(sessions, wants)) return due_.reset();
 
@@ -44,9 +54,8 @@ void Inquirer::ask_when_due(Sessions& sessions, TimePoint now, Agenda& agenda) {
 }
 
 bool Inquirer::has_a_question(const Candidate& candidate, TimePoint now) const {
-  const bool is_time_to_repeat = now >= repeat_at_;
-  return candidate.audit().has_a_question() || candidate.census().has_a_question(is_time_to_repeat) ||
-         (candidate.stage().kept() > 0 && is_time_to_repeat);
+  return candidate.audit().has_a_question() || candidate.census().has_a_question(now) ||
+         (candidate.is_followed() && candidate.stage().kept() > 0 && now >= recheck_at_);
 }
 
 void Inquirer::ask(Session& session, TimePoint now, Agenda& agenda) {
@@ -54,17 +63,14 @@ void Inquirer::ask(Session& session, TimePoint now, Agenda& agenda) {
   Question& question = question_.emplace(Question{agenda.new_id(), session.id()});
   status_.last_asked = now;
   ++status_.questions;
-  if (now >= repeat_at_)
-    repeat_at_ = now + shortest_repeat_interval + up_to(shortest_repeat_interval, random_);
 
   if (candidate.visible_items() == 0) {
-    candidate.census().on_asked();
     status_.question = "what " + session.server() + " lacks";
-    auto nodes = std::make_shared<const std::vector<db::NodeIdentity>>(candidate.stage().updated_nodes());
+    Census::Nodes nodes = candidate.census().take_question(candidate.stage());
     return agenda.add(AskWhatIsLacking{question.id, std::move(nodes), Census::most_lacking});
   }
 
-  if (candidate.stage().kept() > 0) candidate.audit().set_need(Need::each_item);
+  if (candidate.is_followed()) candidate.audit().set_need(Need::each_item);
   const Audit::Batch items = candidate.audit().take_question(candidate.stage(), now);
   recent_writes_.forget_old(now);
   for (const db::Item& item : *items) question.is_new.push_back(recent_writes_.contains(item));
@@ -84,17 +90,13 @@ void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, 
     answer = Error{Cause::bad_reply, "it has answered for another number of items"};
   failure_ = answer ? std::nullopt : std::optional{answer.error()};
 
-  const auto has_unknown = [&] { return std::ranges::count(answer->items, Existence::unknown) > 0; };
-  if (!answer) {
-    note_problem(no_answer(answer.error()), agenda);
-  } else {
-    note_problem(has_unknown() ? "the source of truth cannot tell: " + printable(answer->doubt) : "", agenda);
-  }
+  note_problem(answer ? doubt_of(answer.value()) : no_answer(answer.error()), agenda);
   if (candidate == nullptr || !candidate->audit().is_asking()) return;
 
   Audit& audit = candidate->audit();
   if (answer) {
-    answer->doubt = has_unknown() ? status_.problem : "it lacks items that the graph has only just had";
+    answer->doubt =
+        status_.problem.empty() ? "it lacks items that the graph has only just had" : status_.problem;
     for (std::size_t index = 0; index < is_new.size(); ++index) {
       if (is_new[index] && answer->items[index] == Existence::gone) answer->items[index] = Existence::unknown;
     }
@@ -104,12 +106,14 @@ void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, 
     audit.on_failure(status_.problem);
   }
 
-  if (!answer || (has_unknown() && audit.is_between_rounds())) {
+  // By whole rounds, or one good batch before a bad one would undo the backoff each time.
+  if (!audit.has_ended_its_round()) return;
+  if (audit.has_failed() || audit.unknown() > 0) {
     back_off(now);
-  } else if (!has_unknown()) {
+  } else {
     delays_.reset();
   }
-  if (candidate->is_followed() && audit.is_over()) end_recheck(*candidate, now);
+  if (candidate->is_followed()) end_recheck(*candidate, now);
 }
 
 void Inquirer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Sessions& sessions,
@@ -126,14 +130,14 @@ void Inquirer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Se
   if (candidate == nullptr || !candidate->census().is_asking()) return;
 
   if (!answer) return candidate->census().on_failure(status_.problem);
-  candidate->census().on_answer(std::move(answer).value());
+  candidate->census().on_answer(std::move(answer).value(), time_to_repeat(now));
   candidate->census().observe(candidate->stage());
 }
 
 Candidate* Inquirer::close_question(Sessions& sessions, TimePoint now) {
   const auto session = std::ranges::find(sessions, question_.value().session, &Session::id);
   abandon_question();
-  // As long as it has taken, at most. So the busier it is, the less it is asked.
+  // The pause grows with the time that the answer took, so a busy server is asked less often.
   const Duration took = std::min(now - status_.last_asked.value(), longest_question_delay);
   due_ = not_before_ = now + up_to(took, random_);
   return session == sessions.end() ? nullptr : &session->candidate();
@@ -151,14 +155,19 @@ void Inquirer::note_problem(const std::string& problem, Agenda& agenda) {
 
 void Inquirer::back_off(TimePoint now) { due_ = not_before_ = now + delays_.next(random_); }
 
+TimePoint Inquirer::time_to_repeat(TimePoint now) {
+  return now + shortest_repeat_interval + up_to(shortest_repeat_interval, random_);
+}
+
 // Kept items
 
 void Inquirer::end_recheck(Candidate& source, TimePoint now) {
-  if (source.audit().has_failed()) {
-    repeat_at_ = now;
-  } else {
+  // After a failure it is the backoff that sets the time.
+  if (!source.audit().has_failed()) {
+    recheck_at_ = time_to_repeat(now);
     status_.unattached = source.audit().unattached();
   }
+  source.audit().forget_old_answers(now);
   source.give_up_what_is_gone();
 }
 
@@ -167,7 +176,8 @@ void Inquirer::before_commit(const Candidate& candidate, TimePoint now) {
   if (candidate.visible_items() > 0) recent_writes_.add(candidate.stage(), now);
   if (candidate.is_followed()) return;
   status_.unattached = candidate.audit().unattached();
-  if (candidate.stage().kept() > candidate.audit().not_gone()) repeat_at_ = now;
+  const bool keeps_unasked_items = candidate.stage().kept() > candidate.audit().not_gone();
+  recheck_at_ = keeps_unasked_items ? now : time_to_repeat(now);
 }
 
 void Inquirer::on_committed(const Candidate& source, TimePoint now, Agenda& agenda) {

@@ -47,6 +47,7 @@ class Inquirer {
   Candidate* close_question(Sessions& sessions, TimePoint now);
   void note_problem(const std::string& problem, Agenda& agenda);
   void back_off(TimePoint now);
+  TimePoint time_to_repeat(TimePoint now);
   void end_recheck(Candidate& source, TimePoint now);
 
   const Policy* policy_;
@@ -56,8 +57,8 @@ class Inquirer {
 
   std::optional<Question> question_;
   TimePoint not_before_;
-  Deadline due_;         ///< While a session has a question.
-  TimePoint repeat_at_;  ///< For the kept items, and for what a server lacks at a start.
+  Deadline due_;          ///< While a session has a question.
+  TimePoint recheck_at_;  ///< When the kept items are next asked about.
   std::optional<Error> failure_;
   TruthStatus status_;
 };

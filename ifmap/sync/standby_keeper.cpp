@@ -76,6 +76,7 @@ StandbyKeeper::Advice StandbyKeeper::advise(Session& standby, Session& source,
     agenda.wake_at(due);
     return Advice::keep;
   }
+  standby.candidate().keep_as(source.candidate());
   look_at(standby, graph, now, agenda);
   if (is_source_stuck(source, now, agenda) || is_source_lagging(now)) return Advice::promote;
   if (has_another_server_than(standby, source) && is_worth_replacing(standby, now)) {

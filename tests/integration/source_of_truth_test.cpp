@@ -110,8 +110,10 @@ TEST_F(WithATruth, OneThatMisbehavesHasNotAnswered) {
   const OwnDatabase::Respond miscounts = [](const std::stop_token&) -> Answer {
     return SourceOfTruth::Answer{{Existence::gone}};
   };
-  for (const auto& [respond, problem] :
-       {std::pair{throws, "a\\x0ab"}, {miscounts, "another number of items"}}) {
+  const OwnDatabase::Respond throws_a_number = [](const std::stop_token&) -> Answer { throw 1; };
+  for (const auto& [respond, problem] : {std::pair{throws, "a\\x0ab"},
+                                         {throws_a_number, "no std::exception"},
+                                         {miscounts, "another number of items"}}) {
     a.restart(all);
     ClientOptions own = options();
     own.servers = {a.url()};
@@ -135,6 +137,31 @@ TEST_F(WithATruth, AFetchIsCompleteOnlyOnItsWord) {
   EXPECT_FALSE(partial.complete);
   EXPECT_TRUE(mentions(partial.reason, "it lacks what exists")) << partial.reason;
   EXPECT_FALSE(fetch(hasty, {.require_complete = true, .timeout = 1s}));
+}
+
+TEST_F(WithATruth, AFetchChecksAMarkerToo) {
+  const ClientOptions only_a = asking(api.url(), options_for({&a}));
+  a.mark();
+  EXPECT_EQ(fetch(only_a).value().ground, "marker");
+
+  api.hold(mock::generate(2010));
+  const Snapshot partial = fetch(only_a).value();
+  EXPECT_FALSE(partial.complete);
+  EXPECT_TRUE(mentions(partial.reason, "it has the marker; it lacks what exists")) << partial.reason;
+}
+
+TEST_F(WithATruth, AnObjectFromBeforeItWasMadeAgainDoesNotPassForTheNewOne) {
+  const auto with_domain = [this](db::Uuid uuid) {
+    Items items = all;
+    items.push_back(link("config-root:root", "domain:again", "config-root-domain"));
+    items.push_back(id_perms("domain:again", uuid));
+    return items;
+  };
+  a.restart(with_domain({1, 1}));
+  api.hold(with_domain({2, 2}));
+  const Snapshot stale = fetch(asking(api.url(), options_for({&a}))).value();
+  EXPECT_FALSE(stale.complete);
+  EXPECT_TRUE(mentions(stale.reason, "domain:again from before that was made again")) << stale.reason;
 }
 
 TEST_F(WithATruth, AFetchDoesNotWaitForAWrongLoginToMend) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -16,7 +17,8 @@ class Database {
  public:
   struct Faults {
     bool is_down = false;
-    bool is_filtered = false;  ///< It cannot tell of every third item.
+    bool is_filtered = false;              ///< It cannot tell of every third item.
+    std::optional<ItemNumber> fatal_item;  ///< A question that includes it fails.
     Duration answer_time{};
     Duration lag{};             ///< It answers as of so long ago.
     Duration lag_of_deletes{};  ///< It still has what was deleted within this time.
@@ -34,6 +36,14 @@ class Database {
     contents_.set(item, Contents::absent);
     unattached_.set(item, 1);
   }
+  /// Without what has been added since this time.
+  [[nodiscard]] Contents older_than(TimePoint time) const {
+    Contents old = contents_;
+    for (const Change& change : history_) {
+      if (change.at > time) old.set(change.item, Contents::absent);
+    }
+    return old;
+  }
   /// No lag hides what has been added so far.
   void catch_up() {
     std::erase_if(history_, [](const Change& change) { return change.is_addition; });
@@ -46,6 +56,7 @@ class Database {
     SourceOfTruth::Answer answer{.doubt = "it is filtered"};
     for (const db::Item& each : items) {
       const ItemNumber item = each.peer ? std::stoull(numbered_end(each).name) : root_item;
+      if (item == faults.fatal_item) return Error{Cause::bad_reply, "it has choked"};
       Existence existence = unattached_[item] != Contents::absent ? Existence::unattached : Existence::gone;
       if (known[item] != Contents::absent) existence = Existence::exists;
       answer.items.push_back(faults.is_filtered && item % 3 == 0 ? Existence::unknown : existence);

@@ -34,7 +34,8 @@ void Referee::on_listing(const discovery::Listing& listing) {
 }
 
 void Referee::on_attempt(const std::string& server, bool is_subscription) {
-  if (truth_at_the_start_.size() == 0) truth_at_the_start_ = world_.truth();
+  if (!truth_at_the_start_)
+    truth_at_the_start_ = world_.database().older_than(world_.now() - script_.options().quiet_period);
   if (rules_.log != nullptr) on_log((is_subscription ? "subscribing to " : "asking ") + server);
   for (auto& [lost, others] : owed_a_try_) others.erase(server);
   if (!is_subscription) return;
@@ -102,7 +103,7 @@ void Referee::on_log(const std::string& message) {
 
 void Referee::on_time(Duration time) {
   if (script_.options().source_of_truth) check_kept_items_are_asked_about(time);
-  if (visible_ != world_.truth()) {
+  if (world_.has_started() && visible_ != world_.truth()) {
     const auto is_current = [this](const auto& entry) {
       const Server::Faults& faults = entry.second.faults;
       return !faults.hung_since && !faults.trickles && !faults.refuses_logins &&
@@ -217,7 +218,7 @@ void Referee::check_against_the_truth(const Session& session, const Contents& af
   for (ItemNumber item = root_item; item < truth.end(); ++item) {
     if (truth[item] == Contents::absent || after[item] != Contents::absent) continue;
     require(visible_[item] == Contents::absent, "G2: it deleted what the source of truth has");
-    require(may_be_partial || truth_at_the_start_[item] == Contents::absent,
+    require(may_be_partial || truth_at_the_start_.value()[item] == Contents::absent,
             "Truth: it was ready with part of the graph before a refill period");
   }
   require(session.is_source || !is_mass_delete(session.told.value().contents),

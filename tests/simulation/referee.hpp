@@ -124,7 +124,7 @@ class Referee final : public Observer {
   std::map<std::string, std::set<std::string>> owed_a_try_;
   bool is_released_ = false;
   TimePoint committed_at_;
-  Contents truth_at_the_start_;
+  std::optional<Contents> truth_at_the_start_;  ///< Apart from what a lagging API may not know yet.
   Duration kept_without_a_question_{};
   Outcome outcome_;
 };

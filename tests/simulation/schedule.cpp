@@ -65,7 +65,8 @@ class Author {
     flap_discovery();
     pause_client();
     if (has_an_api) trouble_api();
-    at(1ms, "start");
+    // Only a client that asks an API promises anything about a start in the middle of a refill.
+    start_client(has_an_api && one_in(4) ? between(1s, troubled_time) : 1ms);
 
     Time now{};
     for (auto& [time, line] : events_) {
@@ -254,6 +255,13 @@ class Author {
       at(start, "pause");
       at(start + between(1s, one_in(4) ? 1200s : 120s), "resume");
     }
+  }
+
+  void start_client(Time start) {
+    std::erase_if(events_, [&](const auto& event) {
+      return event.first <= start && (event.second == "pause" || event.second == "resume");
+    });
+    at(start, "start");
   }
 
   void trouble_api() {

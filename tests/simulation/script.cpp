@@ -165,6 +165,8 @@ void Script::trouble_api(Words words) {
     faults.is_down = true;
   } else if (fault == "filtered") {
     faults.is_filtered = true;
+  } else if (fault == "chokes-on") {
+    faults.fatal_item = number(word(words, 1));
   } else if (fault == "slow") {
     faults.answer_time = duration(word(words, 1));
   } else if (fault == "lags") {
@@ -192,10 +194,12 @@ void Script::expect(Words words) {
       return;
     throw std::runtime_error{"the graph holds other items, " + std::to_string(held.size()) + " in all"};
   }
-  if (what == "sessions") {
-    const std::uint64_t opened = subject.status().counters.sessions_opened;
-    if (opened >= items(word(words, 1)).front() && opened <= items(words[1]).back()) return;
-    throw std::runtime_error{std::to_string(opened) + " sessions were opened"};
+  if (what == "sessions" || what == "questions") {
+    const Status& status = subject.status();
+    const std::uint64_t count =
+        what == "sessions" ? status.counters.sessions_opened : status.truth.value().questions;
+    if (count >= items(word(words, 1)).front() && count <= items(words[1]).back()) return;
+    throw std::runtime_error{"there were " + std::to_string(count) + " " + std::string{what}};
   }
   if (what == "version") {
     const Contents::Version version = subject.contents()[number(word(words, 1))];

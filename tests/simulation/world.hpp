@@ -64,6 +64,7 @@ class World {
   /// A paused client does nothing, and what is sent to it waits in its sockets.
   void pause() { is_paused_ = true; }
   void resume();
+  [[nodiscard]] bool has_started() const { return subject_ != nullptr; }
   [[nodiscard]] bool is_paused() const { return is_paused_; }
   /// Whether the client has a connection to it, for a subscription or to read its marker.
   [[nodiscard]] bool is_being_tried(const std::string& server) const;

@@ -63,6 +63,15 @@ TEST_F(Keeping, ARebaseEndsIt) {
   EXPECT_EQ(stage.pending(), (db::Difference{.deleted = 1}));
 }
 
+TEST_F(Keeping, AnotherStageCanKeepJustTheSame) {
+  db::Stage other{graph};
+  other.update(lacked);
+  other.keep_as(stage);
+  EXPECT_EQ(other.commit(), (db::Difference{.deleted = 1}));
+  EXPECT_EQ(contents(graph), sorted({lacked, lacked_link, lacked_bag, lacked_bag}));
+  EXPECT_THROW(other.keep_as(stage), std::logic_error);
+}
+
 // Or an operator could never release the kept items of a busy server.
 TEST_F(Keeping, TheFingerprintChangesOnlyWithTheKeptItems) {
   const std::uint64_t before = stage.missing_fingerprint();

@@ -48,7 +48,7 @@ struct ContrailApiOptions {
 };
 
 /// The REST API of Contrail's configuration, for ClientOptions::source_of_truth. Throws std::invalid_argument
-/// for bad options.
+/// for bad options. Clients that share one take turns, so stopping one may wait for another's question.
 std::shared_ptr<SourceOfTruth> contrail_api(const ContrailApiOptions& options);
 
 }  // namespace ifmap_v1

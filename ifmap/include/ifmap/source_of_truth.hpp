@@ -38,7 +38,8 @@ class SourceOfTruth {
   virtual ~SourceOfTruth() = default;
 
   /// Which of these items exist, with any value? There are up to 1,000, which a server lacks and `graph` has.
-  /// Say `gone` only when that is certain. The answer may be out of date by up to a quiet period.
+  /// Say `gone` only when that is certain. The answer may be out of date by up to a quiet period, except
+  /// about the items of the client's first graph.
   virtual Result<Answer> which_exist(std::span<const db::Item> items, const db::View& graph,
                                      const std::stop_token& stop) = 0;
 

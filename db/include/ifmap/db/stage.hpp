@@ -94,6 +94,8 @@ class Stage {
   /// No commit deletes an item that is missing now, until remove() names it. One that the source sends is
   /// no longer missing, and so no longer kept.
   void keep_missing();
+  /// The same for only those that `other` keeps. Both stages must be up to date.
+  void keep_as(const Stage& other);
   /// The next commit deletes all that is missing again. rebase() has the same effect.
   void stop_keeping();
   [[nodiscard]] std::size_t kept() const;
