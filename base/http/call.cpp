@@ -4,11 +4,10 @@ namespace ifmap_v1::http {
 
 std::variant<Reply, Failure> BlockingConnection::call(Request request, Resend resend) {
   constexpr std::size_t largest_body = std::size_t{256} << 20U;
-  const Failure interrupted{Failure::Kind::closed, "interrupted"};
-  if (stop_.stop_requested()) return interrupted;
+  std::optional<Failure> failure = Failure{Failure::Kind::closed, "interrupted"};
+  if (stop_.stop_requested()) return *failure;
 
   Reply reply;
-  std::optional<Failure> failure = interrupted;
   Timer timer{loop_};
   const auto end = [&](std::optional<Failure> outcome) {
     failure = std::move(outcome);

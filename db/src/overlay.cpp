@@ -57,7 +57,7 @@ void Overlay::keep_as(const Overlay& other) {
   });
 }
 
-void Overlay::move_all(MissingItems& from, MissingItems& to) {
+void Overlay::move_all(MissingItems& from, MissingItems& to) const {
   from.for_each([&](Slot item) { to.add(item, visible().type_of(item)); });
   from.clear();
 }

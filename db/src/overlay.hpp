@@ -63,7 +63,7 @@ class Overlay {
   [[nodiscard]] std::int64_t bag_size(const Place& place) const;
   [[nodiscard]] std::int64_t count_in_bag(const Place& place, std::string_view value) const;
 
-  void move_all(MissingItems& from, MissingItems& to);
+  void move_all(MissingItems& from, MissingItems& to) const;
   void set_single(Place& place, std::string_view value);
   void start_empty_bag(Place& place);
   void change_bag(Place& place, std::string_view value, std::int64_t count);

@@ -65,7 +65,7 @@ TEST_F(ContrailApi, NeverSaysGoneOfWhatExistsWhateverTheFault) {
     api.hold(truth);
     api.inject(seed % 2 == 0 ? ApiFault::filtered : ApiFault::none);
     Items asked;
-    std::ranges::sample(all, std::back_inserter(asked), 1 + (seed % 40), random);
+    std::ranges::sample(all, std::back_inserter(asked), static_cast<int>(1 + (seed % 40)), random);
     const Verdicts said = ask_about(*contrail_api(options()), asked, all);
     EXPECT_EQ(without(said.gone, truth), said.gone) << "seed " << seed;
     gone += said.gone.size();

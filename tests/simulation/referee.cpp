@@ -187,22 +187,23 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   if (!marker && asks_the_truth) check_against_the_truth(session, after);
   if (!marker && !session.is_source && !asks_the_truth) check_quiet_wait(server, after);
   if (!(marker && marker->generation) && !session.is_source) check_handover(session, after);
-
-  if (marker && marker->generation) {
-    require(marker->generation >= generation_, "G4: it moved to an older generation");
-    if (rules_.forbid_false_deletes && !is_fooled_by_a_clock(session)) check_history(after);
-    if (std::exchange(generation_, marker->generation) != marker->generation)
-      generation_came_in_a_snapshot_ = generation_hides_a_write_ = false;
-    if (marker == session.snapshot_marker) {
-      generation_came_in_a_snapshot_ = true;
-      generation_hides_a_write_ = generation_hides_a_write_ || session.distortion.hides_a_later_write;
-    }
-  }
+  if (marker && marker->generation) check_generation(session, *marker, after);
 
   require(after.has_links() || !visible_.has_links(), "Hold: it committed a bare root");
   const bool is_at_once = session.lacks_much_since > session.attended - script_.options().quiet_period;
   require(!is_mass_delete(after) || (marker && !is_at_once),
           "Hold: it committed a mass delete without waiting");
+}
+
+void Referee::check_generation(const Session& session, const Marker& marker, const Contents& after) {
+  require(marker.generation >= generation_, "G4: it moved to an older generation");
+  if (rules_.forbid_false_deletes && !is_fooled_by_a_clock(session)) check_history(after);
+  if (std::exchange(generation_, marker.generation) != marker.generation)
+    generation_came_in_a_snapshot_ = generation_hides_a_write_ = false;
+  if (marker == session.snapshot_marker) {
+    generation_came_in_a_snapshot_ = true;
+    generation_hides_a_write_ = generation_hides_a_write_ || session.distortion.hides_a_later_write;
+  }
 }
 
 Contents Referee::with_kept_items(Contents told, const Contents& after) const {

@@ -90,6 +90,7 @@ class Referee final : public Observer {
   void on_step(const Status& status) override;
 
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
+  void check_generation(const Session& session, const Marker& marker, const Contents& after);
   /// What `told` holds, and of the rest what the graph had and still has.
   [[nodiscard]] Contents with_kept_items(Contents told, const Contents& after) const;
   void check_against_the_truth(const Session& session, const Contents& after) const;

@@ -36,15 +36,15 @@ struct Verdicts {
   std::string reason;  ///< Of an error, which leaves all unknown, or of a doubt.
 };
 
-inline Verdicts ask_about(SourceOfTruth& truth, const Items& items, const Items& in_graph) {
+inline Verdicts ask_about(SourceOfTruth& truth, const Items& asked, const Items& in_graph) {
   db::Graph graph;
   resync(graph, in_graph);
-  const Result<SourceOfTruth::Answer> answer = truth.which_exist(items, graph.read(), {});
-  if (!answer) return {.unknown = sorted(items), .reason = answer.error().message};
+  const Result<SourceOfTruth::Answer> answer = truth.which_exist(asked, graph.read(), {});
+  if (!answer) return {.unknown = sorted(asked), .reason = answer.error().message};
   const auto those = [&](Existence existence) {
     Items chosen;
-    for (std::size_t index = 0; index < items.size(); ++index) {
-      if (answer->items.at(index) == existence) chosen.push_back(items[index]);
+    for (std::size_t index = 0; index < asked.size(); ++index) {
+      if (answer->items.at(index) == existence) chosen.push_back(asked[index]);
     }
     return sorted(std::move(chosen));
   };
