@@ -57,8 +57,9 @@ std::string to_json(const Status& status) {
   if (status.cached) event["cached"] = true;
   if (status.state == State::synced)
     event["marker"] = formats::parse_json(formats::marker_json(status.marker));
+  if (status.truth && status.truth->kept > 0) event["kept"] = status.truth->kept;
   for (const SessionStatus& session : status.sessions) {
-    if (session.server != status.server || !session.releasable) continue;
+    if (session.server != status.server || !session.releasable || session.state == State::synced) continue;
     event["deletes"] = session.pending.deleted;
     event["deletes_by_type"] =
         boost::json::object(session.deletes_by_type.begin(), session.deletes_by_type.end());

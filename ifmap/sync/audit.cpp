@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::size_t sample_size = 100;
 constexpr std::size_t batch_size = 1000;
-constexpr std::chrono::minutes answer_lifetime{1};
 
 /// From all over the list, so that the last of it comes back late in a refill, whatever the refill's order.
 std::vector<db::Item> sample_of_missing(const db::Stage& stage, std::size_t missing) {

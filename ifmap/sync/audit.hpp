@@ -10,6 +10,9 @@
 
 namespace ifmap_v1::sync {
 
+/// An object may be made again under its old name, so "gone" does not hold for long.
+inline constexpr std::chrono::minutes answer_lifetime{1};
+
 /// How much the gate needs to know from the source of truth.
 enum class Need : std::uint8_t {
   nothing,
@@ -34,7 +37,6 @@ class Audit {
   void set_need(Need need);
   /// Notices the items that have come back.
   void observe(const db::Stage& stage);
-  /// An object may be made again under its old name, so "gone" does not hold for long.
   void forget_old_answers(TimePoint now);
 
   [[nodiscard]] bool has_a_question() const;

@@ -120,19 +120,15 @@ void Candidate::stop_being_followed() {
 
 void Candidate::keep_all_but_what_is_gone() {
   replica_.stage.keep_missing();
-  remove_what_is_gone();
-}
-
-void Candidate::give_up_what_is_gone() {
-  remove_what_is_gone();
-  forget_answers();
+  give_up_what_is_gone();
 }
 
 void Candidate::keep_as(const Candidate& source) {
-  if (source.stage().kept() > 0 && is_whole() && !marker().marker()) replica_.stage.keep_as(source.stage());
+  if (source.stage().kept() > 0 && has_snapshot() && !marker().marker())
+    replica_.stage.keep_as(source.stage());
 }
 
-void Candidate::remove_what_is_gone() {
+void Candidate::give_up_what_is_gone() {
   for (const Audit::Gone& gone : audit_.gone()) {
     // One that the server has sent since the answer has been made again.
     if (stage().is_missing(gone.item)) replica_.stage.remove(gone.item);

@@ -90,8 +90,9 @@ class Candidate {
   void stop_being_followed();
   /// For the commit of an audit.
   void keep_all_but_what_is_gone();
-  /// For a source whose kept items have been asked about again.
+  /// For a source whose kept items are being asked about again.
   void give_up_what_is_gone();
+  void forget_answers();
   /// For a standby. It is no worse than the source for lacking what that lacks too.
   void keep_as(const Candidate& source);
   void give_up_all_that_is_kept() { replica_.stage.stop_keeping(); }
@@ -141,8 +142,6 @@ class Candidate {
   void start_over(TimePoint now);
   Settling start_settling(Duration reading);
   [[nodiscard]] bool has_new_mass_delete() const;
-  void remove_what_is_gone();
-  void forget_answers();
 
   const Policy* policy_;
   std::string server_;

@@ -88,9 +88,12 @@ void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, 
   Candidate* candidate = close_question(sessions, now);
   if (answer && answer->items.size() != is_new.size())
     answer = Error{Cause::bad_reply, "it has answered for another number of items"};
+  if (answer && now >= status_.last_asked.value() + answer_lifetime)
+    answer = Error{Cause::unreachable, "it has taken a minute, and what it says may no longer be true"};
   failure_ = answer ? std::nullopt : std::optional{answer.error()};
 
   note_problem(answer ? doubt_of(answer.value()) : no_answer(answer.error()), agenda);
+  if (!answer) back_off(now);
   if (candidate == nullptr || !candidate->audit().is_asking()) return;
 
   Audit& audit = candidate->audit();
@@ -102,17 +105,15 @@ void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, 
     }
     audit.on_answer(answer.value());
     audit.observe(candidate->stage());
+    if (candidate->is_followed()) candidate->give_up_what_is_gone();
   } else {
     audit.on_failure(status_.problem);
   }
 
   // By whole rounds, or one good batch before a bad one would undo the backoff each time.
   if (!audit.has_ended_its_round()) return;
-  if (audit.has_failed() || audit.unknown() > 0) {
-    back_off(now);
-  } else {
-    delays_.reset();
-  }
+  if (answer && audit.unknown() > 0) back_off(now);
+  if (answer && audit.unknown() == 0) delays_.reset();
   if (candidate->is_followed()) end_recheck(*candidate, now);
 }
 
@@ -122,16 +123,16 @@ void Inquirer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Se
   Candidate* candidate = close_question(sessions, now);
   failure_ = answer ? std::nullopt : std::optional{answer.error()};
   note_problem(answer ? "" : no_answer(answer.error()), agenda);
-  if (answer) {
-    delays_.reset();
-  } else {
-    back_off(now);
-  }
+  if (!answer) back_off(now);
   if (candidate == nullptr || !candidate->census().is_asking()) return;
 
-  if (!answer) return candidate->census().on_failure(status_.problem);
-  candidate->census().on_answer(std::move(answer).value(), time_to_repeat(now));
-  candidate->census().observe(candidate->stage());
+  Census& census = candidate->census();
+  if (!answer) return census.on_failure(status_.problem);
+  census.on_answer(std::move(answer).value(), time_to_repeat(now));
+  census.observe(candidate->stage());
+  // It may go on naming only what the server has, and each census lists every object.
+  if (census.has_a_question(now)) return back_off(now);
+  delays_.reset();
 }
 
 Candidate* Inquirer::close_question(Sessions& sessions, TimePoint now) {
@@ -167,8 +168,7 @@ void Inquirer::end_recheck(Candidate& source, TimePoint now) {
     recheck_at_ = time_to_repeat(now);
     status_.unattached = source.audit().unattached();
   }
-  source.audit().forget_old_answers(now);
-  source.give_up_what_is_gone();
+  source.forget_answers();
 }
 
 void Inquirer::before_commit(const Candidate& candidate, TimePoint now) {

@@ -160,8 +160,10 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
                                          difference.added, difference.changed, difference.deleted)});
   }
 
-  for (Session& other : sessions_ | std::views::drop(1))
+  for (Session& other : sessions_ | std::views::drop(1)) {
     other.candidate().follow_commit({difference, is_new_source}, now);
+    if (other.role() == Role::standby) other.candidate().keep_as(source.candidate());
+  }
   standby_keeper_.on_news(now);
 }
 
