@@ -26,6 +26,12 @@ std::string doubt_of(const SourceOfTruth::Answer& answer) {
   return "the source of truth cannot tell: " + printable(answer.doubt);
 }
 
+void doubt_new_items(SourceOfTruth::Answer& answer, const std::vector<bool>& is_new) {
+  for (std::size_t index = 0; index < is_new.size(); ++index) {
+    if (is_new[index] && answer.items[index] == Existence::gone) answer.items[index] = Existence::unknown;
+  }
+}
+
 }  // namespace
 
 Inquirer::Inquirer(const Policy& policy, Random::result_type seed)
@@ -100,9 +106,7 @@ void Inquirer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, 
   if (answer) {
     answer->doubt =
         status_.problem.empty() ? "it lacks items that the graph has only just had" : status_.problem;
-    for (std::size_t index = 0; index < is_new.size(); ++index) {
-      if (is_new[index] && answer->items[index] == Existence::gone) answer->items[index] = Existence::unknown;
-    }
+    doubt_new_items(answer.value(), is_new);
     audit.on_answer(answer.value());
     audit.observe(candidate->stage());
     if (candidate->is_followed()) candidate->give_up_what_is_gone();
