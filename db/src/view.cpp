@@ -9,14 +9,6 @@
 #include "db/src/store/sorting.hpp"
 
 namespace ifmap_v1::db {
-namespace {
-
-void assign(NodeId& id, NodeKey key) {
-  id.type = key.type;
-  id.name = key.name;
-}
-
-}  // namespace
 
 std::string_view Node::type() const { return store_->node_key(slot_).type; }
 std::string_view Node::name() const { return store_->node_key(slot_).name; }

@@ -21,10 +21,21 @@ class PagedArray {
   [[nodiscard]] std::size_t size() const { return size_; }
 
   const T& operator[](std::size_t index) const {
-    const Block* block = root_;
-    for (unsigned height = height_; height > 0; --height)
-      block = block->contents<Block*>()[branch(index, height)];
-    return block->contents<T>()[index % per_page];
+    const Block* page = page_of(index);
+    return page->contents<T>()[index % per_page];
+  }
+
+  /// Visits the indexes of either array, but for those on pages that both share, while `goes_on` returns
+  /// true.
+  template <class Visit>
+  void scan_unshared(const PagedArray& other, Visit goes_on) const {
+    const auto [shorter, longer] = std::minmax(size_, other.size_);
+    for (std::size_t first = 0; first < longer; first += per_page) {
+      if (first < shorter && page_of(first) == other.page_of(first)) continue;
+      for (std::size_t index = first; index < std::min(first + per_page, longer); ++index) {
+        if (!goes_on(index)) return;
+      }
+    }
   }
 
   /// The reference lasts as long as the heap's edit.
@@ -60,6 +71,13 @@ class PagedArray {
 
   static std::size_t branch(std::size_t index, unsigned height) {
     return ((index / per_page) >> ((height - 1) * directory_bits)) % per_directory;
+  }
+
+  [[nodiscard]] const Block* page_of(std::size_t index) const {
+    const Block* block = root_;
+    for (unsigned height = height_; height > 0; --height)
+      block = block->contents<Block*>()[branch(index, height)];
+    return block;
   }
 
   template <class Row>

@@ -35,6 +35,11 @@ class Slab {
   }
 
   template <class Visit>
+  void scan_unshared(const Slab& other, Visit goes_on) const {
+    records_.scan_unshared(other.records_, goes_on);
+  }
+
+  template <class Visit>
   void for_each_block(Epoch since, Visit& visit) const {
     records_.for_each_block(since, visit);
     free_.for_each_block(since, visit);

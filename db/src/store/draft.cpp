@@ -54,7 +54,8 @@ Slot Draft::put_from(const Store& difference, Slot item) {
 
 void Draft::add_to_bag(Slot item, std::string_view packed, std::int64_t count) {
   const std::optional<Uuid> old_uuid = indexed_uuid(item);
-  Bag& bag = store_.bags_.write(heap_, store_.items_[item].markup_or_bag);
+  // The record is written too, because two versions are compared only where their records' pages differ.
+  Bag& bag = store_.bags_.write(heap_, store_.items_.write(heap_, item).markup_or_bag);
   const auto order = order_for_value(packed);
   const BagEntry* entry = bag.entries.find(order);
   if (entry == nullptr) {

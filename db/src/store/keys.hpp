@@ -25,10 +25,18 @@ struct ItemKey {
   std::optional<NodeKey> peer;
   std::string_view name;
   std::string_view xml_namespace;
+
+  /// The ends of a link must be in the same order.
+  bool operator==(const ItemKey&) const = default;
 };
 
 inline NodeKey key_of(const NodeId& id) { return {id.type, id.name}; }
 inline NodeId id_of(NodeKey key) { return {std::string{key.type}, std::string{key.name}}; }
+/// Uses the memory of `id` again.
+inline void assign(NodeId& id, NodeKey key) {
+  id.type = key.type;
+  id.name = key.name;
+}
 ItemKey key_of(const Item& item);
 /// With no value.
 Item name_of(const ItemKey& key);

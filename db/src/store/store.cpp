@@ -80,6 +80,26 @@ std::vector<Metadata> Store::properties(Slot node) const {
   return all;
 }
 
+bool Store::has_remote_items(Slot node) const {
+  bool has_one = local_items_ == 0;
+  if (has_one) return true;
+  nodes_[node].edges.scan(at_the_start, [&](const Edge& edge) {
+    has_one = is_remote(edge.item);
+    return !has_one;
+  });
+  return has_one;
+}
+
+std::optional<std::vector<Slot>> Store::item_slots_apart_from(const Store& other, std::size_t most) const {
+  std::vector<Slot> slots;
+  items_.scan_unshared(other.items_, [&](std::size_t slot) {
+    slots.push_back(static_cast<Slot>(slot));
+    return slots.size() <= most;
+  });
+  if (slots.size() > most) return std::nullopt;
+  return slots;
+}
+
 ItemKey Store::item_key(Slot item) const {
   const ItemRecord& record = items_[item];
   const Symbols::Symbol& symbol = symbols_[record.name];

@@ -40,6 +40,9 @@ class Store {
     const NodeRecord& record = nodes_[node];
     return {symbol_name(record.type), record.name.view()};
   }
+  /// One past the highest slot that a node has had.
+  [[nodiscard]] Slot node_slots() const { return nodes_.end(); }
+  [[nodiscard]] bool has_remote_items(Slot node) const;
   /// The number of its properties and links.
   [[nodiscard]] std::size_t degree(Slot node) const { return nodes_[node].degree; }
   /// Sorted.
@@ -88,7 +91,16 @@ class Store {
   // Items
 
   [[nodiscard]] bool has_item(Slot item) const { return item < items_.end() && ends(item)[0] != no_slot; }
+  [[nodiscard]] bool has_remote_item(Slot item) const { return has_item(item) && is_remote(item); }
+  /// One past the highest slot that an item has had.
+  [[nodiscard]] Slot item_slots() const { return items_.end(); }
+  /// The slots in which another version may hold another item or value. Nothing if they are over `most`.
+  [[nodiscard]] std::optional<std::vector<Slot>> item_slots_apart_from(const Store& other,
+                                                                       std::size_t most) const;
   [[nodiscard]] ItemKey item_key(Slot item) const;
+  [[nodiscard]] std::string_view item_namespace(Slot item) const {
+    return symbols_[items_[item].name].space.view();
+  }
   [[nodiscard]] std::string_view item_name(Slot item) const { return symbol_name(items_[item].name); }
   [[nodiscard]] Ends ends(Slot item) const { return items_[item].ends; }
   [[nodiscard]] bool is_link(Slot item) const { return ends(item)[1] != no_slot; }

@@ -68,6 +68,7 @@ class Graph {
 
  private:
   friend class Local;
+  friend class Pinned;
   friend class Stage;
   friend struct Access;
   std::unique_ptr<GraphState> state_;
