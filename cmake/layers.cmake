@@ -16,11 +16,12 @@ set(layers
   "ifmap/session:       base/http ifmap/protocol"
   "ifmap/sync:          discovery/internal ifmap/protocol"
   "ifmap/formats:       db/internal ifmap/protocol"
-  "ifmap/client:        base/http ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
+  "ifmap/client:        base/http db/internal ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/introspection: base/http ifmap/formats"
+  "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
   "ifmap/program:       discovery/internal ifmap/contrail"
-  "ifmap/cli:           ifmap/contrail ifmap/program ifmap/protocol"
+  "ifmap/cli:           base/http ifmap/contrail ifmap/program ifmap/protocol"
   "ifmap/l2gw:          base/http ifmap/program")
 
 if(NOT ROOT)

@@ -1,9 +1,10 @@
 # What `cmake --install` and CPack deliver.
 include(CMakePackageConfigHelpers)
 
-set(libraries ifmap_base ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_mock)
+set(libraries ifmap_base ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_relay ifmap_mock)
 set(header_directories
-  base/include/ db/include/ db/reconcile/include/ discovery/include/ ifmap/include/ ifmap/mock/include/)
+  base/include/ db/include/ db/reconcile/include/ discovery/include/ ifmap/include/ ifmap/relay/include/
+  ifmap/mock/include/)
 if(IFMAP_WITH_ZOOKEEPER)
   list(APPEND libraries ifmap_zookeeper)
   list(APPEND header_directories discovery/zookeeper/include/)
@@ -32,6 +33,7 @@ endfunction()
 
 install_pkg_config(ifmap-client "fmt openssl pugixml zlib"
   "-lifmap_client -lifmap_discovery -lifmap_http -lifmap_reconcile -lifmap_db -lifmap_base -lboost_json -lboost_container -lboost_program_options -lboost_url -pthread")
+install_pkg_config(ifmap-relay ifmap-client -lifmap_relay)
 install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
 if(IFMAP_WITH_ZOOKEEPER)
   install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")

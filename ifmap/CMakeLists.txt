@@ -16,6 +16,7 @@ target_link_libraries(ifmap_client
   PUBLIC ifmap::db ifmap::discovery
   PRIVATE ifmap::http Boost::json Boost::program_options pugixml::pugixml Threads::Threads ZLIB::ZLIB)
 
+add_subdirectory(relay)
 add_subdirectory(mock)
 if(IFMAP_BUILD_COMMAND)
   add_subdirectory(program)

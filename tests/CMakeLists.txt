@@ -11,15 +11,15 @@ function(ifmap_test name)
   target_compile_options(${name} PRIVATE -O0)
   # And reading GoogleTest's headers for each file takes longer than the files.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${name} PRIVATE ifmap::mock pugixml::pugixml GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE ifmap::mock ifmap::relay pugixml::pugixml GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
 ifmap_test(unit_tests
   unit/config_test.cpp unit/diff_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp unit/graph_test.cpp
   unit/keeping_test.cpp unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp
-  unit/recordings_test.cpp unit/rebase_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp unit/subgraph_test.cpp
-  unit/synchronizer_test.cpp unit/versions_test.cpp)
+  unit/recordings_test.cpp unit/rebase_test.cpp unit/relay_plan_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp
+  unit/subgraph_test.cpp unit/synchronizer_test.cpp unit/versions_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
@@ -32,9 +32,10 @@ ifmap_test(integration_tests
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
   integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
+  integration/relay_guards_test.cpp integration/relay_test.cpp
   integration/session_test.cpp integration/source_of_truth_test.cpp integration/standby_test.cpp
   integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
-target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json ${ZOOKEEPER_LIBRARY})
+target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json OpenSSL::SSL ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>"
   IFMAP_TEST_DATA="${IFMAP_TEST_DATA}" IFMAP_AGENT="$<TARGET_FILE:l2gw-agent>" IFMAP_EXAMPLES="${PROJECT_SOURCE_DIR}/docs/examples")
 add_dependencies(integration_tests ifmap_command l2gw-agent)
@@ -45,9 +46,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
 
   add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/loopback.cpp bench/replay_server.cpp
-                 bench/replies.cpp bench/shapes.cpp bench/standby.cpp bench/trials.cpp)
+                 bench/relay.cpp bench/replies.cpp bench/shapes.cpp bench/standby.cpp bench/trials.cpp)
   ifmap_configure(benchmark)
-  target_link_libraries(benchmark PRIVATE ifmap::mock OpenSSL::SSL pugixml::pugixml Threads::Threads)
+  target_link_libraries(benchmark PRIVATE ifmap::mock ifmap::relay OpenSSL::SSL pugixml::pugixml Threads::Threads)
   target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
   add_dependencies(benchmark ifmap_command)
   set_target_properties(benchmark PROPERTIES UNITY_BUILD ON)

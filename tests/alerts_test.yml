@@ -14,6 +14,10 @@ tests:
       - {series: 'ifmap_kept_items{instance="calm", kind="expected"}', values: 0x14 200x5}
       - {series: 'ifmap_kept_items{instance="calm", kind="unattached"}', values: 3x20}
       - {series: 'ifmap_truth_failures_total{instance="calm"}', values: 0x9 1x7 2 3 3}
+      - {series: 'ifmap_relay_lag_seconds{instance="calm"}', values: 0x19 20}
+      - {series: 'ifmap_relay_refusals_total{instance="calm"}', values: 0x18 1 1}
+      - {series: 'ifmap_relay_lag_seconds{instance="unread"}', values: 0x18 60 120}
+      - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
       - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
       - {series: 'ifmap_truth_failures_total{instance="blind"}', values: 0+1x20}
       - {series: 'ifmap_standby_ready{instance="alone"}', values: 0x20}
@@ -39,4 +43,6 @@ tests:
           - {labels: '{alertname="IfmapServersDiffer", instance="split"}', value: 1}
           - {labels: '{alertname="IfmapItemsKept", instance="stalled"}', value: 1}
           - {labels: '{alertname="IfmapTruthFailing", instance="blind"}', value: 1}
+          - {labels: '{alertname="IfmapSubscriberBehind", instance="unread"}', value: 1}
+          - {labels: '{alertname="IfmapRelayRefusing", instance="locked"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

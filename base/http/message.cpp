@@ -5,6 +5,7 @@
 #include <boost/beast/core/string.hpp>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/sha.h>
 
 namespace ifmap_v1::http {
 namespace {
@@ -17,6 +18,13 @@ std::string convert(int (*function)(unsigned char*, const unsigned char*, int), 
   Bytes output((input.size() * 2) + 4);
   const int length = function(output.data(), input.data(), static_cast<int>(input.size()));
   return {output.begin(), output.begin() + std::max(length, 0)};
+}
+
+Bytes sha256(std::string_view text) {
+  Bytes hash(SHA256_DIGEST_LENGTH);
+  if (EVP_Digest(text.data(), text.size(), hash.data(), nullptr, EVP_sha256(), nullptr) != 1)
+    throw std::bad_alloc{};
+  return hash;
 }
 
 }  // namespace
@@ -33,7 +41,8 @@ bool is_token(std::string_view text) {
 }
 
 bool equals_secret(std::string_view guess, std::string_view secret) {
-  return guess.size() == secret.size() && CRYPTO_memcmp(guess.data(), secret.data(), secret.size()) == 0;
+  // By their hashes, or the time would show the secret's length.
+  return CRYPTO_memcmp(sha256(guess).data(), sha256(secret).data(), SHA256_DIGEST_LENGTH) == 0;
 }
 
 std::string encode_basic(const Credentials& credentials) {

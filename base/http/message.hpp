@@ -19,6 +19,7 @@ struct Request {
   std::string target = "/";
   Headers headers;
   std::string body;
+  bool keeps_alive = true;  ///< Of one that a server has received: whether more may follow.
 
   [[nodiscard]] std::string_view header(std::string_view name) const { return find_header(headers, name); }
 };

@@ -13,8 +13,12 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <fmt/format.h>
 
 #include "base/http/descriptor.hpp"
+#include "base/http/dial.hpp"
+#include "base/http/openssl.hpp"
+#include "base/http/server_tls.hpp"
 
 namespace ifmap_v1::http {
 
@@ -46,11 +50,16 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
         on_request_{options.on_request},
         on_closed_{std::move(on_closed)},
         bounds_{options.bounds},
+        body_limit_{bounds_ ? bounds_->body_size : options.body_limit},
         expiry_{loop} {
+    error_code already_gone;
+    const tcp::endpoint other_end = stream_.next_layer().remote_endpoint(already_gone);
+    address_ = Url{.host = other_end.address().to_string(), .port = other_end.port()}.authority();
     if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->close(); });
   }
 
   void start(bool tls) {
+    if (is_closed()) return;
     tls_ = tls;
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
@@ -82,6 +91,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     X509_NAME_get_text_by_NID(X509_get_subject_name(certificate), NID_commonName, name.data(), name.size());
     return name.data();
   }
+
+  [[nodiscard]] const std::string& address() const override { return address_; }
 
  private:
   struct Outgoing {
@@ -135,18 +146,27 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     while (received_.size() > 0 && !is_closed() && !is_spent_) {
       if (!parser_) {
         parser_ = std::make_unique<Parser>();
-        parser_->body_limit(bounds_ ? bounds_->body_size : std::uint64_t{1} << 30U);
+        parser_->body_limit(body_limit_);
       }
       error_code error;
       received_.consume(parser_->put(received_.data(), error));
-      if (error == beast::http::error::need_more) return;
+      // Beast limits the headers and the body, but not a chunk's header or the trailer.
+      constexpr std::size_t most_unparsed = std::size_t{64} * 1024;
+      if (error == beast::http::error::need_more && received_.size() <= most_unparsed) return;
+      if (error == beast::http::error::body_limit && !bounds_ && !is_writing()) return refuse_as_too_large();
       if (error) return close();
       if (parser_->is_done()) deliver(std::exchange(parser_, nullptr)->release());
     }
   }
 
+  void refuse_as_too_large() {
+    is_spent_ = true;
+    answer({}, {413, {}, "a request may have " + std::to_string(body_limit_) + " bytes\n"});
+  }
+
   void deliver(Parser::value_type message) {
-    Request request{message.method_string(), message.target(), {}, std::move(message.body())};
+    Request request{
+        message.method_string(), message.target(), {}, std::move(message.body()), message.keep_alive()};
     for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
     is_spent_ = bounds_.has_value();
     on_request_(shared_from_this(), std::move(request));
@@ -156,6 +176,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   OnRequest on_request_;
   OnClosed on_closed_;
   std::optional<Bounds> bounds_;
+  std::uint64_t body_limit_;
+  std::string address_;
   Timer expiry_;
   bool is_spent_ = false;
   bool tls_ = false;
@@ -168,20 +190,19 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
   Listener(Loop& loop, ServerOptions options)
       : loop_{&loop}, options_{std::move(options)}, acceptor_{*loop.context()}, retry_{loop} {
-    if (options_.identity) {
-      context_.use_certificate_chain(asio::buffer(options_.identity->certificate_pem));
-      context_.use_private_key(asio::buffer(options_.identity->key_pem), asio::ssl::context::pem);
-    }
-    if (!options_.client_ca_pem.empty()) {
-      context_.add_certificate_authority(asio::buffer(options_.client_ca_pem));
-      context_.set_verify_mode(asio::ssl::verify_peer | asio::ssl::verify_fail_if_no_peer_cert);
-    }
+    if (options_.identity) present(*options_.identity, options_.client_ca_pem);
     url_ = {.tls = options_.identity.has_value(), .host = options_.address, .port = options_.port};
     bind();
     url_.port = acceptor_.local_endpoint().port();
   }
 
   [[nodiscard]] const Url& url() const { return url_; }
+
+  /// Open connections keep OpenSSL's part of the old context alive.
+  std::string present(const Identity& identity, const std::string& client_ca_pem) {
+    context_ = server_context(identity, client_ca_pem);
+    return fingerprint(*SSL_CTX_get0_certificate(context_.native_handle()));
+  }
 
   void listen() {
     if (std::exchange(listening_, true)) return;
@@ -226,6 +247,8 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
 
   void admit(tcp::socket socket) {
     keep_from_children(socket.native_handle());
+    // Or a long poll of a host that has died would be held for ever.
+    keep_alive(socket, std::chrono::minutes{2});
     error_code ignored;
     std::ignore = socket.set_option(tcp::no_delay{!options_.uses_nagle}, ignored);
     // Every peer is closed before we go, and a closed one calls nothing.
@@ -239,6 +262,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
       const std::shared_ptr<Accepted> oldest = peers_.front();
       oldest->close();
     }
+    if (options_.on_opened) options_.on_opened(peer);
     if (!options_.on_accept || options_.on_accept()) peer->start(url_.tls);
   }
 
@@ -251,6 +275,20 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   bool listening_ = false;
   std::list<std::shared_ptr<Accepted>> peers_;
 };
+
+ServerOptions listening_on(const std::string& place, std::string_view who, std::uint16_t example_port) {
+  const std::optional<HostAndPort> parsed = HostAndPort::parse(place);
+  if (!parsed) {
+    throw std::invalid_argument{
+        fmt::format("{} needs ADDRESS:PORT, such as 127.0.0.1:{}, not '{}'", who, example_port, place)};
+  }
+  return {.address = parsed->host == "localhost" ? "127.0.0.1" : parsed->host, .port = parsed->port};
+}
+
+bool is_loopback(std::string_view address) {
+  error_code not_an_address;
+  return asio::ip::make_address(address, not_an_address).is_loopback();
+}
 
 Server::Server(Loop& loop, ServerOptions options) {
   const std::string place = Url{.host = options.address, .port = options.port}.authority();
@@ -268,6 +306,9 @@ Server::~Server() {
 }
 
 const Url& Server::url() const { return listener_->url(); }
+std::string Server::present(const Identity& identity, const std::string& client_ca_pem) {
+  return listener_->present(identity, client_ca_pem);
+}
 void Server::shut() { listener_->shut(); }
 void Server::reopen() { listener_->listen(); }
 

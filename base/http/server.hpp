@@ -29,6 +29,8 @@ class Peer {
   void answer(const Request& request, const Reply& reply);
   /// The common name in its verified client certificate, or empty.
   [[nodiscard]] virtual std::string certified_name() = 0;
+  /// `ADDRESS:PORT` of the other end.
+  [[nodiscard]] virtual const std::string& address() const = 0;
 };
 
 /// For a server that anyone may reach. A connection then carries one request, and is closed past any of
@@ -46,14 +48,23 @@ struct ServerOptions {
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
 
   std::optional<Bounds> bounds;
+  /// Without `bounds`: a larger body gets status 413.
+  std::uint64_t body_limit = std::uint64_t{1} << 30U;
   /// A small write then waits until the one before it has been acknowledged.
   bool uses_nagle = false;
 
   /// If it returns false, the new connection is kept open but never read.
   std::function<bool()> on_accept;
+  /// Before the handshake. It may close the connection.
+  std::function<void(const std::shared_ptr<Peer>&)> on_opened;
   std::function<void(const std::shared_ptr<Peer>&, Request)> on_request;
   std::function<void(const Peer&)> on_closed;
 };
+
+/// Options that listen on `ADDRESS:PORT` or `localhost:PORT`. Throws std::invalid_argument, which names
+/// `who`.
+ServerOptions listening_on(const std::string& place, std::string_view who, std::uint16_t example_port);
+bool is_loopback(std::string_view address);
 
 /// Accepts connections and parses their requests. Replies are left to the caller, which may take its time.
 class Server {
@@ -65,6 +76,10 @@ class Server {
   ~Server();
 
   [[nodiscard]] const Url& url() const;
+
+  /// Replaces those options for the connections to come, and returns the certificate's fingerprint. If it
+  /// throws std::invalid_argument, the old ones stay.
+  std::string present(const Identity& identity, const std::string& client_ca_pem);
 
   /// Closes every connection and refuses new ones, but keeps the port.
   void shut();

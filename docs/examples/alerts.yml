@@ -59,6 +59,18 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} gets no clear answer from its source of truth"}
 
+      # These two are for a relay. The first fires before the idle timeout drops a subscriber that does not read.
+      - alert: IfmapSubscriberBehind
+        expr: ifmap_relay_lag_seconds > 60
+        labels: {severity: page}
+        annotations: {summary: "A subscriber of {{ $labels.instance }} is over a minute behind"}
+
+      - alert: IfmapRelayRefusing
+        expr: increase(ifmap_relay_refusals_total[3m]) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} keeps refusing a client, for its login or at a limit"}
+
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0
         for: 15m

@@ -94,6 +94,33 @@ void define(App& app, Watch& watch) {
   add_sync(app, watch.connection);
 }
 
+void define(App& app, Relay& command) {
+  app.footer(R"(When it listens, it prints the --server and --pin that reach it.
+
+Examples:
+  ifmap relay --listen 127.0.0.1:8453 --users users --server https://cfg1:8443 --user relay --ca ca.pem
+  ifmap relay --listen 127.0.0.1:8453 --users users --config contrail-control.conf --user relay --insecure)");
+  relay::Options& server = command.server;
+  add_daemon_options(app, command.connection.client, command.introspection);
+  app.option_defaults()->group("Serving");
+  add_text(app, "--listen", "HOST:PORT", server.listen, "Serve IF-MAP here, over TLS")->required();
+  add_file(app, "--listen-cert", server.cert, "Its certificate. Without one it makes its own at each start");
+  add_file(app, "--listen-key", server.key, "That certificate's key")->needs("--listen-cert");
+  add_file(app, "--users", server.users, "Lines of USER:PASSWORD, for those who may log in");
+  add_file(app, "--client-ca", server.client_ca, "Require client certificates from these authorities");
+  app.add_flag("--no-login", server.no_login, "Let anyone in. Only on loopback")
+      ->excludes("--users", "--client-ca");
+  app.add_flag("--serve-cache", server.serve_cache, "Serve the cache before a server has confirmed it")
+      ->needs("--cache");
+  add_count<std::uint32_t>(app, "--max-connections", server.max_connections, "Of all clients together (900)",
+                           1);
+  add_count<std::uint32_t>(app, "--max-sessions", server.max_sessions, "Of all clients together (400)", 1);
+  add_size(app, "--max-request-size", server.max_request_size, "Of one request (64K)");
+  add_seconds(app, "--idle-timeout", server.idle_timeout,
+              "Drop a client that neither polls, asks nor reads (180)");
+  add_sync(app, command.connection);
+}
+
 void define(App& app, ShowStatus& status) {
   app.footer(
       "Examples:\n  ifmap status 127.0.0.1:8083\n  ifmap status 127.0.0.1:8083 --deletes | grep "
@@ -212,6 +239,7 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   std::function<Exit()> chosen;
   add_command<Dump>(app, chosen, "dump", "Print the graph of a server, or of saved poll results");
   add_command<Watch>(app, chosen, "watch", "Stay connected, and print each change and state");
+  add_command<Relay>(app, chosen, "relay", "Serve the confirmed graph to other IF-MAP clients");
   add_command<Diff>(app, chosen, "diff", "Compare two servers or dumps, down to the field");
   add_command<ShowStatus>(app, chosen, "status",
                           "Ask a running client whether it is in sync, and if not why");

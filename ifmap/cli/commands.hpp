@@ -12,6 +12,7 @@
 #include "ifmap/output.hpp"
 #include "ifmap/program/console.hpp"
 #include "ifmap/program/introspection_flags.hpp"
+#include "ifmap/relay.hpp"
 
 namespace ifmap_v1::cli {
 
@@ -35,6 +36,12 @@ struct Watch {
   Connection connection;
   Selector selector;
   bool as_text = false;
+  IntrospectionFlags introspection;
+};
+
+struct Relay {
+  Connection connection;
+  relay::Options server;
   IntrospectionFlags introspection;
 };
 
@@ -93,6 +100,7 @@ struct Demo {
 Exit run(const Dump& dump);
 Exit run(const Diff& diff);
 Exit run(const Watch& watch);
+Exit run(const Relay& command);
 Exit run(const ShowStatus& status);
 Exit run(const Release& release);
 Exit run(const Mark& mark);

@@ -2,11 +2,13 @@
 
 #include <condition_variable>
 #include <future>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include "ifmap/client/cache_file.hpp"
+#include "ifmap/client/client_tap.hpp"
 #include "ifmap/client/driver.hpp"
 #include "ifmap/client/paced_task.hpp"
 #include "ifmap/formats/xml_file.hpp"
@@ -21,7 +23,8 @@ class Client::Impl {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
         driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, options,
-                                                 sync::Policy{options}, [this] { copy_status(); })} {
+                                                 sync::Policy{options}, [this] { after_step(); })},
+        user_agent_{driver_->user_agent()} {
     if (!options.cache.empty()) open_cache(options);
   }
 
@@ -93,6 +96,21 @@ class Client::Impl {
     return shared_.status.counters.commits > 0;
   }
 
+  using OnEdition = std::function<void(const Edition&)>;
+
+  void add_tap(const OnEdition& tap) {
+    const std::lock_guard lock{taps_mutex_};
+    loop_.post([this] { tell_taps(); });
+    taps_.emplace(&tap, std::nullopt);
+  }
+
+  void remove_tap(const OnEdition& tap) {
+    const std::lock_guard lock{taps_mutex_};
+    taps_.erase(&tap);
+  }
+
+  [[nodiscard]] const std::string& user_agent() const { return user_agent_; }
+
  private:
   struct Shared {
     Status status;
@@ -104,6 +122,25 @@ class Client::Impl {
     const std::lock_guard lock{mutex_};
     change(shared_);
     changed_.notify_all();
+  }
+
+  void after_step() {
+    tell_taps();
+    copy_status();
+  }
+
+  void tell_taps() {
+    const Status& status = driver_->synchronizer().status();
+    if (status.counters.commits == 0 && !status.cached) return;
+    const std::lock_guard lock{taps_mutex_};
+    for (auto& [tap, commits_told] : taps_) {
+      if (commits_told == status.counters.commits) continue;
+      const auto [added, changed, deleted] = status.counters.committed;
+      const bool may_be_cut_off = status.marker && !driver_->doubt_about_depth().empty();
+      (*tap)({db::Pinned{graph_}, driver_->root(), may_be_cut_off ? std::nullopt : status.marker,
+              status.cached, added + changed + deleted});
+      commits_told = status.counters.commits;
+    }
   }
 
   void copy_status() {
@@ -150,12 +187,17 @@ class Client::Impl {
   mutable std::condition_variable changed_;
   Shared shared_;
 
+  std::mutex taps_mutex_;
+  /// With the number of commits that each has heard of.
+  std::map<const OnEdition*, std::optional<std::uint64_t>> taps_;
+
   std::mutex lifecycle_;  ///< Guards `thread_`, and `driver_` against the other application threads.
   std::thread thread_;
   http::Loop loop_;
   db::Graph graph_;
   client::HistoryKeeper history_keeper_;
   std::unique_ptr<client::Driver> driver_;
+  std::string user_agent_;
   bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
   std::unique_ptr<client::PacedTask> saver_;
 };
@@ -191,6 +233,15 @@ Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
   return impl_->ask<std::vector<db::Item>>(
       [&](client::Driver& driver) { return driver.synchronizer().pending_deletes(server, page); });
 }
+
+ClientTap::ClientTap(Client& client, std::function<void(const Edition&)> on_edition)
+    : client_{&client}, on_edition_{std::move(on_edition)} {
+  client_->impl_->add_tap(on_edition_);
+}
+
+ClientTap::~ClientTap() { client_->impl_->remove_tap(on_edition_); }
+
+const std::string& ClientTap::user_agent() const { return client_->impl_->user_agent(); }
 
 std::string_view to_string(State state) {
   switch (state) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
@@ -88,6 +90,24 @@ void expose_truth(Exposition& out, const Report& report) {
       .sample(as_seconds(report.now - truth.kept_since.value_or(report.now)));
 }
 
+/// Subscribers get no label, because their ports change with each session.
+void expose_relay(Exposition& out, const RelayStatus& relay) {
+  SubscriberStatus worst;
+  for (const SubscriberStatus& subscriber : relay.subscribers) {
+    worst.backlog = std::max(worst.backlog, subscriber.backlog);
+    worst.lag = std::max(worst.lag, subscriber.lag);
+  }
+  out.metric("relay_serving", "0 while the relay has no graph, and refuses sessions.")
+      .sample(relay.is_serving);
+  out.metric("relay_connections", "Connections to the relay.").sample(relay.connections);
+  out.metric("relay_sessions", "Sessions of the relay.").sample(relay.sessions);
+  out.metric("relay_subscribers", "Those of them that have subscribed.").sample(relay.subscribers.size());
+  out.metric("relay_backlog_items", "The largest backlog of a subscriber.").sample(worst.backlog);
+  out.metric("relay_lag_seconds", "The largest lag of a subscriber.").sample(as_seconds(worst.lag));
+  out.metric("relay_refusals_total", "Wrong logins, and connections and sessions that were past a limit.")
+      .sample(relay.refusals);
+}
+
 void expose_totals(Exposition& out, const Report& report) {
   out.metric("sessions_total", "Subscriptions that were begun.");
   for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.sessions);
@@ -119,6 +139,7 @@ std::string metrics_text(const Report& report) {
   expose_sync(out, report);
   expose_standby(out, report.status);
   expose_truth(out, report);
+  if (report.relay) expose_relay(out, *report.relay);
   expose_totals(out, report);
   expose_graph(out, report);
   return std::move(out).text();

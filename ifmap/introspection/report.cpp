@@ -62,6 +62,26 @@ json::value truth_json(const Status& status, TimePoint now) {
                       {"questions", truth.questions},        {"failures", truth.failures}};
 }
 
+json::value relay_json(const RelayStatus& relay, TimePoint now) {
+  json::array subscribers;
+  for (const SubscriberStatus& each : relay.subscribers) {
+    subscribers.push_back(json::object{{"user", or_null(each.user)},
+                                       {"address", each.address},
+                                       {"session_seconds", as_seconds(now - each.since)},
+                                       {"polling", each.is_polling},
+                                       {"backlog", each.backlog},
+                                       {"unsent_bytes", each.unsent_bytes},
+                                       {"lag_seconds", as_seconds(each.lag)}});
+  }
+  return json::object{{"url", relay.url},
+                      {"pin", relay.pin},
+                      {"serving", relay.is_serving},
+                      {"connections", relay.connections},
+                      {"sessions", relay.sessions},
+                      {"refusals", relay.refusals},
+                      {"subscribers", std::move(subscribers)}};
+}
+
 json::object server_json(const std::string& url, const ServerHistory& server) {
   json::array losses;
   for (const Loss& loss : server.recent_losses)
@@ -76,7 +96,7 @@ json::object server_json(const std::string& url, const ServerHistory& server) {
 
 }  // namespace
 
-Report::Report(const Client& client) {
+Report::Report(const Client& client, const Options& options) {
   {
     const db::View view = client.graph().read();
     counts = view.counts();
@@ -85,6 +105,7 @@ Report::Report(const Client& client) {
   pinned_memory = client.graph().pinned_memory();
   status = client.status();
   history = client.history();
+  if (options.relay) relay = options.relay();
   now = Clock::now();
 }
 
@@ -127,7 +148,8 @@ json::object status_json(const Report& report) {
           {"servers", std::move(servers)},
           {"transitions", std::move(transitions)},
           {"standby", standby_json(status)},
-          {"truth", truth_json(status, report.now)}};
+          {"truth", truth_json(status, report.now)},
+          {"relay", report.relay ? relay_json(*report.relay, report.now) : json::value{}}};
 }
 
 }  // namespace ifmap_v1::introspection

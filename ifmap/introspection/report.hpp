@@ -5,13 +5,13 @@
 #include <boost/json/object.hpp>
 
 #include "base/time.hpp"
-#include "ifmap/client.hpp"
+#include "ifmap/introspection.hpp"
 
 namespace ifmap_v1::introspection {
 
 /// One look at a client.
 struct Report {
-  explicit Report(const Client& client);
+  Report(const Client& client, const Options& options);
 
   /// For how long the graph has not been known to be current. Nothing if there is no graph yet.
   [[nodiscard]] std::optional<Duration> data_age() const;
@@ -22,6 +22,7 @@ struct Report {
   db::Counts counts;
   db::TypeCounts types;
   std::size_t pinned_memory = 0;
+  std::optional<RelayStatus> relay;
   TimePoint now;
 };
 

@@ -45,9 +45,9 @@ void check_token(const std::string& token) {
   if (!http::is_token(token)) throw std::invalid_argument{"the release token must be ASCII without spaces"};
 }
 
-Routes::Routes(Client& client, std::string release_token, bool is_on_loopback)
-    : client_{&client}, release_token_{std::move(release_token)}, is_on_loopback_{is_on_loopback} {
-  check_token(release_token_);
+Routes::Routes(Client& client, Options options, bool is_on_loopback)
+    : client_{&client}, options_{std::move(options)}, is_on_loopback_{is_on_loopback} {
+  check_token(options_.release_token);
 }
 
 http::Reply Routes::answer(const http::Request& request) const {
@@ -83,8 +83,9 @@ http::Reply Routes::read(const http::Target& target) const {
                : reply_with(503, "text/plain",
                             "no graph is confirmed yet: " + client_->status().reason + "\n");
   }
-  if (path == "/status") return json_reply(status_json(Report{*client_}));
-  if (path == "/metrics") return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_}));
+  if (path == "/status") return json_reply(status_json(Report{*client_, options_}));
+  if (path == "/metrics")
+    return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_, options_}));
   if (path == "/deletes") return json_reply(query_deletes(*client_, target));
   if (!path.starts_with("/graph/")) return page_reply(path);
 
@@ -99,9 +100,9 @@ http::Reply Routes::read(const http::Target& target) const {
 http::Reply Routes::release(const http::Request& request) const {
   // Browsers put Origin on every POST, and a page cannot take it off.
   if (!request.header("Origin").empty()) throw Refusal{403, "a web page cannot release; use `ifmap release`"};
-  if (release_token_.empty())
+  if (options_.release_token.empty())
     throw Refusal{403, "releases are off, because the client was given no release token"};
-  if (!http::equals_secret(request.header("Authorization"), "Bearer " + release_token_))
+  if (!http::equals_secret(request.header("Authorization"), "Bearer " + options_.release_token))
     throw Refusal{401, "the release token is wrong"};
 
   boost::json::error_code ignored;

@@ -2,14 +2,14 @@
 
 #include "base/http/message.hpp"
 #include "base/http/url.hpp"
-#include "ifmap/client.hpp"
+#include "ifmap/introspection.hpp"
 
 namespace ifmap_v1::introspection {
 
 /// Answers requests about one client.
 class Routes {
  public:
-  Routes(Client& client, std::string release_token, bool is_on_loopback);
+  Routes(Client& client, Options options, bool is_on_loopback);
 
   [[nodiscard]] http::Reply answer(const http::Request& request) const;
 
@@ -19,7 +19,7 @@ class Routes {
   [[nodiscard]] http::Reply release(const http::Request& request) const;
 
   Client* client_;
-  std::string release_token_;
+  Options options_;
   bool is_on_loopback_;
 };
 

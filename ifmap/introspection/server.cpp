@@ -8,14 +8,10 @@
 namespace ifmap_v1::introspection {
 namespace {
 
-http::ServerOptions listening_on(const std::string& text) {
-  const std::optional<http::HostAndPort> place = http::HostAndPort::parse(text);
-  if (!place)
-    throw std::invalid_argument{"introspection needs ADDRESS:PORT, such as 127.0.0.1:8083, not '" + text +
-                                "'"};
-  return {.address = place->host == "localhost" ? "127.0.0.1" : place->host,
-          .port = place->port,
-          .bounds = http::Bounds{.body_size = 4096, .lifetime = std::chrono::seconds{60}, .connections = 64}};
+http::ServerOptions bounded_on(const std::string& place) {
+  http::ServerOptions options = http::listening_on(place, "introspection", 8083);
+  options.bounds = http::Bounds{.body_size = 4096, .lifetime = std::chrono::seconds{60}, .connections = 64};
+  return options;
 }
 
 }  // namespace
@@ -23,9 +19,9 @@ http::ServerOptions listening_on(const std::string& text) {
 /// Searches have a thread to themselves. Or one would delay /healthz, and a supervisor might end the process.
 class Server::Impl {
  public:
-  Impl(Client& client, const std::string& release_token, http::ServerOptions options)
-      : routes_{client, release_token, options.address.starts_with("127.") || options.address == "::1"},
-        http_{loop_, answering(std::move(options))} {}
+  Impl(Client& client, const Options& options, http::ServerOptions place)
+      : routes_{client, options, http::is_loopback(place.address)},
+        http_{loop_, answering(std::move(place))} {}
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
   ~Impl() { is_ending_ = true; }
@@ -58,7 +54,7 @@ class Server::Impl {
 };
 
 Server::Server(Client& client, const Options& options)
-    : impl_{std::make_unique<Impl>(client, options.release_token, listening_on(options.listen))} {}
+    : impl_{std::make_unique<Impl>(client, options, bounded_on(options.listen))} {}
 Server::~Server() = default;
 std::string Server::url() const { return impl_->url(); }
 

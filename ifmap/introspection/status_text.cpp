@@ -155,6 +155,26 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
       << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
 }
 
+void write_relay(std::ostream& out, const Json& relay) {
+  const std::span<const Json> subscribers = list_at(relay, "subscribers");
+  out << "\nRelay at " << text_at(relay, "url") << ": ";
+  if (!is_true(relay, "serving")) {
+    out << "refuses sessions until a graph is confirmed\n";
+    return;
+  }
+  out << subscribers.size() << (subscribers.size() == 1 ? " subscriber\n" : " subscribers\n");
+  for (const Json& each : subscribers) {
+    out << "  " << text_at(each, "address") << "  "
+        << (field(each, "user").is_null() ? "-" : text_at(each, "user"));
+    if (number_at(each, "lag_seconds") == 0) {
+      out << "  up to date\n";
+      continue;
+    }
+    out << "  " << text_at(each, "backlog") << " items and " << span_of_time(number_at(each, "lag_seconds"))
+        << " behind" << (is_true(each, "polling") ? "\n" : ", and not polling\n");
+  }
+}
+
 void write_history(std::ostream& out, const Json& status) {
   out << "\nServers:\n";
   for (const Json& server : list_at(status, "servers")) {
@@ -179,6 +199,7 @@ std::string status_text(const Json& status, const std::string& url) {
   write_headline(out, status);
   for (const Json& session : list_at(status, "sessions"))
     write_session(out, session, text_at(status, "reason"), url);
+  if (!field(status, "relay").is_null()) write_relay(out, field(status, "relay"));
   write_history(out, status);
   return std::move(out).str();
 }

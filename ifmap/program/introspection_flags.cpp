@@ -4,9 +4,11 @@
 
 namespace ifmap_v1::cli {
 
-std::unique_ptr<introspection::Server> IntrospectionFlags::serve(Client& client) const {
+std::unique_ptr<introspection::Server> IntrospectionFlags::serve(Client& client,
+                                                                 std::function<RelayStatus()> relay) const {
   if (listen.empty()) return nullptr;
-  const introspection::Options options{listen, token_file.empty() ? "" : read_secret(token_file)};
+  const introspection::Options options{listen, token_file.empty() ? "" : read_secret(token_file),
+                                       std::move(relay)};
   auto server = std::make_unique<introspection::Server>(client, options);
   log(LogLevel::info, "introspection at " + server->url());
   return server;

@@ -14,7 +14,8 @@ struct IntrospectionFlags {
   std::filesystem::path token_file;
 
   /// Logs the address. Null if there is none.
-  [[nodiscard]] std::unique_ptr<introspection::Server> serve(Client& client) const;
+  [[nodiscard]] std::unique_ptr<introspection::Server> serve(Client& client,
+                                                             std::function<RelayStatus()> relay = {}) const;
 };
 
 }  // namespace ifmap_v1::cli

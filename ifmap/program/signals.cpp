@@ -14,6 +14,8 @@
 namespace ifmap_v1::cli {
 namespace {
 
+constexpr int nothing = -1;
+
 std::atomic<int> interrupted_by = 0;
 
 void block_stop_signals(sigset_t& signals) {
@@ -80,10 +82,16 @@ StopSignals::~StopSignals() {
 }
 
 void StopSignals::wait(const std::function<void(const std::string&)>& on_line) const {
-  constexpr int nothing = -1;
+  wait_for(on_line ? nothing : STDOUT_FILENO, on_line);
+}
+
+void StopSignals::wait_even_without_a_reader() const { wait_for(nothing, {}); }
+
+void StopSignals::wait_for(int output_descriptor,
+                           const std::function<void(const std::string&)>& on_line) const {
   std::array<pollfd, 4> watched{{{descriptor_, POLLIN, 0},
                                  {interruption_, POLLIN, 0},
-                                 {on_line ? nothing : STDOUT_FILENO, 0, 0},
+                                 {output_descriptor, 0, 0},
                                  {on_line ? STDIN_FILENO : nothing, POLLIN, 0}}};
   auto& [signalled, interrupted, output, input] = watched;
   for (std::string unfinished; signalled.revents == 0 && interrupted.revents == 0 && output.revents == 0;) {

@@ -26,10 +26,15 @@ class StopSignals {
   /// lines of standard input. Without it, the wait also ends when the reader of standard output has gone.
   void wait(const std::function<void(const std::string&)>& on_line = {}) const;
 
+  /// For a server, which must not end because a log has lost its reader.
+  void wait_even_without_a_reader() const;
+
   /// Ends the wait, from any thread.
   void interrupt() const;
 
  private:
+  void wait_for(int output_descriptor, const std::function<void(const std::string&)>& on_line) const;
+
   sigset_t signals_{};
   int descriptor_;
   int interruption_;

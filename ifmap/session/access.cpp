@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/random_id.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 
 namespace ifmap_v1::session {
@@ -12,7 +13,8 @@ Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limi
     : credentials{std::move(login)},
       trust{tls},
       limits{protocol::checked_limits(given_limits)},
-      stall_limit{timeout} {
+      stall_limit{timeout},
+      user_agent{"ifmap-client (" + random_id() + ")"} {
   if (credentials.user.find(':') != std::string::npos)
     throw std::invalid_argument{"a user name cannot hold a colon"};
   if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};

@@ -21,6 +21,8 @@ struct Access {
   http::Trust trust;
   Limits limits;
   Duration stall_limit;
+  /// No two are alike, so a relay can tell that the client which feeds it has come to it.
+  std::string user_agent;
 };
 
 }  // namespace ifmap_v1::session

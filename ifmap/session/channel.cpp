@@ -76,7 +76,8 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
   went_unanswered_ = false;
   http::Request request{.target = path_,
                         .headers = {{"Content-Type", "application/soap+xml; charset=utf-8"},
-                                    {"SOAPAction", std::string{call_.request.operation}}},
+                                    {"SOAPAction", std::string{call_.request.operation}},
+                                    {"User-Agent", access_->user_agent}},
                         .body = call_.request.to_xml(session_id)};
   if (!access_->credentials.user.empty()) {
     request.headers.emplace_back("Authorization", "Basic " + http::encode_basic(access_->credentials));

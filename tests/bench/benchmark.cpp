@@ -8,6 +8,7 @@
 
 #include "base/number.hpp"
 #include "tests/bench/measuring.hpp"
+#include "tests/bench/relay.hpp"
 #include "tests/bench/shapes.hpp"
 #include "tests/bench/standby.hpp"
 #include "tests/bench/trials.hpp"
@@ -17,10 +18,12 @@ namespace ifmap_v1::bench {
 namespace {
 
 constexpr std::string_view usage =
-    R"(usage: benchmark [--peer COMMAND] [--only sync|live|standby|shapes] [ITEMS...]
+    R"(usage: benchmark [--peer COMMAND] [--irond URL] [--only sync|live|standby|relay|shapes] [ITEMS...]
 
   ITEMS           the sizes to measure (10000 100000 1000000). Live updates are measured at the last, from 500000
-  --only PART     measure only syncing, live updates, the standby (from 100000), or graphs of awkward shapes
+  --only PART     measure only syncing, live updates, the standby or the relay (both from 100000), or awkward shapes
+  --irond URL     also compare the relay with this irond, whose data is replaced. It needs the users api-server,
+                  control-node and reader, each with its name as its password
   --peer COMMAND  also measure this shell command, up to 100,000 items. It must subscribe at $IFMAP_URL with any
                   login, poll until it has $IFMAP_ITEMS resultItems, and exit with 0. $IFMAP_CA is the certificate
 )";
@@ -30,6 +33,7 @@ constexpr std::size_t runs = 5;
 struct Plan {
   std::vector<std::size_t> sizes;
   std::string peer;
+  std::string irond;
   std::string only;
 
   [[nodiscard]] bool has(std::string_view part) const { return only.empty() || only == part; }
@@ -151,9 +155,12 @@ std::optional<Plan> plan_from(std::span<const char* const> arguments) {
     const std::string_view argument = arguments[at];
     if (argument == "--peer" && at + 1 < arguments.size()) {
       plan.peer = arguments[++at];
+    } else if (argument == "--irond" && at + 1 < arguments.size()) {
+      plan.irond = arguments[++at];
     } else if (argument == "--only" && at + 1 < arguments.size()) {
       plan.only = arguments[++at];
-      if (!plan.has("sync") && !plan.has("live") && !plan.has("standby") && !plan.has("shapes"))
+      if (!plan.has("sync") && !plan.has("live") && !plan.has("standby") && !plan.has("relay") &&
+          !plan.has("shapes"))
         return std::nullopt;
     } else if (plan.sizes.emplace_back(number_in<std::size_t>(argument).value_or(0)) < 100) {
       return std::nullopt;
@@ -176,6 +183,7 @@ bool run(const Plan& plan) {
   }
   for (const std::size_t items : plan.sizes) {
     if (plan.has("standby") && items >= 100'000) measure_standby(items);
+    if (plan.has("relay") && items >= 100'000) measure_relay(items, plan.irond);
   }
   return !plan.has("shapes") || measure_shapes();
 }

@@ -16,8 +16,8 @@ inline void require(bool happened) {
 }
 
 /// `VmRSS:` is the memory now, and `VmHWM:` its peak.
-inline double own_megabytes(std::string_view field) {
-  std::ifstream status{"/proc/self/status"};
+inline double megabytes_in_use(std::string_view field, const std::string& process = "self") {
+  std::ifstream status{"/proc/" + process + "/status"};
   for (std::string word; status >> word && word != field;) {
   }
   double kibibytes = 0;

@@ -38,7 +38,7 @@ class Trial {
   }
 
   Figures run() {
-    Figures figures{own_megabytes("VmRSS:"), own_megabytes("VmHWM:"), time_updates()};
+    Figures figures{megabytes_in_use("VmRSS:"), megabytes_in_use("VmHWM:"), time_updates()};
     std::vector<double> failovers(3);
     for (double& time : failovers) {
       time = time_failover([](Control& source) { send(source, Traffic::hang_up, 1); });

@@ -68,7 +68,7 @@ SyncCosts sync_twice(ClientOptions options, Control& control) {
   };
   const auto cost_of = [&](std::size_t sync) {
     require(syncs.becomes([&](const auto& times) { return times.size() == sync; }));
-    return Cost{Seconds{syncs.get().back() - connecting.load()}.count(), own_megabytes("VmHWM:")};
+    return Cost{Seconds{syncs.get().back() - connecting.load()}.count(), megabytes_in_use("VmHWM:")};
   };
 
   const Clock::time_point start = Clock::now();
@@ -89,7 +89,7 @@ Cost start_from_cache(const ClientOptions& options) {
   const Clock::time_point start = Clock::now();
   Client client{options};
   if (client.graph().read().counts().items() == 0) sync(client);
-  return {Seconds{Clock::now() - start}.count(), own_megabytes("VmHWM:")};
+  return {Seconds{Clock::now() - start}.count(), megabytes_in_use("VmHWM:")};
 }
 
 void measure_loopback() {
@@ -181,7 +181,7 @@ void measure_churn(const ClientOptions& options, Control& control, std::size_t c
     const double seconds = Seconds{Clock::now() - start}.count();
     fmt::print("| {} | {} | {:.0f} | {:.0f} | {:.0f} MB |\n", readers.description, changes * tenths / 10,
                static_cast<double>(committed()) / seconds, static_cast<double>(reads) / seconds,
-               own_megabytes("VmRSS:"));
+               megabytes_in_use("VmRSS:"));
   }
   send(control, Traffic::none, 0);
 }

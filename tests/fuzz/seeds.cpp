@@ -6,6 +6,8 @@
 
 #include "ifmap/mock/generator.hpp"
 #include "ifmap/output.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/requests.hpp"
 #include "tests/support/items.hpp"
 
 namespace {
@@ -41,6 +43,12 @@ void write_seeds(const std::filesystem::path& directory) {
       if (format == Format::xml) save("reply", text.view());
     }
   }
+  for (const protocol::Request& request :
+       {protocol::new_session(protocol::Extension::none), protocol::poll(), protocol::unsubscribe("a"),
+        protocol::subscribe("root", {}), protocol::search(protocol::marker_query(config_root())),
+        protocol::subscribe("a",
+                            {parse_node("ip-address:192.0.2.7"), 2, {{"domain-project"}, {"x", "urn:m"}}})})
+    save("request", request.to_xml("S"));
   const std::string listing =
       R"({"ttl":417,"IfmapServer":[{"ip-address":"192.0.2.1","port":"8443"},{"ip-address":"2001:db8::1","port":1}]})";
   save("discovery", listing);

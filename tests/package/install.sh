@@ -22,7 +22,7 @@ echo "== pkg-config, with every public header, after the one that declares struc
   (cd prefix/include && find ifmap -name '*.hpp' -printf '#include <%p>\n')
   echo 'int main() { return ifmap::fetch({.servers = {ifmap::mock::Server{}.url()}}) ? 1 : 0; }'
 } >all.cpp
-read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name ifmap-mock.pc)") pkg-config --cflags --libs ifmap-mock ifmap-zookeeper)
+read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name ifmap-mock.pc)") pkg-config --cflags --libs ifmap-relay ifmap-mock ifmap-zookeeper)
 c++ -std=c++20 -Wall -Wextra -Werror all.cpp "${flags[@]}" -o all
 ./all
 

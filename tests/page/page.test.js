@@ -37,8 +37,12 @@ async function serve(t, ...args) {
 
 /** Fails the test if the page throws, opens a dialog or asks anyone but the client. */
 async function openPage(t, ...servers) {
+  return openPageOf(t, ['watch'], servers);
+}
+
+async function openPageOf(t, command, servers) {
   writeFileSync(`${scratch}/token`, 'open-sesame');
-  const client = run(t, ['watch', '--user', 'cn1', '--introspect', '127.0.0.1:0', '--release-token-file', `${scratch}/token`,
+  const client = run(t, [...command, '--user', 'cn1', '--introspect', '127.0.0.1:0', '--release-token-file', `${scratch}/token`,
     ...servers.flatMap(server => server.options)], ['ignore', 'ignore', 'pipe']);
   const [line] = await once(createInterface(client.stderr), 'line');
   const url = line.split(' ').at(-1);
@@ -147,6 +151,27 @@ test('what is kept, and why the source of truth does not say that it is gone', a
   server.tell('refill');
   await card.waitFor({state: 'detached'});
   assert.doesNotMatch(await truth.innerText(), /kept/);
+});
+
+test('a relay lists its subscribers, and a plain client has no such section', async t => {
+  const server = await serve(t, '--generate', '300');
+  writeFileSync(`${scratch}/users`, '<b>cn2:secret');
+  const {page} = await openPageOf(t, ['relay', '--listen', '127.0.0.1:0', '--users', `${scratch}/users`], [server]);
+  const relay = page.locator('#relay');
+  const [url] = (await relay.getByText('serves 0 subscribers').innerText()).split(' ');
+  const subscriber = run(t, ['watch', '--server', url, '--insecure', '--user', '<b>cn2'], 'ignore');
+  await relay.locator('tr', {hasText: /<b>cn2.*up to date/}).waitFor();
+  subscriber.kill('SIGSTOP');
+  t.after(() => subscriber.kill('SIGCONT'));
+  // The first change may still go into the poll that it had open.
+  const graph = await page.locator('#headline').getByText('nodes').innerText();
+  server.tell('delete 1');
+  await page.locator('#headline', {hasText: graph.split(' · ')[0]}).waitFor({state: 'detached'});
+  server.tell('delete 1');
+  await relay.locator('tr', {hasText: 'not polling'}).waitFor();
+
+  const plain = await openPage(t, await serve(t, '--generate', '300'));
+  assert.equal(await plain.page.locator('#relay').isVisible(), false);
 });
 
 test('names and values stay text', async t => {

@@ -49,6 +49,7 @@ class Client {
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
 
  private:
+  friend class ClientTap;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -2,11 +2,13 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <string>
 
 #include "ifmap/client.hpp"
+#include "ifmap/relay_status.hpp"
 
 namespace ifmap_v1::introspection {
 
@@ -15,6 +17,8 @@ struct Options {
   std::string listen = "127.0.0.1:0";
   /// The secret that a release needs. Without one, nothing can be changed from outside.
   std::string release_token = {};
+  /// If a relay serves the client's graph, a call of its status().
+  std::function<RelayStatus()> relay = {};
 };
 
 /// Serves a client's status, metrics and graph over plain HTTP, on threads of its own. docs/introspection.md

@@ -17,11 +17,14 @@
  * @typedef {{server: ?string, ready: boolean, reason: ?string, differing_items: number}} Standby
  * @typedef {{question: ?string, question_age_seconds: ?number, problem: ?string, kept: number, unattached: number,
  *            kept_seconds: ?number}} Truth
+ * @typedef {{user: ?string, address: string, session_seconds: number, polling: boolean, backlog: number,
+ *            lag_seconds: number}} Subscriber
+ * @typedef {{url: string, serving: boolean, subscribers: Subscriber[]}} Relay
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
  *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
- *            standby: ?Standby, truth: ?Truth}} Status
+ *            standby: ?Standby, truth: ?Truth, relay: ?Relay}} Status
  * @typedef {{
  *   'status': Status,
  *   'deletes': Page & {deletes: {node: NodeId, peer: ?NodeId, name: string}[]},

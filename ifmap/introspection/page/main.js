@@ -3,6 +3,7 @@
 import {ask} from './api.js';
 import {byId} from './dom.js';
 import {refreshNode} from './node.js';
+import {showRelay} from './relay.js';
 import {showTypes} from './search.js';
 import {showSync} from './sync.js';
 import {showWaits} from './waits.js';
@@ -14,6 +15,7 @@ async function refresh() {
   try {
     const status = await ask('status');
     showSync(status);
+    showRelay(status.relay);
     showWaits(status.sessions);
     if (status.commits !== commitsShown) await Promise.all([showTypes(), refreshNode()]);
     commitsShown = status.commits;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include <boost/asio/ssl/context.hpp>
+
+#include "base/http/certificate.hpp"
+
+namespace ifmap_v1::http {
+
+/// Throws std::invalid_argument, which says what is unusable.
+inline boost::asio::ssl::context server_context(const Identity& identity, const std::string& client_ca_pem) {
+  namespace ssl = boost::asio::ssl;
+  ssl::context context{ssl::context::tls_server};
+  SSL_CTX* native = context.native_handle();
+  SSL_CTX_set_min_proto_version(native, TLS1_2_VERSION);
+  // A resumed session would get around authorities that have been replaced.
+  SSL_CTX_set_options(native, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_num_tickets(native, 0);
+  SSL_CTX_set_session_cache_mode(native, SSL_SESS_CACHE_OFF);
+  // By default OpenSSL would ask for an encrypted key's pass phrase on the daemon's terminal.
+  SSL_CTX_set_default_passwd_cb(native, [](char*, int, int, void*) { return 0; });
+
+  const char* problem = "the certificate is not usable PEM";
+  try {
+    context.use_certificate_chain(boost::asio::buffer(identity.certificate_pem));
+    problem = "the key is not that certificate's, in unencrypted PEM";
+    context.use_private_key(boost::asio::buffer(identity.key_pem), ssl::context::pem);
+    if (SSL_CTX_check_private_key(native) != 1) throw std::invalid_argument{problem};
+    if (client_ca_pem.empty()) return context;
+    problem = "the clients' authorities are not usable PEM";
+    context.add_certificate_authority(boost::asio::buffer(client_ca_pem));
+    context.set_verify_mode(ssl::verify_peer | ssl::verify_fail_if_no_peer_cert);
+    return context;
+  } catch (const boost::system::system_error& error) {
+    throw std::invalid_argument{std::string{problem} + ": " + error.code().message()};
+  }
+}
+
+}  // namespace ifmap_v1::http

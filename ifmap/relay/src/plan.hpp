@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ifmap/client/client_tap.hpp"
+#include "ifmap/relay/src/results.hpp"
+
+namespace ifmap_v1::relay {
+
+using EditionPtr = std::shared_ptr<const Edition>;
+
+/// What one search or subscription is owed.
+struct Order {
+  EditionPtr known;  ///< What it has been sent. Null asks for a snapshot.
+  EditionPtr latest;
+  Search search;
+  std::string name = {};  ///< Empty for a search.
+
+  bool operator==(const Order&) const = default;
+};
+
+/// The results, measured. They are empty if nothing that the order covers has changed. Nothing if that would
+/// take a look at more than `most` items.
+std::optional<Results> plan(const Order& order, const std::string& stamp, std::size_t most);
+
+}  // namespace ifmap_v1::relay

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <future>
+#include <new>
+#include <stdexcept>
+#include <thread>
+
+#include "ifmap/relay.hpp"
+#include "ifmap/relay/src/reception.hpp"
+
+namespace ifmap_v1::relay {
+namespace {
+
+Options checked(Options options) {
+  if (options.max_connections == 0 || options.max_sessions == 0 || options.max_request_size == 0)
+    throw std::invalid_argument{"the relay's limits must be above zero"};
+  checked_time(options.idle_timeout, "the idle timeout");
+  return options;
+}
+
+}  // namespace
+
+/// One thread serves all connections. Only large results are planned on another.
+class Server::Impl {
+ public:
+  Impl(Client& client, const Options& options)
+      : options_{checked(options)},
+        journal_{client.graph(), options_},
+        service_{loop_, client, options_, journal_},
+        reception_{loop_, options_, service_, journal_},
+        tap_{client, [this](const Edition& edition) { post(std::make_shared<const Edition>(edition)); }} {
+    reception_.keep_out(tap_.user_agent());
+    sweep();
+    thread_ = std::jthread{[this] { run(); }};
+  }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): without the memory to quit, the join would never end
+  ~Impl() { loop_.quit(); }
+
+  [[nodiscard]] std::string url() const { return reception_.url(); }
+
+  RelayStatus status() {
+    const auto look = std::make_shared<std::packaged_task<RelayStatus()>>([this] {
+      RelayStatus status{.refusals = journal_.refusals()};
+      reception_.describe(status);
+      service_.describe(status);
+      return status;
+    });
+    std::future<RelayStatus> status = look->get_future();
+    loop_.post([look] { (*look)(); });
+    return status.get();
+  }
+
+ private:
+  void run() {
+    for (bool is_short_of_memory = false;; is_short_of_memory = true) {
+      try {
+        if (is_short_of_memory) recover();
+        return loop_.run();
+      } catch (const std::bad_alloc&) {
+        std::this_thread::sleep_for(std::chrono::milliseconds{10});  // Or a lasting shortage is a busy loop.
+      }
+    }
+  }
+
+  /// Any handler may have been cut short, so no connection or session can be trusted to go on.
+  void recover() {
+    service_.drop_sessions();
+    reception_.start_afresh();
+    sweep();
+    journal_.log(LogLevel::error, "ran out of memory, and has ended every session");
+  }
+
+  void post(EditionPtr edition) {
+    loop_.post([this, edition = std::move(edition)] { service_.on_edition(edition); });
+  }
+
+  void sweep() {
+    const TimePoint now = Clock::now();
+    sweeper_.at(now + std::min<Duration>(std::chrono::seconds{1}, options_.idle_timeout / 2),
+                [this] { sweep(); });
+    service_.sweep(now);
+    reception_.sweep(now);
+  }
+
+  Options options_;
+  http::Loop loop_;
+  Journal journal_;
+  Service service_;
+  Reception reception_;
+  http::Timer sweeper_{loop_};
+  ClientTap tap_;
+  std::jthread thread_;
+};
+
+Server::Server(Client& client, const Options& options) : impl_{std::make_unique<Impl>(client, options)} {}
+Server::~Server() = default;
+std::string Server::url() const { return impl_->url(); }
+RelayStatus Server::status() const { return impl_->status(); }
+
+}  // namespace ifmap_v1::relay

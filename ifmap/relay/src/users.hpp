@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "ifmap/result.hpp"
+
+namespace ifmap_v1::relay {
+
+/// Who may log in with a password.
+class Users {
+ public:
+  /// Lines of `USER:PASSWORD`, as in irond's basicauthusers.properties. Throws std::invalid_argument, which
+  /// names the line and never repeats it.
+  explicit Users(const std::string& text);
+
+  /// The user that an Authorization header proves. An error is for the log, and holds no password.
+  [[nodiscard]] Result<std::string> log_in(std::string_view authorization) const;
+
+ private:
+  std::map<std::string, std::string> passwords_;
+};
+
+}  // namespace ifmap_v1::relay
