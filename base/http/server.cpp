@@ -42,12 +42,14 @@ void Peer::answer(const Request& request, const Reply& reply) {
 class Accepted final : public Peer, public std::enable_shared_from_this<Accepted> {
  public:
   using OnRequest = decltype(ServerOptions::on_request);
+  using OnRefused = decltype(ServerOptions::on_refused);
   using OnClosed = std::function<void(const std::shared_ptr<Accepted>&)>;
 
   Accepted(Loop& loop, tcp::socket socket, asio::ssl::context& context, const ServerOptions& options,
            OnClosed on_closed)
       : stream_{std::move(socket), context},
         on_request_{options.on_request},
+        on_refused_{options.on_refused},
         on_closed_{std::move(on_closed)},
         bounds_{options.bounds},
         body_limit_{bounds_ ? bounds_->body_size : options.body_limit},
@@ -63,6 +65,9 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     tls_ = tls;
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+      // A health check connects and leaves without a byte.
+      if (error && BIO_number_read(SSL_get_rbio(self->stream_.native_handle())) > 0)
+        self->report_refusal("the TLS handshake has failed: " + error.message());
       if (error) return self->close();
       self->read();
     });
@@ -161,7 +166,13 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 
   void refuse_as_too_large() {
     is_spent_ = true;
-    answer({}, {413, {}, "a request may have " + std::to_string(body_limit_) + " bytes\n"});
+    const std::string why = fmt::format("a request may have {} bytes", body_limit_);
+    report_refusal(why);
+    answer({}, {413, {}, why + "\n"});
+  }
+
+  void report_refusal(const std::string& why) {
+    if (on_refused_ && !is_closed()) on_refused_(*this, why);
   }
 
   void deliver(Parser::value_type message) {
@@ -174,6 +185,7 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 
   asio::ssl::stream<tcp::socket> stream_;
   OnRequest on_request_;
+  OnRefused on_refused_;
   OnClosed on_closed_;
   std::optional<Bounds> bounds_;
   std::uint64_t body_limit_;
@@ -247,8 +259,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
 
   void admit(tcp::socket socket) {
     keep_from_children(socket.native_handle());
-    // Or a long poll of a host that has died would be held for ever.
-    keep_alive(socket, std::chrono::minutes{2});
+    if (options_.uses_keepalive) keep_alive(socket, std::chrono::minutes{2});
     error_code ignored;
     std::ignore = socket.set_option(tcp::no_delay{!options_.uses_nagle}, ignored);
     // Every peer is closed before we go, and a closed one calls nothing.

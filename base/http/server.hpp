@@ -52,12 +52,16 @@ struct ServerOptions {
   std::uint64_t body_limit = std::uint64_t{1} << 30U;
   /// A small write then waits until the one before it has been acknowledged.
   bool uses_nagle = false;
+  /// Or a long poll of a host that has died is held for ever.
+  bool uses_keepalive = false;
 
   /// If it returns false, the new connection is kept open but never read.
   std::function<bool()> on_accept;
   /// Before the handshake. It may close the connection.
   std::function<void(const std::shared_ptr<Peer>&)> on_opened;
   std::function<void(const std::shared_ptr<Peer>&, Request)> on_request;
+  /// For a failed handshake or a request that is too large, which `on_request` never hears of.
+  std::function<void(const Peer&, const std::string& why)> on_refused;
   std::function<void(const Peer&)> on_closed;
 };
 

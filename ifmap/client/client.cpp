@@ -136,7 +136,7 @@ class Client::Impl {
     for (auto& [tap, commits_told] : taps_) {
       if (commits_told == status.counters.commits) continue;
       const auto [added, changed, deleted] = status.counters.committed;
-      const bool may_be_cut_off = status.marker && !driver_->doubt_about_depth().empty();
+      const bool may_be_cut_off = status.marker && driver_->has_recent_doubt_about_depth();
       (*tap)({db::Pinned{graph_}, driver_->root(), may_be_cut_off ? std::nullopt : status.marker,
               status.cached, added + changed + deleted});
       commits_told = status.counters.commits;

@@ -41,6 +41,9 @@ class Driver {
   [[nodiscard]] std::string doubt_about_depth() const {
     return source_is_depth_limited_ ? warnings_.doubt_about_depth() : "";
   }
+  [[nodiscard]] bool has_recent_doubt_about_depth() {
+    return source_is_depth_limited_ && warnings_.has_recent_doubt_about_depth();
+  }
 
   // These two are for any thread.
   /// Calls `read` with the graph, and with what that very state was committed under.

@@ -3,6 +3,11 @@
 #include "ifmap/protocol/extent.hpp"
 
 namespace ifmap_v1::client {
+namespace {
+
+constexpr std::chrono::minutes depth_check_interval{1};
+
+}  // namespace
 
 void ServerWarnings::on_embedded_subscription(const std::string& server) {
   say_once(server +
@@ -18,9 +23,17 @@ std::string ServerWarnings::doubt_about_depth() const {
          " links from the root, and whatever lies deeper is missing";
 }
 
+bool ServerWarnings::has_recent_doubt_about_depth() {
+  if (Clock::now() >= doubt_expires_) {
+    has_doubt_ = !doubt_about_depth().empty();
+    doubt_expires_ = Clock::now() + depth_check_interval;
+  }
+  return has_doubt_;
+}
+
 void ServerWarnings::check_depth_soon(const std::string& server) {
   depth_timer_.at(next_depth_check_, [this, server] {
-    next_depth_check_ = Clock::now() + std::chrono::minutes{1};
+    next_depth_check_ = Clock::now() + depth_check_interval;
     if (const std::string doubt = doubt_about_depth(); !doubt.empty())
       say_once("the graph of " + server + " may be incomplete: " + doubt);
   });

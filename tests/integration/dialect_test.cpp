@@ -6,6 +6,7 @@
 
 #include "ifmap/snapshot.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/relayed.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
 
@@ -140,6 +141,16 @@ TEST(Depth, ADumpThatReachesAServersLimitIsNotComplete) {
   EXPECT_TRUE(WatchedClient{with_cache}.logs("limit of 255 links"));
   EXPECT_FALSE(read_files({with_cache.cache})->complete);
   EXPECT_EQ(Client{with_cache}.graph().read().counts().links, 255U);
+}
+
+TEST(Depth, ARelayWithholdsTheMarkerOfAGraphThatMayBeCutOff) {
+  mock::Server a{{.max_depth = 255}};
+  for (const int links : {254, 300}) {
+    fill(a, chain(links));
+    const Relayed relay{options_for({&a})};
+    ASSERT_TRUE(relay.serves());
+    EXPECT_EQ(relay.open()->marker().value().has_value(), links == 254);
+  }
 }
 
 TEST(Depth, AFailoverToAServerWithALimitDeletesNothingBeyondIt) {

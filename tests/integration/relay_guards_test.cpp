@@ -73,11 +73,24 @@ TEST_F(RelayGuards, BadOptionsAreNamed) {
 TEST_F(RelayGuards, AWrongLoginIsRefusedAndNoPasswordIsLogged) {
   start();
   for (const http::Credentials& wrong : std::vector<http::Credentials>{
-           {"cn1", "second-secret"}, {"cn1", "first-secre"}, {"cn1", ""}, {"first-secret", ""}, {"", ""}})
+           {"cn1", "second-secret"}, {"cn1", "first-secre"}, {"cn1", ""}, {"", ""}})
     EXPECT_EQ(relay->open(wrong).error().cause, Cause::unauthorized);
-  EXPECT_EQ(relay->server.status().refusals, 5U);
+  EXPECT_EQ(relay->server.status().refusals, 4U);
   ASSERT_TRUE(relay->logs("it gave a wrong password for cn1"));
   EXPECT_FALSE(mentions(relay->log.get(), "secre"));
+}
+
+// Only the first refusal is logged, so this needs a relay of its own.
+TEST_F(RelayGuards, APasswordInThePlaceOfTheUserIsNotLogged) {
+  EXPECT_FALSE(start().open({"first-secret", ""}));
+  ASSERT_TRUE(relay->logs("its user is not known"));
+  EXPECT_FALSE(mentions(relay->log.get(), "secre"));
+}
+
+TEST_F(RelayGuards, AClientThatDistrustsTheRelayIsLogged) {
+  start();
+  EXPECT_FALSE(RawConnection(url(), {}, SSL_VERIFY_PEER).has_connected());
+  EXPECT_TRUE(relay->logs("the TLS handshake has failed"));
 }
 
 TEST_F(RelayGuards, AUserMayHaveManySessionsButNotAnothersSession) {
@@ -99,6 +112,7 @@ TEST_F(RelayGuards, ClientCertificatesLogIn) {
   };
   EXPECT_FALSE(open_with({}));
   EXPECT_FALSE(open_with(scratch.file("stranger", pem_of(mock::make_certificate("cn9")))));
+  EXPECT_TRUE(relay->comes_to([](const RelayStatus& now) { return now.refusals == 2; }));
   Session session = open_with(scratch.file("known", pem_of(known))).value();
   ASSERT_TRUE(session.subscribe("root", {}));
   EXPECT_EQ(relay->server.status().subscribers.at(0).user, "cn9");
@@ -127,6 +141,17 @@ TEST_F(RelayGuards, FilesAreReadAgainAndABrokenOneChangesNothing) {
   upstream.publish({&items.back(), 1});
   EXPECT_TRUE(subscriber.comes_to_hold(items));
   EXPECT_EQ(subscriber->status().counters.sessions_opened, 1U);
+}
+
+TEST_F(RelayGuards, AUserWhoIsRemovedIsThrownOutEvenIfNoOtherIsLeft) {
+  start({.users = scratch.file("users", "cn1:first-secret\n")});
+  RawSession session{url(), Relayed::login()};
+  session.subscribe();
+  session.poll();
+  session.send_poll();
+  std::ignore = scratch.file("users", "# cn1:first-secret\n");
+  ASSERT_TRUE(relay->comes_to([](const RelayStatus& now) { return now.connections == 0; }));
+  EXPECT_EQ(relay->open().error().cause, Cause::unauthorized);
 }
 
 TEST_F(RelayGuards, SessionsAndSubscriptionsAreLimited) {
@@ -161,6 +186,7 @@ TEST_F(RelayGuards, RequestsThatAreTooLargeOrNoPostAreTurnedAway) {
     return connection.receive().substr(0, 12);
   };
   EXPECT_EQ(status_for("POST / HTTP/1.1\r\nContent-Length: 1001\r\n\r\n"), "HTTP/1.1 413");
+  EXPECT_TRUE(relay->logs("a request may have 1000 bytes"));
   EXPECT_EQ(status_for("GET / HTTP/1.1\r\n\r\n"), "HTTP/1.1 405");
   RawConnection endless{url()};
   endless.send("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;" + std::string(200'000, 'x'));
@@ -188,6 +214,32 @@ TEST_F(RelayGuards, ASecondPollEndsTheSession) {
   ASSERT_TRUE(relay->comes_to([](const RelayStatus& now) { return now.subscribers.at(0).is_polling; }));
   EXPECT_TRUE(mentions(session.ask(protocol::poll()), "InvalidSessionID"));
   EXPECT_TRUE(mentions(session.polls.receive(), "endSessionResult"));
+}
+
+TEST_F(RelayGuards, ResultsThatAreLostWithTheirConnectionEndTheSession) {
+  RawSession session{start().server.url(), Relayed::login()};
+  session.subscribe();
+  session.poll();
+  session.send_poll();
+  ASSERT_TRUE(relay->comes_to([](const RelayStatus& now) { return now.subscribers.at(0).is_polling; }));
+  upstream.publish(Items{property("config-root:root", "note", "never read")});
+  ASSERT_TRUE(relay->comes_to([](const RelayStatus& now) { return !now.subscribers.at(0).is_polling; }));
+
+  session.polls = RawConnection{url()};
+  ASSERT_TRUE(relay->logs("the connection of its poll is closed"));
+  EXPECT_TRUE(mentions(session.poll(), "InvalidSessionID"));
+}
+
+TEST_F(RelayGuards, AClientMayUseANewConnectionForEachPoll) {
+  RawSession session{start().server.url(), Relayed::login()};
+  session.subscribe();
+  session.poll();
+  for (const std::string note : {"first", "second", "third"}) {
+    ASSERT_TRUE(relay->comes_to([](const RelayStatus& now) { return !now.subscribers.at(0).is_polling; }));
+    session.polls = RawConnection{url()};
+    upstream.publish(Items{property("config-root:root", "note", note)});
+    EXPECT_TRUE(mentions(session.poll(), ">" + note + "<"));
+  }
 }
 
 // contrail-control leaves its first connection idle for ever, and never renews its session.

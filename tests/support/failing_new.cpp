@@ -1,6 +1,7 @@
 #include "tests/support/failing_new.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <optional>
@@ -18,12 +19,18 @@ std::atomic<std::thread::id>& thread_to_fail() {
   return thread;
 }
 
+std::atomic<std::size_t>& size_to_fail() {
+  static std::atomic<std::size_t> size = SIZE_MAX;
+  return size;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(cppcoreguidelines-no-malloc): this is the allocator
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   std::thread::id self = std::this_thread::get_id();
   if (size >= 2048 && thread_to_fail().compare_exchange_strong(self, {})) return nullptr;
+  if (size >= size_to_fail() && size >= size_to_fail().exchange(SIZE_MAX)) return nullptr;
   std::optional<std::size_t>& left = allocations_left();
   if (left == 0U) return nullptr;
   if (left) --*left;
@@ -41,6 +48,8 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(me
 // NOLINTEND(cppcoreguidelines-no-malloc)
 
 void ifmap_v1::test::fail_one_large_allocation(std::thread::id thread) { thread_to_fail() = thread; }
+
+void ifmap_v1::test::fail_one_allocation_of(std::size_t size) { size_to_fail() = size; }
 
 bool ifmap_v1::test::succeeds_with_allocations(std::size_t allowed, const std::function<void()>& work) {
   bool has_succeeded = true;

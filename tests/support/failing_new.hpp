@@ -17,4 +17,7 @@ bool succeeds_with_allocations(std::size_t allowed, const std::function<void()>&
 /// Fails that thread's next allocation of the size of a page of the graph, or more.
 void fail_one_large_allocation(std::thread::id thread);
 
+/// Fails the next allocation of that size or more, on whichever thread it is made.
+void fail_one_allocation_of(std::size_t size);
+
 }  // namespace ifmap_v1::test

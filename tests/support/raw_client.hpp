@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <fmt/format.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
@@ -21,8 +22,10 @@ namespace ifmap_v1::test {
 class RawConnection {
  public:
   /// `client_pem` is a file with a certificate and its key.
-  explicit RawConnection(const std::string& url, const std::string& client_pem = {}) {
+  explicit RawConnection(const std::string& url, const std::string& client_pem = {},
+                         int verification = SSL_VERIFY_NONE) {
     std::ignore = std::signal(SIGPIPE, SIG_IGN);
+    SSL_CTX_set_verify(context_.get(), verification, nullptr);
     if (!client_pem.empty()) {
       SSL_CTX_use_certificate_chain_file(context_.get(), client_pem.c_str());
       SSL_CTX_use_PrivateKey_file(context_.get(), client_pem.c_str(), SSL_FILETYPE_PEM);

@@ -7,7 +7,7 @@
 #include "ifmap/selector.hpp"
 #include "tests/support/failing_new.hpp"
 #include "tests/support/follower.hpp"
-#include "tests/support/watched_client.hpp"
+#include "tests/support/relayed.hpp"
 
 namespace ifmap_v1::test {
 namespace {
@@ -172,6 +172,29 @@ TEST(OutOfMemory, AReleaseWhoseCommitFailsCostsOnlyTheSession) {
   ASSERT_TRUE(client.reaches(State::held, server));
   EXPECT_EQ(client.items(), before);
   EXPECT_TRUE(client->release(server.url(), 400));
+}
+
+TEST(OutOfMemory, ARelayEndsTheSessionsThatItCannotServeAndGoesOn) {
+  constexpr std::size_t large = 1'000'000;
+  mock::Server server;
+  fill(server, {property("config-root:root", "note", std::string(large, 'x'))});
+  Relayed relay{options_for({&server}), {.max_request_size = large}};
+  ASSERT_TRUE(relay.serves());
+  const auto subscriber = [&] {
+    RawSession session{relay.server.url(), Relayed::login()};
+    session.subscribe();
+    return session;
+  };
+
+  fail_one_allocation_of(large);  // While its results are planned.
+  EXPECT_TRUE(mentions(subscriber().poll(), "the relay is out of memory"));
+
+  RawSession session = subscriber();
+  fail_one_allocation_of(large);  // While a request is read.
+  session.commands.send("POST / HTTP/1.1\r\nContent-Length: 1000000\r\n\r\nx");
+  ASSERT_TRUE(relay.logs("ran out of memory"));
+  EXPECT_EQ(session.poll(), "");
+  EXPECT_GT(subscriber().poll().size(), large);
 }
 
 }  // namespace

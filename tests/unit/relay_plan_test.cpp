@@ -6,7 +6,7 @@
 #include "ifmap/mock/generator.hpp"
 #include "ifmap/protocol/replica.hpp"
 #include "ifmap/protocol/requests.hpp"
-#include "ifmap/relay/src/plan.hpp"
+#include "ifmap/relay/src/jobs.hpp"
 #include "tests/support/churn.hpp"
 #include "tests/support/replies.hpp"
 
@@ -137,6 +137,27 @@ TEST(RelayPlan, SendsOnlyWhatDiffersAndLooksAtLittleMore) {
   EXPECT_TRUE(relay::plan(order, "", 200));
   EXPECT_FALSE(relay::plan({nullptr, before, everything()}, "", 200));
   EXPECT_FALSE(relay::plan({nullptr, before, {config_root(), 5}}, "", 200));
+}
+
+TEST(RelayJobs, ChangesAndSmallSearchesDoNotQueueBehindSnapshots) {
+  db::Graph graph;
+  db::Stage stage{graph};
+  const Items items = mock::generate(20'000);
+  for (const db::Item& item : items) stage.update(item);
+  stage.commit();
+  const EditionPtr before = edition_of(graph);
+  for (std::size_t index = 0; index < items.size(); index += 200) stage.remove(items[index]);
+  stage.commit();
+
+  http::Loop loop;
+  relay::Jobs jobs{loop, [&loop] { loop.quit(); }};
+  std::vector<relay::JobPtr> snapshots;
+  while (snapshots.size() < 500)
+    snapshots.push_back(jobs.start({nullptr, before, everything(), std::to_string(snapshots.size())}));
+  const relay::JobPtr changes = jobs.start({before, edition_of(graph), everything(), "root"});
+  const relay::JobPtr search = jobs.start({nullptr, before, {config_root(), 0}});
+  while (!changes->is_done || !search->is_done) loop.run();
+  EXPECT_FALSE(snapshots.back()->is_done);
 }
 
 TEST(RelayPlan, AValueMayBecomeABagAndBack) {

@@ -1,6 +1,5 @@
 #include "ifmap/relay/src/jobs.hpp"
 
-#include <limits>
 #include <new>
 #include <thread>
 #include <utility>
@@ -10,12 +9,6 @@
 #include "ifmap/relay/src/markup.hpp"
 
 namespace ifmap_v1::relay {
-namespace {
-
-/// About a millisecond of work.
-constexpr std::size_t most_items_at_once = 1000;
-
-}  // namespace
 
 const std::shared_ptr<const Results>& checked_results(const Job& job) {
   if (!job.results) throw Refusal{"SystemError", "the relay is out of memory"};
@@ -36,32 +29,42 @@ JobPtr Jobs::start(Order order) {
     if (JobPtr job = held.lock(); job && job->order == order) return job;
   }
   const auto job = std::make_shared<Job>(Job{std::move(order)});
-  if (std::optional<Results> results = plan(job->order, stamp_, most_items_at_once)) {
-    job->results = std::make_shared<const Results>(std::move(*results));
-    job->is_done = true;
-  } else {
-    worker_.post([this, wanted = std::weak_ptr{job}] { work_on(wanted); });
-  }
+  const bool asks_for_changes =
+      job->order.known && asks_for_everything(job->order.search, *job->order.latest);
+  assign(job, asks_for_changes ? changes_ : small_);
   held_.push_back(job);
   return job;
 }
 
-void Jobs::work_on(const std::weak_ptr<Job>& wanted) {
-  std::shared_ptr<const Results> results;
-  for (bool has_tried = false;; std::this_thread::sleep_for(std::chrono::milliseconds{10})) {
-    const std::shared_ptr<Job> job = wanted.lock();
+void Jobs::assign(const std::weak_ptr<Job>& wanted, Lane& lane) {
+  lane.loop.post([this, wanted, most = lane.most] { work_on(wanted, most); });
+}
+
+void Jobs::work_on(const std::weak_ptr<Job>& wanted, std::size_t most) {
+  try {
+    const JobPtr job = wanted.lock();
     if (!job) return;
+    std::optional<Results> results = plan(job->order, stamp_, most);
+    if (!results) return assign(wanted, large_);
+    finish(wanted, std::make_shared<const Results>(std::move(*results)));
+  } catch (const std::bad_alloc&) {
+    finish(wanted, nullptr);
+  }
+}
+
+void Jobs::finish(const std::weak_ptr<Job>& wanted, const std::shared_ptr<const Results>& results) {
+  // Even to say so takes memory, and a session would wait for ever.
+  while (!wanted.expired()) {
     try {
-      if (!std::exchange(has_tried, true)) {
-        results = std::make_shared<const Results>(
-            plan(job->order, stamp_, std::numeric_limits<std::size_t>::max()).value());
-      }
-      return loop_->post([this, job, results] {
+      return loop_->post([this, wanted, results] {
+        const std::shared_ptr<Job> job = wanted.lock();
+        if (!job) return;
         job->results = results;
         job->is_done = true;
         on_done_();
       });
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is reported without results
+    } catch (const std::bad_alloc&) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{10});
     }
   }
 }

@@ -11,12 +11,6 @@ namespace {
 
 using db::Pinned;
 
-/// Contrail asks for "everything" as 255 links from the root. That includes what no link attaches to the
-/// root, such as an item that the graph keeps: to leave it out would be to delete it.
-bool asks_for_everything(const Search& search, const Edition& edition) {
-  return search.start == edition.root && search.depth >= 255 && !search.follow.names;
-}
-
 /// What a search covers in one edition.
 struct Covered {
   Pinned::Part part;
@@ -139,6 +133,10 @@ class Planner {
 };
 
 }  // namespace
+
+bool asks_for_everything(const Search& search, const Edition& edition) {
+  return search.start == edition.root && search.depth >= 255 && !search.follow.names;
+}
 
 std::optional<Results> plan(const Order& order, const std::string& stamp, std::size_t most) {
   Planner planner{order, stamp};

@@ -34,9 +34,7 @@ Reception::Reception(http::Loop& loop, const Options& options, Service& service,
                  [this](const WatchedFiles::Texts& texts) { use_tls_files(texts); },
                  journal},
       users_file_{{options.users},
-                  [this](const WatchedFiles::Texts& texts) {
-                    if (!options_->users.empty()) users_ = Users{texts.front()};
-                  },
+                  [this](const WatchedFiles::Texts& texts) { use_users_file(texts.front()); },
                   journal} {}
 
 http::ServerOptions Reception::server_options() {
@@ -46,6 +44,10 @@ http::ServerOptions Reception::server_options() {
     throw std::invalid_argument{"the relay's key needs its certificate"};
   server.identity = own_identity_;
   server.body_limit = options_->max_request_size;
+  server.uses_keepalive = true;
+  server.on_refused = [this](const http::Peer& peer, const std::string& why) {
+    journal_->refused(peer.address(), why);
+  };
   server.on_opened = [this](const std::shared_ptr<http::Peer>& peer) { on_opened(peer); };
   server.on_closed = [this](const http::Peer& peer) { on_closed(peer); };
   server.on_request = [this](const std::shared_ptr<http::Peer>& peer, http::Request request) {
@@ -59,6 +61,17 @@ void Reception::use_tls_files(const WatchedFiles::Texts& texts) {
   const std::string& cert = texts.at(0);
   const std::string& key = options_->key.empty() ? cert : texts.at(1);
   pin_ = http_.present(options_->cert.empty() ? own_identity_ : http::Identity{cert, key}, texts.at(2));
+}
+
+void Reception::use_users_file(const std::string& text) {
+  if (options_->users.empty()) return;
+  Users users{text};
+  // At the start that is a mistake. Later it is how the last user is removed.
+  if (users.empty() && !users_) throw std::invalid_argument{"it names no user"};
+  users_ = std::move(users);
+  for (const auto& [key, caller] : Callers{callers_}) {
+    if (caller->user && !users_->has(*caller->user)) caller->peer().close();
+  }
 }
 
 /// At the limit, the oldest connection that has not logged in makes way. So strangers cannot keep a client

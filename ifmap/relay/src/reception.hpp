@@ -28,8 +28,11 @@ class Reception {
   void describe(RelayStatus& status) const;
 
  private:
+  using Callers = std::map<const http::Peer*, std::shared_ptr<Caller>>;
+
   [[nodiscard]] http::ServerOptions server_options();
   void use_tls_files(const WatchedFiles::Texts& texts);
+  void use_users_file(const std::string& text);
   void on_opened(const std::shared_ptr<http::Peer>& peer);
   void on_closed(const http::Peer& peer);
   void on_request(Caller& caller, const http::Request& request);
@@ -41,7 +44,7 @@ class Reception {
   http::Identity own_identity_ = http::make_identity("ifmap relay");
   std::string pin_;
   std::optional<Users> users_;
-  std::map<const http::Peer*, std::shared_ptr<Caller>> callers_;
+  Callers callers_;
   http::Server http_;
   WatchedFiles tls_files_;
   WatchedFiles users_file_;

@@ -19,7 +19,7 @@ Options checked(Options options) {
 
 }  // namespace
 
-/// One thread serves all connections. Only large results are planned on another.
+/// One thread serves all connections. Results are planned on others.
 class Server::Impl {
  public:
   Impl(Client& client, const Options& options)

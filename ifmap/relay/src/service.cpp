@@ -104,9 +104,11 @@ Service::Sessions::iterator Service::end_session(Sessions::iterator session, Log
 void Service::answer_searches() {
   for (auto search = searches_.begin(); search != searches_.end();) {
     const auto [caller, job] = *search;
-    search = job->is_done ? searches_.erase(search) : std::next(search);
+    ++search;
+    if (!job->is_done) continue;
+    searches_.erase(caller);
     try {
-      if (job->is_done) caller->answer({checked_results(*job)});
+      caller->answer({checked_results(*job)});
     } catch (const Refusal& refusal) {
       caller->answer(error_result(refusal));
     }

@@ -45,6 +45,7 @@ void Session::poll(Caller& caller) {
     throw Refusal{"InvalidSessionID", "the session is ended, because " + failure_};
   }
   poller_ = &caller;
+  keeps_its_connection_ = std::exchange(last_poller_, caller.weak_from_this()).lock().get() == &caller;
   serve();
 }
 
@@ -118,6 +119,13 @@ void Session::end() {
 }
 
 std::string Session::name() const { return user_.empty() ? address_ : printable(user_) + " at " + address_; }
+
+/// A reply that has been written may not have been read. Some clients close their connection after each
+/// reply. One that keeps it from poll to poll closes it only when something has gone wrong.
+bool Session::polls_on(const Caller& caller) const {
+  return &caller == poller_ || &caller == reader_ ||
+         (keeps_its_connection_ && &caller == last_poller_.lock().get());
+}
 
 bool Session::has_been_idle_for(Duration time, TimePoint now) const {
   return poller_ == nullptr && reader_ == nullptr && now - last_active_ >= time;

@@ -34,8 +34,8 @@ class Session : public std::enable_shared_from_this<Session> {
   /// For the log.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool has_subscriptions() const { return !subscriptions_.empty(); }
-  /// Whether results would be lost with that connection.
-  [[nodiscard]] bool polls_on(const Caller& caller) const { return &caller == poller_ || &caller == reader_; }
+  /// Whether results may be lost with that connection.
+  [[nodiscard]] bool polls_on(const Caller& caller) const;
   [[nodiscard]] bool has_been_idle_for(Duration time, TimePoint now) const;
   /// Why it cannot go on. Empty while it can.
   [[nodiscard]] const std::string& failure() const { return failure_; }
@@ -66,6 +66,9 @@ class Session : public std::enable_shared_from_this<Session> {
   Caller* poller_ = nullptr;       ///< Its poll is held.
   Caller* reader_ = nullptr;       ///< It is being sent results.
   std::vector<JobPtr> under_way_;  ///< Kept until they are sent, so that other sessions can share them.
+
+  std::weak_ptr<Caller> last_poller_;
+  bool keeps_its_connection_ = false;  ///< Its last two polls came on that one.
 
   // Only for the status.
   std::optional<std::uint64_t> changes_delivered_;

@@ -24,7 +24,6 @@ Users::Users(const std::string& text) {
     // The last line for a user counts, as on irond.
     passwords_[boost::trim_copy(line.substr(0, colon))] = boost::trim_copy(line.substr(colon + 1));
   }
-  if (passwords_.empty()) throw std::invalid_argument{"it names no user"};
 }
 
 Result<std::string> Users::log_in(std::string_view authorization) const {

@@ -15,6 +15,8 @@ class Users {
   /// names the line and never repeats it.
   explicit Users(const std::string& text);
 
+  [[nodiscard]] bool empty() const { return passwords_.empty(); }
+  [[nodiscard]] bool has(const std::string& user) const { return passwords_.contains(user); }
   /// The user that an Authorization header proves. An error is for the log, and holds no password.
   [[nodiscard]] Result<std::string> log_in(std::string_view authorization) const;
 
