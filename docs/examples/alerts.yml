@@ -69,7 +69,7 @@ groups:
         expr: increase(ifmap_relay_refusals_total[3m]) > 0
         for: 5m
         labels: {severity: ticket}
-        annotations: {summary: "{{ $labels.instance }} keeps refusing a client, for its login or at a limit"}
+        annotations: {summary: "{{ $labels.instance }} keeps refusing a client, for its login, its TLS or a limit"}
 
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0

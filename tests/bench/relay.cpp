@@ -76,7 +76,7 @@ double time_snapshot(const std::string& url) {
 /// Subscribers that are up to date, and each have a poll held.
 class Audience {
  public:
-  Audience(const std::string& url, Control& upstream) : url_{url}, upstream_{&upstream} {}
+  Audience(std::string url, Control& upstream) : url_{std::move(url)}, upstream_{&upstream} {}
 
   void grow_to(std::size_t size) {
     while (sessions_.size() < size) {

@@ -154,7 +154,7 @@ TEST_F(Relay, DoesNotFollowItself) {
   fill(upstream, items);
   class Listed : public discovery::Source {
    public:
-    void start(Listener given) override { listener.set(std::move(given)); }
+    void start(Listener given) override { listener.set(given); }
     void stop() override {}
     void refresh() override {}
     Observed<Listener> listener;
@@ -277,7 +277,7 @@ TEST_F(RelayRecordings, EveryKindOfReplyIsValidAgainstTheBaseSchema) {
         protocol::Request{"newSession", "", R"( max-poll-result-size="9")"}})
     replies.push_back(session.ask(request));
 
-  for (std::string& reply : replies) {
+  for (const std::string& reply : replies) {
     const std::size_t start = reply.find("<ifmap:response>");
     std::string response = reply.substr(start, reply.find("</env:Body>") - start);
     boost::replace_first(response, ">",

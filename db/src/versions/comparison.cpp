@@ -45,8 +45,8 @@ Pinned::Delta compare(const Side& before, const Side& after) {
       if (!new_store.has_single_value(item, old_value)) delta.written.push_back(item);
     }
   }
-  std::ranges::stable_partition(delta.written, [&](Slot item) { return !new_store.is_link(item); });
-  std::ranges::stable_partition(delta.removed, [&](Slot item) { return old_store.is_link(item); });
+  std::ranges::partition(delta.written, [&](Slot item) { return !new_store.is_link(item); });
+  std::ranges::partition(delta.removed, [&](Slot item) { return old_store.is_link(item); });
   return delta;
 }
 

@@ -57,7 +57,9 @@ export const linkTo = node => html('a', {href: addressOf(node)}, faint(`${node.t
 export function table(rows, headings = []) {
   /** @param {Child | number} cell */
   const td = cell => typeof cell === 'number' ? html('td', {class: 'number'}, grouped(cell)) : html('td', {}, cell);
-  return html('table', {}, html('tr', {}, ...headings.map(heading => html('th', {}, heading))),
+  /** @type {(heading: string, column: number) => HTMLElement} */
+  const th = (heading, column) => html('th', typeof rows[0]?.[column] === 'number' ? {class: 'number'} : {}, heading);
+  return html('table', {}, html('tr', {}, ...headings.map(th)),
     ...rows.map(row => html('tr', {}, ...row.map(td))));
 }
 
