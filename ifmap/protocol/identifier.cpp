@@ -195,9 +195,9 @@ void read_identifier(pugi::xml_node element, std::string_view type, db::NodeId& 
 
 void append_identifier(std::string& out, const db::NodeId& node) {
   if (is_contrail_type(node.type)) {
-    out += "<identity";
-    append_attribute(out, "name", std::string{contrail_prefix} + to_string(node));
-    out += R"( type="other" other-type-definition="extended"/>)";
+    out.append(R"(<identity name=")"sv).append(contrail_prefix).append(node.type).push_back(':');
+    append_attribute_text(out, node.name);
+    out += R"(" type="other" other-type-definition="extended"/>)"sv;
     return;
   }
   const Scoped scoped = checked(node);

@@ -187,19 +187,25 @@ void read_metadata(pugi::xml_node element, Namespaces& namespaces, const Limits&
 
 void append_metadata(std::string& out, const db::Metadata& metadata, std::string_view extra_attributes,
                      bool contrail_is_declared) {
-  const std::string prefix{prefix_for(metadata.xml_namespace)};
-  const std::string tag = prefix.empty() ? metadata.name : prefix + ":" + metadata.name;
-  out.append("<").append(tag);
+  const std::string_view prefix = prefix_for(metadata.xml_namespace);
+  const auto append_tag = [&] {
+    if (!prefix.empty()) out.append(prefix).push_back(':');
+    out += metadata.name;
+  };
+  out += '<';
+  append_tag();
   if (!prefix.empty() && !(contrail_is_declared && prefix == "contrail")) {
-    append_attribute(out, "xmlns:" + prefix, metadata.xml_namespace);
+    append_attribute(out, "xmlns:" + std::string{prefix}, metadata.xml_namespace);
   }
   const bool is_single = metadata.cardinality == db::Cardinality::single;
-  append_attribute(out, "ifmap-cardinality", is_single ? "singleValue" : "multiValue");
+  out += is_single ? R"( ifmap-cardinality="singleValue")" : R"( ifmap-cardinality="multiValue")";
   out.append(extra_attributes).append(metadata.value.attributes);
   if (metadata.value.content.empty()) {
     out += "/>";
   } else {
-    out.append(">").append(metadata.value.content).append("</").append(tag).append(">");
+    out.append(">").append(metadata.value.content).append("</");
+    append_tag();
+    out += '>';
   }
 }
 

@@ -82,10 +82,14 @@ void append_text(std::string& out, std::string_view text) {
   append_escaped(out, text, table);
 }
 
-void append_attribute(std::string& out, std::string_view name, std::string_view value) {
+void append_attribute_text(std::string& out, std::string_view text) {
   static constexpr EscapeTable table = escapes(true);
+  append_escaped(out, text, table);
+}
+
+void append_attribute(std::string& out, std::string_view name, std::string_view value) {
   out.append(" ").append(name).append("=\"");
-  append_escaped(out, value, table);
+  append_attribute_text(out, value);
   out += '"';
 }
 

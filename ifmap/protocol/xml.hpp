@@ -26,6 +26,7 @@ pugi::xml_node parse_xml_in_place(pugi::xml_document& document, std::string& tex
 void check_characters(std::string_view text);
 
 void append_text(std::string& out, std::string_view text);
+void append_attribute_text(std::string& out, std::string_view text);
 /// Appends ` name="value"`.
 void append_attribute(std::string& out, std::string_view name, std::string_view value);
 

@@ -63,9 +63,9 @@ class RelayProcess {
 };
 
 /// From the login to the last byte.
-double time_snapshot(const std::string& url) {
+double time_snapshot(const std::string& url, protocol::Extension extension = protocol::Extension::none) {
   const TimePoint start = Clock::now();
-  RawSession session{url, login_of("reader")};
+  RawSession session{url, login_of("reader"), extension};
   session.subscribe();
   require(session.poll(most_kept).find("searchResult") != std::string::npos);
   const Seconds time = Clock::now() - start;
@@ -115,6 +115,14 @@ class Audience {
   std::deque<RawSession> sessions_;
 };
 
+/// Contrail's irond needs it to send a snapshot in one reply, and stock irond refuses it.
+protocol::Extension extension_of(const std::string& irond) {
+  test::RawConnection connection{irond};
+  connection.post(protocol::new_session(protocol::Extension::unsplit_replies).to_xml({}), login_of("reader"));
+  const bool is_taken = connection.receive().find("newSessionResult") != std::string::npos;
+  return is_taken ? protocol::Extension::unsplit_replies : protocol::Extension::none;
+}
+
 void compare_with_irond(std::size_t items, const std::string& irond) {
   const Tls any{.insecure = true};
   Session publisher = Session::open({irond, "api-server", "api-server", any, 10min}).value();
@@ -129,10 +137,11 @@ void compare_with_irond(std::size_t items, const std::string& irond) {
                             .password = "control-node",
                             .tls = any,
                             .probe_timeout = 10min}};
+  const protocol::Extension extension = extension_of(irond);
   std::vector<double> direct;
   std::vector<double> relayed;
   for (int run = 0; run < 5; ++run) {
-    direct.push_back(time_snapshot(irond));
+    direct.push_back(time_snapshot(irond, extension));
     relayed.push_back(time_snapshot(relay.url()));
   }
   fmt::print("| A snapshot from irond | {:.2f} s |\n", median(direct));

@@ -94,9 +94,10 @@ inline std::string session_id_in(const std::string& reply) {
 /// A session on two such connections.
 class RawSession {
  public:
-  RawSession(const std::string& url, http::Credentials login)
+  RawSession(const std::string& url, http::Credentials login,
+             protocol::Extension extension = protocol::Extension::none)
       : commands{url}, polls{url}, login_{std::move(login)} {
-    id = session_id_in(ask(protocol::new_session(protocol::Extension::unsplit_replies)));
+    id = session_id_in(ask(protocol::new_session(extension)));
   }
 
   std::string ask(const protocol::Request& request) {
