@@ -24,6 +24,11 @@ inline Deadline earliest(Deadline a, Deadline b) {
 /// For an option. Throws std::invalid_argument, with its name, unless it is above zero and at most ten years.
 Duration checked_time(std::chrono::milliseconds time, std::string_view name);
 
+/// For a wait. milliseconds::max() is a natural way to say "for ever", and would overflow the clock.
+inline std::chrono::milliseconds without_overflow(std::chrono::milliseconds timeout) {
+  return std::min<std::chrono::milliseconds>(timeout, std::chrono::years{100});
+}
+
 /// For messages: "30 s", "0.25 s".
 std::string in_seconds(Duration duration);
 

@@ -18,6 +18,7 @@ set(layers
   "ifmap/formats:       db/internal ifmap/protocol"
   "ifmap/client:        base/http db/internal ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/introspection: base/http ifmap/formats"
+  "ifmap/publisher:     base/http db/internal ifmap/client ifmap/contrail ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
   "ifmap/program:       discovery/internal ifmap/contrail"

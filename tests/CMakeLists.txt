@@ -70,7 +70,7 @@ endif()
 
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
 add_library(simulated_world STATIC
-  simulation/referee.cpp simulation/schedule.cpp simulation/script.cpp simulation/world.cpp)
+  simulation/publishing.cpp simulation/referee.cpp simulation/schedule.cpp simulation/script.cpp simulation/world.cpp)
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)
 
@@ -86,7 +86,10 @@ target_link_libraries(simulator PRIVATE simulated_world Threads::Threads)
 add_test(NAME Simulator.Schedules COMMAND simulator ${IFMAP_SCHEDULES})
 math(EXPR schedules_with_an_api "${IFMAP_SCHEDULES} / 2")
 add_test(NAME Simulator.SchedulesWithAnApi COMMAND simulator ${schedules_with_an_api} --api)
-set_tests_properties(Simulator.Schedules Simulator.SchedulesWithAnApi PROPERTIES RUN_SERIAL ON)
+math(EXPR schedules_with_digests "${IFMAP_SCHEDULES} / 4")
+add_test(NAME Simulator.SchedulesWithDigests COMMAND simulator ${schedules_with_digests} --digests)
+set_tests_properties(Simulator.Schedules Simulator.SchedulesWithAnApi Simulator.SchedulesWithDigests
+                     PROPERTIES RUN_SERIAL ON)
 
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
      ${PROJECT_SOURCE_DIR}/docs/runbook.md)

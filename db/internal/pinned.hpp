@@ -73,6 +73,8 @@ class Pinned {
   [[nodiscard]] std::vector<Metadata> values_beyond(const Pinned& other, Place bag) const;
 
  private:
+  friend class Mirror;
+  friend class Reachability;
   [[nodiscard]] const Store& store() const;
 
   std::shared_ptr<const Version> version_;

@@ -22,6 +22,8 @@ class Edit {
   void erase_remote(Slot item);
   /// In place of the two above, if the graph is empty. See Draft::adopt().
   void adopt(const Store& difference);
+  /// A stage must call it last. Local items do not count, so other edits leave the digest as it is.
+  void set_digest(std::optional<Digest> digest) { draft_.set_digest(digest); }
   /// Its claim has changed.
   void follow(const Wish& wish);
 

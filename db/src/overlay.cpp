@@ -21,15 +21,45 @@ bool Overlay::would_change(const Item& item) const {
   return place.different != no_slot || missing_.contains(place.visible);
 }
 
+Digest Overlay::digest() {
+  if (digest_) return *digest_;
+  Digest sum = digest_of(visible());
+  sum += digest_of(different());
+  const auto subtract = [&](Slot item) { sum -= digester_.of(visible(), item); };
+  missing_.for_each(subtract);
+  kept_.for_each(subtract);
+  if (changed_ > 0) {
+    different().for_each_item([&](Slot item) {
+      const Slot replaced = visible().find(different().item_key(item));
+      if (has_remote(visible(), replaced) && !(visible().is_bag(replaced) && different().is_bag(item)))
+        subtract(replaced);
+    });
+  }
+  return digest_.emplace(sum);
+}
+
+Digest Overlay::digest_at(const Place& place) {
+  const bool is_different = place.different != no_slot;
+  Digest sum = is_different ? digester_.of(different(), place.different) : Digest{};
+  const bool has_the_visible = is_different ? has_bag(place) && is_visible_bag(place)
+                                            : place.visible != no_slot && !lacks(place.visible);
+  if (has_the_visible) sum += digester_.of(visible(), place.visible);
+  return sum;
+}
+
 void Overlay::update(const Item& item) {
   const std::string_view value = pack(item.metadata.value, buffer_);
   const bool is_single = item.metadata.cardinality == Cardinality::single;
   // The first sync has nothing to compare with, and need not look each item up twice.
-  if (is_single && visible().remote_items() == 0) {
+  if (is_single && visible().remote_items() == 0 && !digest_) {
     different_.put(key_of(item), value);
     return;
   }
   Place place = locate(item);
+  if (digest_) {
+    if (is_single || !has_bag(place)) *digest_ -= digest_at(place);
+    *digest_ += digester_.of(item);
+  }
   if (is_single) return set_single(place, value);
   if (!has_bag(place)) start_empty_bag(place);
   change_bag(place, value, 1);
@@ -41,8 +71,12 @@ void Overlay::remove(const Item& item) {
   if (has_bag(place)) {
     const std::string_view value = pack(item.metadata.value, buffer_);
     if (count_in_bag(place, value) == 0) return;
-    if (bag_size(place) > 1) return change_bag(place, value, -1);
+    if (bag_size(place) > 1) {
+      if (digest_) *digest_ -= digester_.of(place.key, Cardinality::multi, value);
+      return change_bag(place, value, -1);
+    }
   }
+  if (digest_) *digest_ -= digest_at(place);
   forget_difference(place);
   if (place.visible == no_slot) return;
   kept_.remove(place.visible, visible().type_of(place.visible));

@@ -4,6 +4,7 @@
 
 #include "db/src/commit_record.hpp"
 #include "db/src/missing_items.hpp"
+#include "db/src/store/digester.hpp"
 #include "db/src/store/draft.hpp"
 #include "db/src/versions/versions.hpp"
 #include "ifmap/db/stage.hpp"
@@ -35,6 +36,13 @@ class Overlay {
   [[nodiscard]] Stage::Usage usage() const { return {different_.memory(), fullest_bag_}; }
   [[nodiscard]] bool would_change(const Item& item) const;
 
+  /// Of what the source has. Nothing is spent on it before the first call.
+  Digest digest();
+  /// Of the graph after a commit, if that is known.
+  [[nodiscard]] std::optional<Digest> digest_to_commit() const {
+    return kept_.size() == 0 ? digest_ : std::nullopt;
+  }
+
   // After one of these has thrown, only restart() may follow.
   void update(const Item& item);
   void remove(const Item& item);
@@ -62,6 +70,8 @@ class Overlay {
   }
   [[nodiscard]] std::int64_t bag_size(const Place& place) const;
   [[nodiscard]] std::int64_t count_in_bag(const Place& place, std::string_view value) const;
+  /// Of all that the source has there.
+  Digest digest_at(const Place& place);
 
   void move_all(MissingItems& from, MissingItems& to) const;
   void set_single(Place& place, std::string_view value);
@@ -80,6 +90,8 @@ class Overlay {
   MissingItems kept_;
   std::size_t changed_ = 0;  ///< How many of `different_` are visible too.
   std::size_t fullest_bag_ = 0;
+  std::optional<Digest> digest_;
+  Digester digester_;
   std::string buffer_;
 };
 

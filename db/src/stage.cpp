@@ -95,6 +95,7 @@ class Stage::Impl {
     // is open, and a graph that was emptied and refilled ten times would be kept ten times.
     if (revision_ == 0 && edit.is_graph_empty()) {
       edit.adopt(different.store());
+      edit.set_digest(overlay_.digest_to_commit());
       published = edit.publish();
       different.disown();
     } else if (different.memory() <= largest_to_copy) {
@@ -118,6 +119,7 @@ class Stage::Impl {
       edit.erase_remote(item);
       if (record != nullptr) record->items.push_back(item);
     });
+    edit.set_digest(overlay_.digest_to_commit());
     return edit.publish();
   }
 
@@ -182,6 +184,7 @@ void Stage::rebase() {
 }
 
 Difference Stage::pending() const { return impl().overlay().pending(); }
+Digest Stage::digest() const { return impl().overlay().digest(); }
 Stage::Usage Stage::usage() const { return impl().overlay().usage(); }
 
 std::size_t Stage::size() const {

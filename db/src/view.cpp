@@ -6,6 +6,7 @@
 #include "db/internal/id_perms.hpp"
 #include "db/src/feeds/reach.hpp"
 #include "db/src/graph_state.hpp"
+#include "db/src/store/digester.hpp"
 #include "db/src/store/sorting.hpp"
 
 namespace ifmap_v1::db {
@@ -81,6 +82,7 @@ View::~View() { graph_->readers.leave(reader_); }
 
 Counts View::counts() const { return store_->counts(); }
 
+Digest View::digest() const { return digest_of(*store_); }
 TypeCounts View::counts_by_type() const { return store_->counts_by_type(); }
 
 void View::for_each_node(const std::function<void(Node)>& visit) const {

@@ -61,7 +61,8 @@ void define(App& app, Dump& dump) {
               {"text", Format::text},
               {"tree", Format::tree},
               {"dot", Format::dot},
-              {"count", Format::count}},
+              {"count", Format::count},
+              {"digest", Format::digest}},
              "Only xml is lossless (json)");
   add_fetch(app, dump.sources);
 }
@@ -152,7 +153,10 @@ void define(App& app, Mark& mark) {
       "Example:\n  ifmap mark --server https://cfg1:8443 --user publisher --ca ca.pem --database prod "
       "--generation 7");
   add_marker(app, mark.marker);
-  app.add_flag("--withdraw", mark.withdraw, "Remove the marker")->excludes("--database", "--generation");
+  add_parsed(app, "--digest", "HEX", "The marker's digest, from the source of truth and not from a server",
+             [&mark](const std::string& text) { mark.marker.digest = db::Digest::parse(text); });
+  app.add_flag("--withdraw", mark.withdraw, "Remove the marker")
+      ->excludes("--database", "--generation", "--digest");
   add_connection(app, mark.connection);
 }
 
@@ -164,8 +168,29 @@ void define(App& app, Load& load) {
   app.add_flag("--force", load.force,
                "Load beside other publishers' data, and mark a file that has no marker");
   add_marker(app, load.marker);
+  app.add_flag("--digest", load.sets_digest, "Put the file's digest into the marker");
   add_connection(app, load.connection);
   add_limits(app, load.connection.client.limits);
+}
+
+void define(App& app, Publish& command) {
+  app.footer(R"(It sends only the difference, never purges, and leaves other publishers' items alone. Without
+--generation it goes on above what the servers show. Never use it on a server that Contrail feeds.
+
+Exit status: 1 if items keep another publisher's value.
+
+Examples:
+  ifmap publish backup.xml --server https://cfg1:8443 --server https://cfg2:8443 --user publisher --ca ca.pem
+  ifmap publish config.xml --follow --force --server https://cfg1:8443 --user publisher --ca ca.pem)");
+  add_file(app, "FILE", command.file, "An XML dump")->type_name("")->required();
+  app.add_flag("--follow", command.follows,
+               "Stay, refill restarted servers, and take the file up when it changes");
+  app.add_flag("--force", command.force, "Publish a file that has no marker, or does not match its digest");
+  add_marker(app, command.marker);
+  add_connection(app, command.connection);
+  add_seconds(app, "--probe-interval", command.connection.client.probe_interval,
+              "Ask an idle server this often if it is alive (5)");
+  add_limits(app, command.connection.client.limits);
 }
 
 void define(App& app, Register& command) {
@@ -246,6 +271,7 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   add_command<Release>(app, chosen, "release", "Let a running client make the commit that it holds back");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
   add_command<Load>(app, chosen, "load", "Replace this user's data on a server with an XML dump");
+  add_command<Publish>(app, chosen, "publish", "Make servers equal to an XML dump, once or for good");
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
   add_command<Demo>(app, chosen, "demo", "Show a failover between two mock servers");

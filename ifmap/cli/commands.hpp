@@ -71,6 +71,15 @@ struct Load {
   std::filesystem::path file;
   Marker marker;  ///< What is given here replaces what the file says.
   bool force = false;
+  bool sets_digest = false;
+};
+
+struct Publish {
+  Connection connection;
+  std::filesystem::path file;
+  Marker marker;  ///< As in Load.
+  bool force = false;
+  bool follows = false;
 };
 
 struct Register {
@@ -105,6 +114,7 @@ Exit run(const ShowStatus& status);
 Exit run(const Release& release);
 Exit run(const Mark& mark);
 Exit run(const Load& load);
+Exit run(const Publish& command);
 Exit run(const Register& command);
 Exit run(const Mock& mock);
 Exit run(const Demo& demo);

@@ -20,7 +20,8 @@ Exit run(const Dump& dump) {
   static const Snapshot& snapshot = *new Snapshot{
       dump.files.empty() ? sources.from_servers(sources.connection.client_options(), interruption)
                          : sources.from_files(dump.files)};
-  if (snapshot.from_json) warn_if_incomplete("the file", snapshot);
+  if (snapshot.from_json || (snapshot.marker && !dump.files.empty()))
+    warn_if_incomplete("the file", snapshot);
   destination.write([&](std::ostream& out) {
     if (write(out, snapshot, dump.format, sources.selector) != db::Counts{} ||
         sources.selector.is_everything())

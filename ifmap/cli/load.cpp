@@ -75,7 +75,8 @@ Exit run(const Load& load) {
   if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
   const std::string items = counted(file.graph.read().counts().items(), "item");
   const bool sets_marker = file.complete || load.force;
-  const Marker marker = overridden(file.marker, load.marker);
+  Marker marker = overridden(file.marker, load.marker);
+  marker.digest = load.sets_digest ? std::optional{digest_of(file)} : std::nullopt;
 
   load.connection.with_each_server([&](Session& session, const std::string& server) {
     refuse_if_embedded(session).check();
@@ -85,9 +86,9 @@ Exit run(const Load& load) {
     session.purge().check();
     publish_all(session, file.graph);
     if (!sets_marker) {
-      return log(LogLevel::warning, server + ": loaded " + items +
-                                        " but set no marker, because the file has none " +
-                                        "and may be partial; if it is whole, run `ifmap mark`");
+      return log(LogLevel::warning, server + ": loaded " + items + " but set no marker, because the file " +
+                                        (file.marker ? "does not match its digest" : "has none") +
+                                        " and may be partial; if it is whole, run `ifmap mark`");
     }
     session.mark(marker, file.root).check();
     log(LogLevel::info, server + ": loaded " + items + ", marker set");

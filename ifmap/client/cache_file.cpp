@@ -183,6 +183,8 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   const bool is_sealed = !trailer.seal.empty();
   loaded.is_plain_dump = !is_sealed;
   if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
+  if (!is_sealed && marker->digest && marker->digest != replica.stage.digest())
+    return Error{Cause::bad_input, protocol::digest_mismatch};
   if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
     return sound.error();
 

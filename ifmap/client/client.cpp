@@ -90,8 +90,7 @@ class Client::Impl {
 
   bool wait_until_synced(std::chrono::milliseconds timeout) const {
     std::unique_lock lock{mutex_};
-    // milliseconds::max() is a natural way to say "for ever", and would overflow the clock.
-    changed_.wait_for(lock, std::min<std::chrono::milliseconds>(timeout, std::chrono::years{100}),
+    changed_.wait_for(lock, without_overflow(timeout),
                       [this] { return shared_.status.counters.commits > 0 || shared_.has_stopped; });
     return shared_.status.counters.commits > 0;
   }

@@ -1,30 +1,22 @@
 #include "ifmap/client/driver.hpp"
 
 #include <algorithm>
-#include <new>
 #include <random>
-#include <system_error>
-#include <thread>
 
 #include "base/escape.hpp"
 #include "ifmap/client/read_marker.hpp"
+#include "ifmap/client/shortages.hpp"
 
 namespace ifmap_v1::client {
 namespace {
 
 using sync::SessionId;
 
-/// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.
-constexpr std::chrono::milliseconds farewell_time{250};
-
 /// How often the status is refreshed while a snapshot arrives.
 constexpr std::chrono::milliseconds progress_interval{100};
 
 /// The decisions hear of a reply that is still arriving after this long.
 constexpr std::chrono::seconds long_reply{1};
-
-/// Keeps a lasting shortage of memory from becoming a busy loop.
-constexpr std::chrono::milliseconds shortage_rest{10};
 
 std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
   if (!options.discovery) return discovery::static_list(options.servers);
@@ -86,20 +78,9 @@ void Driver::start() {
 }
 
 void Driver::run() {
-  for (const char* shortage = nullptr;;) {
-    try {
-      if (shortage != nullptr) drop_sessions(shortage);
-      return loop_->run();
-    } catch (const std::bad_alloc&) {
-      shortage = "out of memory";
-    } catch (const std::system_error&) {
-      shortage = "out of threads or descriptors";
-    }
-    std::this_thread::sleep_for(shortage_rest);
-  }
+  run_despite_shortages(*loop_, [this](const char* cause) { drop_sessions(cause); });
 }
 
-/// Any handler may have been cut short, so no connection can be trusted to go on.
 void Driver::drop_sessions(const char* cause) {
   connections_.clear();
   if (!is_running_) return loop_->quit();
@@ -267,7 +248,7 @@ void Driver::perform(const sync::Close& action) {
   Connection& connection = *found->second;
   const auto done = [this, id = action.id] { forget(id); };
   connection.subscription.reset();
-  connection.farewell_timer.after(farewell_time, done);
+  connection.farewell_timer.after(session::farewell_time, done);
   connection.session.close(done);
 }
 

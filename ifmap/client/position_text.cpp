@@ -48,6 +48,7 @@ std::string position_text(const sync::Position& position) {
       {"server", position.server},
       {"known", knowledge_names.at(static_cast<std::size_t>(position.changes.knowledge()))},
       {"changed", std::move(changed)}};
+  if (position.marker.digest) json["digest"] = position.marker.digest->to_string();
   // As text, so that every hyphen is inside a string: a comment must not hold two in a row.
   if (position.marked_at) json["marked_at"] = std::to_string(position.marked_at->time_since_epoch().count());
   return boost::algorithm::replace_all_copy(formats::serialise(json), "-", "\\u002d");
@@ -62,6 +63,7 @@ Result<sync::Position> read_position(std::string_view text) {
                             text_of("server")};
     for (const boost::json::value& names : json.at("changed").as_array())
       position.changes.add(named_item(names));
+    if (json.contains("digest")) position.marker.digest = db::Digest::parse(text_of("digest"));
     if (json.contains("marked_at"))
       position.marked_at = Timestamp{Timestamp::duration{std::stoll(text_of("marked_at"))}};
     return position;

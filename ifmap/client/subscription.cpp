@@ -28,7 +28,11 @@ Subscription::Subscription(http::Loop& loop, session::AsyncSession& session, db:
       listener_{std::move(listener)},
       poll_timer_{loop},
       probe_timer_{loop} {
-  session.open(or_fail([this](const Reply&) { subscribe(); }));
+  if (session.is_open()) {
+    subscribe();
+  } else {
+    session.open(or_fail([this](const Reply&) { subscribe(); }));
+  }
 }
 
 session::OnReply Subscription::or_fail(std::function<void(const Reply&)> then) {
@@ -72,20 +76,32 @@ void Subscription::poll() {
   session_->poll(std::move(request), reply_within);
 }
 
-/// IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.
-void Subscription::probe_later() {
+void Subscription::send(protocol::Request request, std::function<void()> on_done) {
+  waiting_ = {std::move(request), or_fail([this, on_done = std::move(on_done)](const Reply&) {
+                go_on_asking();
+                on_done();
+              })};
+  if (!is_asking_) go_on_asking();
+}
+
+void Subscription::go_on_asking() {
+  is_asking_ = waiting_.has_value();
+  if (is_asking_) {
+    probe_timer_.cancel();
+    return session_->command(*std::exchange(waiting_, std::nullopt));
+  }
+  // IF-MAP has no heartbeat: until it is asked, a hung server looks like a quiet one.
   probe_timer_.after(probe_interval_, [this] { probe(); });
 }
 
 void Subscription::probe() {
-  if (std::exchange(is_probing_, true)) return;
+  if (std::exchange(is_asking_, true)) return;
   probe_timer_.cancel();
   session_->command({protocol::renew_session(), [this, sent_at = Clock::now()](const Result<Reply>& reply) {
                        // That server does not know renewSession, but it is alive all the same.
                        const bool is_embedded = contrail::is_from_embedded_server(reply);
                        if (!reply && !is_embedded) return call(listener_.on_failure, reply.error());
-                       is_probing_ = false;
-                       probe_later();
+                       go_on_asking();
                        call(listener_.on_answer, {sent_at, session_->has_unread_poll(), is_embedded});
                      }});
 }

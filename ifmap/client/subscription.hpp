@@ -8,7 +8,8 @@
 
 namespace ifmap_v1::client {
 
-/// Keeps a subscription going on a session: it logs in, subscribes, polls without pause, and probes.
+/// Keeps a subscription going on a session: it logs in if need be, subscribes, polls without pause, and
+/// probes.
 class Subscription {
  public:
   /// What Contrail's client asks for, and so what every server allows.
@@ -32,13 +33,16 @@ class Subscription {
 
   /// Does not wait for the probe interval. One that is under way serves instead.
   void probe();
+  /// Sends another request between the probes, one at a time. `on_done` may destroy the subscription.
+  void send(protocol::Request request, std::function<void()> on_done);
 
  private:
   /// Passes a failure to the listener, and a success to `then`.
   session::OnReply or_fail(std::function<void(const protocol::Reply&)> then);
   void subscribe();
   void poll();
-  void probe_later();
+  /// The connection for commands has become free.
+  void go_on_asking();
 
   session::AsyncSession* session_;
   db::NodeId root_;
@@ -47,7 +51,8 @@ class Subscription {
   http::Timer poll_timer_;
   http::Timer probe_timer_;
   Deadline snapshot_due_;
-  bool is_probing_ = false;
+  bool is_asking_ = false;
+  std::optional<session::Call> waiting_;  ///< For a probe to be answered.
   bool is_depth_limited_ = false;
 };
 

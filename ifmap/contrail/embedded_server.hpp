@@ -11,4 +11,9 @@ bool is_from_embedded_server(const Result<Value>& renewal) {
   return !renewal && renewal.error().code == "InvalidMethod";
 }
 
+inline Error embedded_takes_no_publish() {
+  return {Cause::refused, "it is Contrail's embedded server, which takes no publish and holds no marker",
+          "InvalidMethod"};
+}
+
 }  // namespace ifmap_v1::contrail

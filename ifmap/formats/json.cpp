@@ -168,7 +168,8 @@ std::string text_json(std::string_view text) {
 std::string marker_json(const std::optional<Marker>& marker) {
   if (!marker) return "null";
   return R"({"database":)" + text_json(marker->database) + R"(,"generation":)" +
-         (marker->generation ? std::to_string(*marker->generation) : "null") + "}";
+         (marker->generation ? std::to_string(*marker->generation) : "null") +
+         (marker->digest ? R"(,"digest":)" + text_json(marker->digest->to_string()) : "") + "}";
 }
 
 }  // namespace ifmap_v1::formats

@@ -141,6 +141,8 @@ class JsonReader::Impl {
                          number_in<std::uint64_t>(scalar_text(field(marker, "generation")))};
     if (!snapshot_->marker->generation && !field(marker, "generation").is_null())
       throw std::invalid_argument{"the marker's generation is not a whole number"};
+    if (const json::value& digest = field(marker, "digest"); !digest.is_null())
+      snapshot_->marker->digest = db::Digest::parse(scalar_text(digest));
   }
 
   void read_node(const json::value& node) {

@@ -107,6 +107,11 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
   snapshot.marker = replica.marker.marker();
   snapshot.complete = snapshot.marker.has_value();
   snapshot.reason = replica.marker.objection();
+  if (const std::optional<db::Digest> promised = replica.promised_digest();
+      promised && promised != digest_of(snapshot)) {
+    snapshot.complete = false;
+    snapshot.reason = protocol::digest_mismatch;
+  }
   return snapshot;
 }
 

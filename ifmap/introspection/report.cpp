@@ -149,7 +149,8 @@ json::object status_json(const Report& report) {
           {"transitions", std::move(transitions)},
           {"standby", standby_json(status)},
           {"truth", truth_json(status, report.now)},
-          {"relay", report.relay ? relay_json(*report.relay, report.now) : json::value{}}};
+          {"relay", report.relay ? relay_json(*report.relay, report.now) : json::value{}},
+          {"digest", or_null(marker.digest ? marker.digest->to_string() : "")}};
 }
 
 }  // namespace ifmap_v1::introspection

@@ -48,10 +48,13 @@ std::string for_a_shell(const std::string& word) {
   return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
 }
 
-std::string generation_in(const Json& holder) {
+std::string marker_in(const Json& holder) {
   const std::string database = text_at(holder, "database");
-  if (field(holder, "generation").is_null()) return {};
-  return ", generation " + text_at(holder, "generation") + (database.empty() ? "" : " of " + database);
+  std::string text;
+  if (!field(holder, "generation").is_null())
+    text = ", generation " + text_at(holder, "generation") + (database.empty() ? "" : " of " + database);
+  if (!field(holder, "digest").is_null()) text += ", digest " + text_at(holder, "digest");
+  return text;
 }
 
 void write_standby(std::ostream& out, const Json& standby) {
@@ -97,7 +100,7 @@ void write_headline(std::ostream& out, const Json& status) {
     out << "none yet\n";
   } else {
     out << text_at(graph, "nodes") << " nodes, " << text_at(graph, "properties") << " properties, "
-        << text_at(graph, "links") << " links" << generation_in(status) << "\nData:       "
+        << text_at(graph, "links") << " links" << marker_in(status) << "\nData:       "
         << (text_at(status, "state") == "synced"
                 ? "current"
                 : "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago")
@@ -135,7 +138,7 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
     return;
   }
   const Json& pending = field(session, "pending");
-  out << "  It has " << text_at(session, "items") << " items" << generation_in(field(session, "marker"))
+  out << "  It has " << text_at(session, "items") << " items" << marker_in(field(session, "marker"))
       << ". Taking them would add " << text_at(pending, "added") << ", change " << text_at(pending, "changed")
       << " and delete " << text_at(pending, "deleted") << ".\n";
   if (const boost::json::object* types = field(session, "deletes_by_type").if_object()) {

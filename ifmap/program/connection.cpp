@@ -122,10 +122,15 @@ ClientOptions Connection::client_options() const {
   return options;
 }
 
-void Connection::with_each_server(const std::function<void(Session&, const std::string&)>& work) const {
-  const ClientOptions options = client_options();
+ClientOptions Connection::options_with_servers() const {
+  ClientOptions options = client_options();
   if (options.servers.empty())
     throw std::invalid_argument{"the file has no server_url: use --server https://HOST:PORT"};
+  return options;
+}
+
+void Connection::with_each_server(const std::function<void(Session&, const std::string&)>& work) const {
+  const ClientOptions options = options_with_servers();
   // A bad URL must be found before any server is changed.
   for (const std::string& server : options.servers) discovery::parse_server(server);
   std::optional<Error> failure;
@@ -148,8 +153,7 @@ Result<> refuse_if_embedded(Session& session) {
   const Result<> renewal = session.renew();
   if (!renewal && renewal.error().cause != Cause::refused) return renewal.error();
   if (!contrail::is_from_embedded_server(renewal)) return {};
-  return Error{Cause::refused, "it is Contrail's embedded server, which takes no publish and holds no marker",
-               renewal.error().code};
+  return contrail::embedded_takes_no_publish();
 }
 
 }  // namespace ifmap_v1::cli

@@ -38,6 +38,8 @@ struct Connection {
 
   /// Reads the password, and checks what the library cannot know.
   [[nodiscard]] ClientOptions client_options() const;
+  /// The same for a publisher, which cannot use discovery.
+  [[nodiscard]] ClientOptions options_with_servers() const;
 
   /// Does a publisher's work in a session with each server. One that fails does not stop the others, and the
   /// last failure is thrown.

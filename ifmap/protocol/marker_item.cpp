@@ -9,6 +9,7 @@ db::Item marker_item(const Marker& marker, const db::NodeId& root) {
   db::Item item{.node = root, .metadata = {marker_name, marker_namespace}};
   std::string& attributes = item.metadata.value.attributes;
   if (!marker.database.empty()) append_attribute(attributes, "database", marker.database);
+  if (marker.digest) append_attribute(attributes, "digest", marker.digest->to_string());
   if (marker.generation) append_attribute(attributes, "generation", std::to_string(*marker.generation));
   return item;
 }
@@ -19,9 +20,14 @@ Result<Marker> read_marker(const db::Metadata& metadata) {
   Marker marker{.database = element.attribute("database").value()};
   if (const pugi::xml_attribute generation = element.attribute("generation")) {
     marker.generation = number_in<std::uint64_t>(generation.value());
-    if (!marker.generation) {
-      return Error{Cause::bad_reply, "the end-of-RIB marker's generation is not an unsigned 64-bit number"};
-    }
+    if (!marker.generation)
+      return Error{Cause::bad_reply, "the end-of-RIB marker's generation is not a number"};
+  }
+  try {
+    if (const pugi::xml_attribute digest = element.attribute("digest"))
+      marker.digest = db::Digest::parse(digest.value());
+  } catch (const std::invalid_argument&) {
+    return Error{Cause::bad_reply, "the end-of-RIB marker's digest is not 16 hexadecimal digits"};
   }
   return marker;
 }

@@ -8,6 +8,7 @@
 namespace ifmap_v1::protocol {
 
 inline constexpr const char* marker_name = "end-of-rib";
+inline constexpr const char* digest_mismatch = "its contents do not match the digest in its marker";
 
 inline bool is_marker(const db::Metadata& metadata) {
   return metadata.name == std::string_view{marker_name} && metadata.xml_namespace == marker_namespace;

@@ -33,7 +33,11 @@ void MarkerWatch::observe_marker(const Entry& entry) {
   }
   const Result<Marker> marker = read_marker(entry.item.metadata);
   standing_ = marker ? Standing::valid : Standing::unreadable;
-  if (marker) marker_ = marker.value();
+  if (marker) {
+    marker_ = marker.value();
+  } else {
+    why_unreadable_ = marker.error().message;
+  }
   // Within the second of a purge, or of the root, a new marker can have the old one's timestamp.
   const bool is_told_again =
       entry.timestamp == marked_at_ && root_written_at_ && root_written_at_ != marked_at_;
@@ -56,7 +60,7 @@ std::optional<bool> MarkerWatch::is_outdated_by_order() const {
 }
 
 MarkerWatch::Standing MarkerWatch::standing() const {
-  if (standing_ != Standing::valid) return standing_;
+  if (standing_ != Standing::valid || (relies_on_digests_ && marker_.digest)) return standing_;
   const bool is_older_than_root = marked_at_ && root_written_at_ && *marked_at_ < *root_written_at_;
   return is_outdated_by_order().value_or(is_older_than_root) ? Standing::outdated : Standing::valid;
 }
@@ -70,7 +74,7 @@ std::string MarkerWatch::objection() const {
   switch (standing()) {
     case Standing::absent: return "no end-of-RIB marker";
     case Standing::withdrawn: return "the end-of-RIB marker was withdrawn";
-    case Standing::unreadable: return "the end-of-RIB marker's generation is not a number";
+    case Standing::unreadable: return why_unreadable_;
     case Standing::valid: return {};
     case Standing::outdated: break;
   }

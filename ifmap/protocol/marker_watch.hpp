@@ -37,6 +37,9 @@ class MarkerWatch {
       : root_{std::move(root)}, last_look_{last_look} {}
   [[nodiscard]] Look look() const { return {marked_at_, root_written_at_, standing() == Standing::outdated}; }
 
+  /// For a caller that checks digests, which are better evidence: a marker that has one is never outdated.
+  void rely_on_digests() { relies_on_digests_ = true; }
+
   void observe(const Entry& entry);
   /// From now on a marker that was withdrawn, or is unreadable, counts as absent.
   void stop_expecting();
@@ -68,6 +71,8 @@ class MarkerWatch {
   std::optional<Look> last_look_;
   Standing standing_ = Standing::absent;  ///< Never `outdated`.
   Marker marker_;
+  std::string why_unreadable_;
+  bool relies_on_digests_ = false;
   std::optional<Timestamp> marked_at_;
   std::optional<Timestamp> root_written_at_;
   std::optional<bool> root_came_last_;  ///< Nothing until either has come live.

@@ -7,6 +7,7 @@
 
 #include "ifmap/marker.hpp"
 #include "ifmap/names.hpp"
+#include "ifmap/printable.hpp"
 #include "ifmap/protocol/identifier.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 #include "ifmap/protocol/timestamp.hpp"
@@ -238,6 +239,27 @@ pugi::xml_node read_ends(pugi::xml_node parent, db::Item& item) {
   if (ends != 1 && ends != 2) throw Malformed{"an item must have one identifier or two", parent};
   if (ends == 1) item.peer.reset();
   return list;
+}
+
+db::Item in_canonical_form(const db::Item& item) {
+  if (!is_plain_name(item.metadata.name)) throw std::invalid_argument{"its name is not valid XML"};
+  std::string xml = "<item>";
+  append_ends(xml, item);
+  xml += "</item>";
+  db::Item read;
+  pugi::xml_document document;
+  read_ends(parse_xml(document, xml), read);
+  xml.clear();
+  append_metadata(xml, item.metadata);
+  read.metadata = parse_metadata(xml);
+  return read;
+}
+
+std::string describe(const db::Item& item) {
+  const std::string place =
+      item.peer ? fmt::format("between {} and {}", to_string(item.node), to_string(*item.peer))
+                : "of " + to_string(item.node);
+  return printable(item.metadata.name + " " + place);
 }
 
 }  // namespace ifmap_v1::protocol

@@ -27,6 +27,11 @@ void append_ends(std::string& out, const db::Item& item);
 /// Reads the identifiers of a resultItem, an update or a delete, and returns its <metadata>, if it has one.
 pugi::xml_node read_ends(pugi::xml_node parent, db::Item& item);
 
+/// As a subscriber would read it. Throws std::invalid_argument if it cannot be sent.
+db::Item in_canonical_form(const db::Item& item);
+/// Names it, for a message.
+std::string describe(const db::Item& item);
+
 /// The bytes of its texts.
 std::size_t size_of(const Entry& entry);
 /// Throws Malformed if `size` is too much for one item. A few bytes of XML can stand for a long name many

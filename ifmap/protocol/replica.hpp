@@ -13,7 +13,9 @@ namespace ifmap_v1::protocol {
 /// What one source has said so far: its graph in a stage, and its marker beside it.
 struct Replica {
   Replica(db::Graph& graph, db::NodeId root, const std::optional<MarkerWatch::Look>& last_look = {})
-      : stage{graph}, marker{std::move(root), last_look} {}
+      : stage{graph}, marker{std::move(root), last_look} {
+    marker.rely_on_digests();
+  }
 
   void apply(const Entry& entry) {
     marker.observe(entry);
@@ -34,6 +36,11 @@ struct Replica {
 
   /// What a server holds just after a restart or a purge.
   [[nodiscard]] bool is_bare_root() const { return !stage.has_links(marker.root()); }
+
+  /// Nothing unless it has a marker with a digest.
+  [[nodiscard]] std::optional<db::Digest> promised_digest() const {
+    return marker.standing() == MarkerWatch::Standing::valid ? marker.last().digest : std::nullopt;
+  }
 
   db::Stage stage;
   MarkerWatch marker;

@@ -10,8 +10,9 @@ namespace {
 constexpr std::string_view no_limit = "2147483647";
 
 /// A filter names metadata by prefix, so the prefixes are declared beside it: `letter` and a number.
+/// `condition` is a predicate in brackets, for each name.
 void append_filter(std::string& out, std::string_view attribute, char letter,
-                   std::span<const MetadataName> names) {
+                   std::span<const MetadataName> names, std::string_view condition = {}) {
   std::string filter;
   int declared = 0;
   for (const MetadataName& name : names) {
@@ -24,6 +25,7 @@ void append_filter(std::string& out, std::string_view attribute, char letter,
       filter += prefix + ":";
     }
     filter += name.name;
+    filter += condition;
   }
   if (!filter.empty()) append_attribute(out, attribute, filter);
 }
@@ -112,12 +114,13 @@ Request publish_notices(std::span<const db::Item> items) {
   return publish_each(items, "<notify>", "</notify>");
 }
 
-Request publish_deletes(std::span<const db::Item> items) {
+Request publish_deletes(std::span<const db::Item> items, std::string_view owner) {
+  const std::string condition = owner.empty() ? "" : "[@ifmap-publisher-id=\"" + std::string{owner} + "\"]";
   Request request{"publish", "publishReceived"};
   for (const db::Item& item : items) {
     if (item.metadata.name.empty()) throw std::invalid_argument{"a delete needs the name of the metadata"};
     const MetadataName name{item.metadata.name, item.metadata.xml_namespace};
-    append_filter(request.content.append("<delete"), "filter", 'd', {&name, 1});
+    append_filter(request.content.append("<delete"), "filter", 'd', {&name, 1}, condition);
     append_ends(request.content.append(">"), item);
     request.content += "</delete>";
   }

@@ -34,7 +34,8 @@ Request unsubscribe(std::string_view name);
 Request poll();
 Request search(const Query& query);
 Request publish_updates(std::span<const db::Item> items, Lifetime lifetime);
-Request publish_deletes(std::span<const db::Item> items);
+/// With an `owner`, which is a publisher id, the values of other publishers stay.
+Request publish_deletes(std::span<const db::Item> items, std::string_view owner = {});
 Request publish_notices(std::span<const db::Item> items);
 Request purge_publisher(std::string_view publisher_id);
 

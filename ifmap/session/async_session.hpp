@@ -6,6 +6,9 @@
 
 namespace ifmap_v1::session {
 
+/// How long a server gets to acknowledge endSession. Without one it keeps our subscription for minutes.
+inline constexpr std::chrono::milliseconds farewell_time{250};
+
 /// Whether the server may have refused the form of a request, so that a plainer one could succeed.
 inline bool is_refused_as_invalid(const Result<protocol::Reply>& reply) {
   return !reply && (reply.error().code == "Failure" || reply.error().code == protocol::soap_fault);
@@ -20,6 +23,7 @@ class AsyncSession {
 
   /// Logs in, whatever the server's dialect.
   void open(OnReply on_open);
+  [[nodiscard]] bool is_open() const { return !id_.empty(); }
   [[nodiscard]] const std::string& publisher_id() const { return publisher_id_; }
 
   [[nodiscard]] Duration setup_limit() const { return setup_limit_; }

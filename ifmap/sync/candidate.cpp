@@ -8,13 +8,20 @@ namespace ifmap_v1::sync {
 void Candidate::on_entries(std::span<const Entry> entries) {
   is_reading_ = true;
   if (entries.size() > 1) replica_.expect(entries);
-  for (const Entry& entry : entries) on_entry(entry);
+  for (const Entry& entry : entries) {
+    if (tail_.takes(entry)) continue;
+    if (tail_.is_open()) apply_tail();
+    on_entry(entry);
+  }
   if (lockstep_) lockstep_->on_own_entries(entries);
 }
 
 void Candidate::on_entry(const Entry& entry) {
   if (!broken_limit_.empty()) return;
   changes_.apply(entry, replica_);
+  if (entry.kind != EntryKind::found && policy_->end_of_rib != EndOfRib::none &&
+      digest_.on_live_entry(entry, replica_))
+    tail_.open();
   const auto [memory, fullest_bag] = stage().usage();
   const Limits& limits = policy_->limits;
   if (memory > limits.max_stage_memory)
@@ -23,9 +30,29 @@ void Candidate::on_entry(const Entry& entry) {
     broken_limit_ = protocol::over_limit("an item is", "max-bag-values", limits.max_bag_values);
 }
 
+void Candidate::apply_tail() {
+  for (const Entry& entry : tail_.close()) on_entry(entry);
+}
+
+bool Candidate::take_up_tail(TimePoint now) {
+  if (is_reading_ || !tail_.is_open()) return false;
+  apply_tail();
+  take_stock(now);
+  return true;
+}
+
 void Candidate::on_reply_end(TimePoint now) {
   is_reading_ = false;
+  if (tail_.is_empty()) tail_ = {};
   changes_.end_snapshot(replica_);
+  if (wait_ && !wait_->is_over) wait_->clock.on_reply_end(now);
+  take_stock(now);
+}
+
+void Candidate::take_stock(TimePoint now) {
+  if (policy_->end_of_rib != EndOfRib::none) digest_.observe(replica_, now);
+  // The digest shows that the source of truth no longer has what is kept.
+  if (digest_.is_met() && stage().kept() > 0) stop_being_followed();
 
   const bool was_purged = std::exchange(purges_seen_, marker().purges()) != marker().purges();
   const bool has_marker_again = policy_->end_of_rib == EndOfRib::marker && marker().marker();
@@ -44,10 +71,11 @@ void Candidate::on_reply_end(TimePoint now) {
     lockstep_->observe(stage());
   }
 
+  const bool lacked_much = std::exchange(lacked_much_, lacks_much());
   if (!wait_ || wait_->is_over) return start_waiting(now);
-  wait_->clock.on_reply_end(now);
   const Duration reading = wait_->clock.reading(now);
-  if (was_purged || has_new_mass_delete()) {
+  // A mass delete may also come in several small replies.
+  if (was_purged || has_new_mass_delete() || (lacked_much_ && !lacked_much)) {
     wait_->settling = start_settling(reading);
   } else {
     wait_->settling.observe({stage().size(), stage().awaited()}, reading);
@@ -55,6 +83,7 @@ void Candidate::on_reply_end(TimePoint now) {
 }
 
 void Candidate::on_answer(const ProbeAnswer& answer, TimePoint now) {
+  digest_.on_answer(answer, now);
   if (wait_ && role_ != Role::standby) wait_->clock.on_answer(answer, now);
 }
 

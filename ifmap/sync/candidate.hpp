@@ -8,12 +8,14 @@
 #include "ifmap/sync/audit.hpp"
 #include "ifmap/sync/census.hpp"
 #include "ifmap/sync/change_tracker.hpp"
+#include "ifmap/sync/digest_check.hpp"
 #include "ifmap/sync/listening_clock.hpp"
 #include "ifmap/sync/lockstep.hpp"
 #include "ifmap/sync/policy.hpp"
 #include "ifmap/sync/position.hpp"
 #include "ifmap/sync/role.hpp"
 #include "ifmap/sync/settling.hpp"
+#include "ifmap/sync/unmarked_tail.hpp"
 
 namespace ifmap_v1::sync {
 
@@ -30,6 +32,8 @@ class Candidate {
   /// Call it at the end of the snapshot, and of every later reply.
   void on_reply_end(TimePoint now);
   void on_answer(const ProbeAnswer& answer, TimePoint now);
+  /// Applies the rest of its last reply, if that has been put aside. Returns whether there was any.
+  bool take_up_tail(TimePoint now);
 
   /// Only then may it be judged or committed: the snapshot is here and no reply is half read.
   [[nodiscard]] bool is_whole() const { return has_snapshot() && !is_reading_ && broken_limit_.empty(); }
@@ -48,6 +52,8 @@ class Candidate {
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
   [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
+  [[nodiscard]] DigestCheck& digest() { return digest_; }
+  [[nodiscard]] const DigestCheck& digest() const { return digest_; }
   /// Apart from those that are kept.
   [[nodiscard]] std::size_t missing() const { return stage().pending().deleted; }
   [[nodiscard]] bool is_bare_root() const { return replica_.is_bare_root(); }
@@ -138,6 +144,9 @@ class Candidate {
   };
 
   void on_entry(const Entry& entry);
+  void apply_tail();
+  /// Brings the evidence up to date with the stage.
+  void take_stock(TimePoint now);
   void start_waiting(TimePoint now);
   void start_over(TimePoint now);
   Settling start_settling(Duration reading);
@@ -147,6 +156,8 @@ class Candidate {
   std::string server_;
   protocol::Replica replica_;
   ChangeTracker changes_;
+  DigestCheck digest_;
+  UnmarkedTail tail_;
   std::optional<Wait> wait_;
   std::optional<Lockstep> lockstep_;
   Audit audit_;
@@ -160,6 +171,7 @@ class Candidate {
   bool is_confirmed_by_the_truth_ = false;
   bool is_followed_ = false;
   bool has_own_hold_ = false;
+  bool lacked_much_ = false;  ///< At the end of its last reply.
   std::uint64_t purges_seen_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ifmap/sync/generation_lead.hpp"
+
 namespace ifmap_v1::sync {
 namespace {
 
@@ -35,7 +37,7 @@ void ChangeTracker::apply_marker(const Entry& entry, protocol::Replica& replica)
   replica.apply(entry);
   differed_at_marker_ = additions_and_edits(replica.stage) > 0;
   // Setting the same generation again announces nothing.
-  if (replica.marker.last() != before) changes_ = ChangesSinceMarker{};
+  if (!has_same_generation(replica.marker.last(), before)) changes_ = ChangesSinceMarker{};
 }
 
 void ChangeTracker::end_snapshot(const protocol::Replica& replica) {

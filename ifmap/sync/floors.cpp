@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/escape.hpp"
+#include "ifmap/sync/generation_lead.hpp"
 
 namespace ifmap_v1::sync {
 namespace {
@@ -41,7 +42,10 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
   const Marker marker = candidate.marker().marker().value_or(Marker{});
   const Position* floor = floor_for(marker);
   if (floor == nullptr || is_above(marker)) return std::nullopt;
-  if (!is_below(marker) && !may_undo_changes(candidate, *floor)) return std::nullopt;
+  // Both are whole, and nothing says which is the later.
+  const bool has_other_contents = candidate.role() != Role::source && marker.digest && floor->marker.digest &&
+                                  marker.digest != floor->marker.digest;
+  if (!is_below(marker) && !has_other_contents && !may_undo_changes(candidate, *floor)) return std::nullopt;
 
   const std::string database =
       marker.database.empty() ? "" : fmt::format(" of database '{}'", printable(marker.database));
@@ -51,6 +55,8 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
     return fmt::format("{}, and the graph at {}; if the database was rebuilt, release it", start,
                        floor->marker.generation.value_or(0));
   }
+  if (has_other_contents)
+    return start + ", as the graph is, but with another digest; a newer marker or a release ends the wait";
   return fmt::format(
       "{}, and lacks items that were published after that, or would undo an edit or a delete; "
       "a newer marker or a release ends the wait",
@@ -61,7 +67,7 @@ void Floors::move_to(Position position) {
   if (!position.marker.generation) return;
   latest_database_ = position.marker.database;
   Position& floor = by_database_[latest_database_];
-  if (floor.marker == position.marker) {
+  if (has_same_generation(floor.marker, position.marker)) {
     floor.changes.add(position.changes);
     position.changes = std::move(floor.changes);
   }

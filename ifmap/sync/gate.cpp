@@ -74,6 +74,7 @@ Verdict Gate::release(const Candidate& candidate) const {
 Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {
   const protocol::MarkerWatch& marker = candidate.marker();
   if (marker.standing() == Standing::valid) {
+    if (candidate.digest().fails()) return {waiting_for("a state that matches", protocol::digest_mismatch)};
     // A marker may have been set too early, and nothing completes a backup later.
     const bool needs_a_census = policy_->asks_the_truth && policy_->is_single_fetch &&
                                 candidate.visible_items() == 0 && !candidate.is_cleared_by_the_truth();
@@ -233,7 +234,8 @@ bool Gate::empties_the_graph(const Candidate& candidate) const {
 
 bool Gate::is_trusted_witness(const Candidate& candidate, TimePoint now) const {
   const std::optional<Marker> marker = candidate.marker().marker();
-  return candidate.is_whole() && marker && may_accept(*marker) && candidate.is_settled(now);
+  return candidate.is_whole() && marker && !candidate.digest().fails() && may_accept(*marker) &&
+         candidate.is_settled(now);
 }
 
 void Gate::resume(const std::optional<Position>& position, bool is_bare_root) {
@@ -261,6 +263,7 @@ void Gate::committed(Candidate& candidate, const db::Difference& difference, boo
 
   std::optional<Position> position = candidate.take_position();
   if (was_released && position) floors_.forget(position->marker.database);
+  if (was_released) candidate.digest().tolerate();
   if (was_released && !position) candidate.confirm_without_marker(false);
   if (position && position->marker.generation) {
     floors_.move_to(std::move(*position));

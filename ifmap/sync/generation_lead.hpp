@@ -13,6 +13,10 @@ inline bool is_ahead(const std::optional<Marker>& one, const std::optional<Marke
          one->generation > other->generation;
 }
 
+inline bool has_same_generation(const Marker& one, const Marker& other) {
+  return one.database == other.database && one.generation == other.generation;
+}
+
 /// Measures for how long one server has been ahead of another, by their generations.
 ///
 /// The time runs until the follower has reached where the leader was when it began. So with a batch every

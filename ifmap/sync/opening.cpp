@@ -22,7 +22,7 @@ void Synchronizer::open_sessions(TimePoint now) {
     if (may_be_cleared) agenda_.wake_at(session.may_be_cleared_until());
     return may_be_cleared || !session.is_shut_out();
   };
-  if (std::ranges::any_of(sessions_, may_still_do)) return;
+  if (std::ranges::any_of(sessions_, may_still_do) || resubscribe_if_changes_were_lost(now)) return;
 
   const Session* source = source_that_will_do(now);
   if (source == nullptr) {
@@ -57,6 +57,31 @@ Session& Synchronizer::subscribe(const std::string& server, TimePoint now) {
   status_.on_opened();
   agenda_.add(std::move(action));
   return session;
+}
+
+/// irond does not report every delete, and only a new snapshot is sure to be right.
+bool Synchronizer::resubscribe_if_changes_were_lost(TimePoint now) {
+  for (const Session& session : sessions_) {
+    const bool is_standby = session.role() == Role::standby;
+    const Candidate& candidate = session.candidate();
+    if (!candidate.is_whole() || !candidate.digest().suspects_a_lost_change()) continue;
+    if (!is_standby && !session.is_shut_out()) continue;
+    const std::string server = session.server();
+    if (now < servers_.may_resubscribe_at(server)) {
+      agenda_.wake_at(servers_.may_resubscribe_at(server));
+      continue;
+    }
+    servers_.on_resubscribed(server, now);
+    agenda_.warn(server + ": " + protocol::digest_mismatch +
+                 "; subscribing afresh, in case a change was lost");
+    const std::optional<Marker> marker = candidate.marker().marker();
+    close(session);
+    Session& fresh = subscribe(server, now);
+    fresh.expect_marker(marker);
+    if (is_standby) appoint_standby(fresh, now);
+    return true;
+  }
+  return false;
 }
 
 void Synchronizer::open_standby(TimePoint now) {

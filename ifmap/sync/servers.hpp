@@ -19,7 +19,8 @@ class Servers {
   Servers(const Policy& policy, Random::result_type seed)
       : choice_{{policy.retry_delay, policy.max_retry_delay}, seed},
         setup_limits_{policy.setup_timeout},
-        embedded_{policy.retry_delay, seed} {}
+        embedded_{policy.retry_delay, seed},
+        random_{seed} {}
 
   /// Servers come and go for years, so those that the choice no longer remembers are forgotten here too.
   void on_listing(discovery::Listing listing);
@@ -27,6 +28,11 @@ class Servers {
   void on_lost(const Session& session, const Error& error, TimePoint now);
   /// Its session has not failed, but has been of no use.
   void on_given_up(const std::string& server, TimePoint now);
+
+  /// For a subscription that replaces one whose contents do not match its digest. The first may be made at
+  /// once. If that has not helped, another seldom will, and each costs the server a snapshot.
+  [[nodiscard]] TimePoint may_resubscribe_at(const std::string& server) const;
+  void on_resubscribed(const std::string& server, TimePoint now);
 
   [[nodiscard]] discovery::ServerChoice& choice() { return choice_; }
   [[nodiscard]] const discovery::ServerChoice& choice() const { return choice_; }
@@ -40,11 +46,18 @@ class Servers {
   [[nodiscard]] const std::map<std::string, Error>& failures() const { return failures_; }
 
  private:
+  struct Resubscriptions {
+    Backoff delays{std::chrono::minutes{2}, std::chrono::minutes{10}};
+    TimePoint not_before;
+  };
+
   discovery::ServerChoice choice_;
   SetupLimits setup_limits_;
   EmbeddedServers embedded_;
   std::map<std::string, Error> failures_;
   std::map<std::string, Look> last_looks_;
+  std::map<std::string, Resubscriptions> resubscriptions_;  ///< Since it last matched its digest.
+  Random random_;
 };
 
 }  // namespace ifmap_v1::sync

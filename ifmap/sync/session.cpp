@@ -30,6 +30,8 @@ bool Session::is_working(TimePoint now) const {
 }
 
 Deadline Session::may_be_cleared_until() const {
+  if (candidate_.digest().is_within_grace() && !candidate_.lacks_much())
+    return candidate_.digest().grace_ends();
   return candidate_.may_soon_be_cleared() ? Deadline{in_state_since_ + first_answer_grace} : std::nullopt;
 }
 
@@ -60,6 +62,12 @@ void Session::on_reply_end(TimePoint now) {
   last_poll_reply_ = now;
   has_news_ = true;
   open_reply_.on_poll_answered();
+}
+
+bool Session::take_up_tail(TimePoint now) {
+  if (!candidate_.take_up_tail(now)) return false;
+  has_news_ = true;
+  return true;
 }
 
 void Session::on_answer(const ProbeAnswer& answer, TimePoint now) {
@@ -131,7 +139,8 @@ void Session::await_an_answer(TimePoint now, Agenda& agenda) {
 
 bool Session::is_ready_for_a_verdict() const {
   const bool only_trickles = role() == Role::source && candidate_.is_slow() && !has_news_;
-  return candidate_.is_whole() && !only_trickles && !awaits_an_answer_;
+  return candidate_.is_whole() && !only_trickles && !awaits_an_answer_ &&
+         !candidate_.digest().is_between_markers();
 }
 
 void Session::accept(Verdict verdict, TimePoint now) {

@@ -32,7 +32,8 @@ class Session {
   [[nodiscard]] bool is_shut_out() const {
     return verdict_.state == State::waiting || verdict_.state == State::held;
   }
-  /// Until when it is worth waiting for the source of truth to clear it, before another server is tried.
+  /// Until when it is worth waiting for its next marker, or for the source of truth to clear it, before
+  /// another server is tried.
   [[nodiscard]] Deadline may_be_cleared_until() const;
   /// Whether it feeds the graph, or will again as soon as a marker that was just withdrawn is back.
   [[nodiscard]] bool is_working(TimePoint now) const;
@@ -52,6 +53,7 @@ class Session {
   void on_entries(std::span<const Entry> entries);
   void on_snapshot_bytes(std::uint64_t bytes, std::optional<std::uint64_t> total);
   void on_reply_end(TimePoint now);
+  bool take_up_tail(TimePoint now);
   void on_open_reply(std::optional<TimePoint> since) { open_reply_.report(since); }
   void on_answer(const ProbeAnswer& answer, TimePoint now);
 

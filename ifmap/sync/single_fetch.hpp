@@ -14,8 +14,7 @@ inline bool has_tried_all(const Synchronizer& synchronizer) {
   const auto has_been_tried = [&](const std::string& server) {
     if (servers.failures().contains(server)) return true;
     if (const Session* session = session_with(synchronizer.sessions(), server))
-      return session->is_shut_out() && session->candidate().is_whole() &&
-             !session->candidate().may_soon_be_cleared();
+      return session->is_shut_out() && session->candidate().is_whole() && !session->may_be_cleared_until();
     return synchronizer.survey().has_heard_from(server) || servers.embedded().contains(server);
   };
   const std::vector<std::string> listed = servers.choice().urls();

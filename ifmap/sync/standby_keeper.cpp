@@ -87,8 +87,11 @@ StandbyKeeper::Advice StandbyKeeper::advise(Session& standby, Session& source,
   return Advice::keep;
 }
 
-/// Half a reply cannot be compared, so a look waits for its end, unless that is long in coming.
+/// Half a reply cannot be compared, so a look waits for its end, unless that is long in coming. So it is
+/// with half a batch.
 Deadline StandbyKeeper::look_due(const Session& standby) const {
+  if (const DigestCheck& digest = standby.candidate().digest(); digest.is_between_markers())
+    return digest.grace_ends();
   const std::optional<TimePoint> reply_began = standby.reply_open_since();
   if (!tenure_.look_at || !standby.candidate().is_reading() || !reply_began) return tenure_.look_at;
   return std::max(*tenure_.look_at, *reply_began + usual_answer_time);

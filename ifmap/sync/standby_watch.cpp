@@ -15,6 +15,7 @@ bool lacks_its_marker(const Candidate& candidate) {
 std::string describe(const Candidate& candidate, const Verdict& verdict, const std::optional<Marker>& graph) {
   if (verdict.state == State::synced) return {};
   if (lacks_its_marker(candidate)) return candidate.marker().objection();
+  if (candidate.digest().fails()) return protocol::digest_mismatch;
   const std::optional<Marker> marker = candidate.marker().marker();
   if (marker && graph && is_ahead(graph, marker)) {
     return fmt::format("behind: it is at generation {}, and the graph at {}", marker->generation.value_or(0),
@@ -72,7 +73,7 @@ void StandbyWatch::compare(Candidate& candidate, const Gate& gate, const std::op
 }
 
 bool StandbyWatch::only_trails(const Candidate& candidate, const Gate& gate, TimePoint now) const {
-  if (lacks_its_marker(candidate) || lasting_differences_ > 0) return false;
+  if (lacks_its_marker(candidate) || candidate.digest().fails() || lasting_differences_ > 0) return false;
   const std::optional<Marker> marker = candidate.marker().marker();
   if (marker && !gate.may_accept(*marker)) return lag_.since() > now - lasting_difference;
   return comparison_.trailing > 0;

@@ -221,13 +221,8 @@ void Synchronizer::close(const Session& session) {
 std::vector<Action> Synchronizer::advance(TimePoint now) {
   invariant(!committing_, "a commit is reported before the next step");
   agenda_.forget_deadline();
-  drop_those_over_a_limit(now);
-  for (Session& session : sessions_) watch_open_reply(session, now);
-
-  // The source first, because the others' roles depend on its verdict.
-  judge_each(Role::source, now);
-  if (!committing_) review_roles(now);
-  judge_each(Role::contender, now);
+  judge_all(now);
+  if (!committing_ && take_up_tails(now)) judge_all(now);
   if (committing_)
     return {Commit{committing_->session->server(), &committing_->session->candidate().stage_to_commit()}};
 
@@ -243,6 +238,24 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   }
   status_.summarise(sessions_, servers_, now, agenda_);
   return agenda_.take_actions();
+}
+
+void Synchronizer::judge_all(TimePoint now) {
+  drop_those_over_a_limit(now);
+  for (Session& session : sessions_) {
+    watch_open_reply(session, now);
+    session.candidate().digest().watch_grace(now, agenda_);
+  }
+  // The source first, because the others' roles depend on its verdict.
+  judge_each(Role::source, now);
+  if (!committing_) review_roles(now);
+  judge_each(Role::contender, now);
+}
+
+bool Synchronizer::take_up_tails(TimePoint now) {
+  bool has_taken_any = false;
+  for (Session& session : sessions_) has_taken_any = session.take_up_tail(now) || has_taken_any;
+  return has_taken_any;
 }
 
 void Synchronizer::drop_those_over_a_limit(TimePoint now) {

@@ -93,6 +93,9 @@ class Synchronizer {
   void close(const Session& session);
 
   // The steps of advance().
+  void judge_all(TimePoint now);
+  /// Returns whether there were any. See UnmarkedTail.
+  bool take_up_tails(TimePoint now);
   void drop_those_over_a_limit(TimePoint now);
   void watch_open_reply(Session& session, TimePoint now);
   void judge_each(Role role, TimePoint now);
@@ -117,6 +120,8 @@ class Synchronizer {
   /// Nothing if none may be tried yet.
   std::optional<std::string> next_server(TimePoint now);
   Session& subscribe(const std::string& server, TimePoint now);
+  /// Returns whether it has replaced a session.
+  bool resubscribe_if_changes_were_lost(TimePoint now);
   void open_standby(TimePoint now);
   void open_if_lagging(TimePoint now);
   [[nodiscard]] std::size_t session_limit() const;

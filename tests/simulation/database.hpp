@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -8,7 +9,7 @@
 
 #include "ifmap/names.hpp"
 #include "ifmap/source_of_truth.hpp"
-#include "tests/simulation/model.hpp"
+#include "tests/simulation/items.hpp"
 
 namespace ifmap_v1::sim {
 
@@ -24,7 +25,30 @@ class Database {
     Duration lag_of_deletes{};  ///< It still has what was deleted within this time.
   };
 
+  struct Generation {
+    Contents contents;
+    db::Digest digest;
+  };
+
   [[nodiscard]] const Contents& contents() const { return contents_; }
+
+  /// What it holds now is this generation.
+  void seal(std::uint64_t generation) {
+    Generation next = generations_.empty() ? Generation{} : generations_.rbegin()->second;
+    for (ItemNumber item = root_item; item < std::max(next.contents.end(), contents_.end()); ++item) {
+      if (next.contents[item] == contents_[item]) continue;
+      if (next.contents[item] != Contents::absent)
+        next.digest -= db::Digest::of(item_of(item, next.contents[item]));
+      if (contents_[item] != Contents::absent) next.digest += db::Digest::of(item_of(item, contents_[item]));
+    }
+    generations_[generation] = {contents_, next.digest};
+  }
+  [[nodiscard]] const Generation& sealed(std::uint64_t generation) const {
+    return generations_.at(generation);
+  }
+  [[nodiscard]] std::uint64_t last_generation() const {
+    return generations_.empty() ? 0 : generations_.rbegin()->first;
+  }
 
   void set(ItemNumber item, Contents::Version version, TimePoint now) {
     const bool existed = contents_[item] != Contents::absent;
@@ -55,7 +79,7 @@ class Database {
     const Contents known = known_at(now);
     SourceOfTruth::Answer answer{.doubt = "it is filtered"};
     for (const db::Item& each : items) {
-      const ItemNumber item = each.peer ? std::stoull(numbered_end(each).name) : root_item;
+      const ItemNumber item = number_of(each);
       if (item == faults.fatal_item) return Error{Cause::bad_reply, "it has choked"};
       Existence existence = unattached_[item] != Contents::absent ? Existence::unattached : Existence::gone;
       if (known[item] != Contents::absent) existence = Existence::exists;
@@ -89,10 +113,6 @@ class Database {
     TimePoint at;
   };
 
-  static const db::NodeId& numbered_end(const db::Item& link) {
-    return link.node == config_root() ? link.peer.value() : link.node;
-  }
-
   [[nodiscard]] Contents known_at(TimePoint now) const {
     Contents known = contents_;
     for (const Change& change : history_ | std::views::reverse) {
@@ -105,6 +125,7 @@ class Database {
   Contents contents_;
   Contents unattached_;
   std::vector<Change> history_;
+  std::map<std::uint64_t, Generation> generations_;
 };
 
 }  // namespace ifmap_v1::sim

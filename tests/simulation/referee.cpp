@@ -15,6 +15,7 @@ Outcome Referee::play(const std::vector<std::string>& lines) {
   world_.run_for(script_.options().hold_time + script_.options().refill_period + 200s);
   const Outcome outcome = outcome_;
   if (rules_.are_checked) {
+    if (world_.publisher() != nullptr) world_.publisher()->check_convergence();
     check_convergence();
     check_old_view();
     if (script_.options().standby) check_standby();
@@ -170,12 +171,13 @@ void Referee::on_commit(const std::string& server, db::Difference reported) {
 
 void Referee::check_commit(const std::string& server, const Contents& after, db::Difference reported) {
   const Session& session = sessions_.at(server);
+  require(reported == difference_to(after), "G5: it reported something other than the difference");
+  if (rules_.require_whole_generations) return check_whole_generation(session, after);
   const bool asks_the_truth = script_.options().source_of_truth != nullptr;
   const bool may_keep = asks_the_truth && !is_released_;
   require(session.told &&
               (may_keep ? with_kept_items(session.told->contents, after) : session.told->contents) == after,
           "G1: the graph is not what the server had after a whole reply");
-  require(reported == difference_to(after), "G5: it reported something other than the difference");
   if (is_released_) return;
 
   const ServerState& told = session.told.value();
@@ -188,10 +190,24 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   if (!marker && !session.is_source && !asks_the_truth) check_quiet_wait(server, after);
   if (!(marker && marker->generation) && !session.is_source) check_handover(session, after);
   if (marker && marker->generation) check_generation(session, *marker, after);
+  check_hold(session, marker.has_value(), after);
+}
 
+/// There is no allowance here, for a stepped clock or for anything else.
+void Referee::check_whole_generation(const Session& session, const Contents& after) {
+  const std::optional<Marker>& marker = world_.subject().status().marker;
+  require(marker && after == world_.database().sealed(marker->generation.value()).contents,
+          "Digest: the graph is not a whole generation");
+  require(std::exchange(generation_, marker->generation) <= marker->generation,
+          "G4: it moved to an older generation");
+  check_history(after);
+  if (!is_released_) check_hold(session, true, after);
+}
+
+void Referee::check_hold(const Session& session, bool has_marker, const Contents& after) const {
   require(after.has_links() || !visible_.has_links(), "Hold: it committed a bare root");
   const bool is_at_once = session.lacks_much_since > session.attended - script_.options().quiet_period;
-  require(!is_mass_delete(after) || (marker && !is_at_once),
+  require(!is_mass_delete(after) || (has_marker && !is_at_once),
           "Hold: it committed a mass delete without waiting");
 }
 

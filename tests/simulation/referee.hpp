@@ -3,18 +3,12 @@
 #include <map>
 #include <ostream>
 #include <set>
-#include <stdexcept>
 #include <string>
 
 #include "tests/simulation/script.hpp"
+#include "tests/simulation/violation.hpp"
 
 namespace ifmap_v1::sim {
-
-/// A broken promise. The message starts with its name, such as "G3".
-class Violation : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct Rules {
   /// Off for a client that makes no promises, and is only measured.
@@ -23,6 +17,9 @@ struct Rules {
   bool forbid_false_deletes = false;
   /// Gets the client's log and its attempts, with their times.
   std::ostream* log = nullptr;
+  /// Every marker has the digest of its generation, so the graph must be a whole one, whatever else goes
+  /// wrong.
+  bool require_whole_generations = false;
 };
 
 struct Outcome {
@@ -90,6 +87,8 @@ class Referee final : public Observer {
   void on_step(const Status& status) override;
 
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
+  void check_whole_generation(const Session& session, const Contents& after);
+  void check_hold(const Session& session, bool has_marker, const Contents& after) const;
   void check_generation(const Session& session, const Marker& marker, const Contents& after);
   /// What `told` holds, and of the rest what the graph had and still has.
   [[nodiscard]] Contents with_kept_items(Contents told, const Contents& after) const;

@@ -44,14 +44,16 @@ std::string write(const std::string& server, std::span<const ItemNumber> items, 
   return line;
 }
 
+enum class Feeding : std::uint8_t { plain, with_digests, by_the_publisher };
+
 class Author {
  public:
-  explicit Author(std::uint64_t seed) : random_{seed} {
+  explicit Author(std::uint64_t seed, Feeding feeding = Feeding::plain) : random_{seed}, feeding_{feeding} {
     constexpr std::array<std::size_t, 10> cluster_sizes{1, 1, 2, 2, 2, 3, 3, 3, 3, 5};
     names_.resize(cluster_sizes.at(below(cluster_sizes.size())));
     for (std::size_t index = 0; index < names_.size(); ++index)
       names_[index] = {static_cast<char>('a' + index)};
-    lies_ = one_in(5);
+    lies_ = one_in(5) || feeding != Feeding::plain;
     longest_marker_delay_ = one_in(3) ? 20s : 1s;
     schedule_.lines = {"set seed " + to_string(seed), one_in(2) ? "set order shuffled" : "set order given",
                        "servers" + all_names()};
@@ -62,6 +64,7 @@ class Author {
     const std::optional<Time> power_cut =
         one_in(4) ? std::optional{between(100s, troubled_time)} : std::nullopt;
     for (const std::string& name : names_) feed(name, power_cut);
+    if (feeding_ == Feeding::by_the_publisher) run_publisher();
     flap_discovery();
     pause_client();
     if (has_an_api) trouble_api();
@@ -117,6 +120,7 @@ class Author {
     for (ItemNumber item = root_item; item <= last; ++item) batch.after.set(item, 1);
     batches_.push_back(batch);
     at({}, "add truth 1-" + to_string(last));
+    seal();
     for (const std::string& name : names_) at({}, "add " + name + " 1-" + to_string(last));
 
     const Time longest_pause = one_in(3) ? 60s : 400s;
@@ -135,22 +139,36 @@ class Author {
         batch.after.set(batch.touched.emplace_back(++last), 1);
       at(batch.at, write("truth", batch.touched, batch.after));
       batches_.push_back(batch);
+      seal();
     }
   }
 
+  void seal() {
+    if (feeding_ != Feeding::plain) at(batches_.back().at, "seal " + to_string(batches_.size() - 1));
+  }
+
   void mark(const Feeder& feeder) {
-    at(feeder.now, "mark " + feeder.server + " generation " + to_string(feeder.generation));
+    at(feeder.now, "mark " + feeder.server + " generation " + to_string(feeder.generation) +
+                       (feeding_ == Feeding::plain ? "" : " digest"));
+  }
+
+  /// Under a digest, in two publishes.
+  void send(const Feeder& feeder, const Batch& batch, Time sent) {
+    const std::span<const ItemNumber> items = batch.touched;
+    const std::size_t late = feeding_ == Feeding::plain ? 0 : items.size() / 2;
+    at(sent, write(feeder.server, items.subspan(late), batch.after));
+    if (late > 0) at(between(sent, feeder.now - 1ms), write(feeder.server, items.first(late), batch.after));
   }
 
   /// Publishes, each with its marker some time later, the batches that are due before `limit`.
   void follow(Feeder& feeder, Time limit) {
-    while (feeder.generation + 1 < batches_.size()) {
+    while (feeding_ != Feeding::by_the_publisher && feeder.generation + 1 < batches_.size()) {
       const Batch& batch = batches_[feeder.generation + 1];
       Time sent = std::max(feeder.now, batch.at) + between(1ms, 2s);
       if (sent >= feeder.lag_start) sent = std::max(sent, feeder.lag_end);
       if (sent >= limit) return;
-      at(sent, write(feeder.server, batch.touched, batch.after));
       feeder.now = std::min(sent + between(1ms, longest_marker_delay_), limit);
+      send(feeder, batch, sent);
       ++feeder.generation;
       if (feeder.now < limit) mark(feeder);
     }
@@ -161,6 +179,10 @@ class Author {
     if (feeder.now >= limit) return;
     while (feeder.generation + 1 < batches_.size() && batches_[feeder.generation + 1].at <= feeder.now)
       ++feeder.generation;
+    if (feeding_ == Feeding::by_the_publisher) {
+      if (one_in(2)) mark(feeder);
+      return;
+    }
     const Contents& contents = batches_[feeder.generation].after;
     std::vector<ItemNumber> items = shuffled_links(contents);
     items.insert(items.begin(), root_item);
@@ -218,9 +240,34 @@ class Author {
       schedule_.has_clock_step = true;
       at(between(0s, troubled_time), "clock " + name + (one_in(4) ? " ahead" : " back") + " 3600s");
     }
+    if (feeding_ != Feeding::plain) return lose_deletes(name);
     // An operator's slip, which also happens where the publisher sets no marker.
     if (one_in(20))
       at(between(0s, troubled_time), "withdraw " + name + "; mark " + name + "; withdraw " + name);
+  }
+
+  void lose_deletes(const std::string& name) {
+    for (std::size_t left = below(4); left > 0; --left)
+      at(between(0s, troubled_time), "lose-deletes " + name + " " + to_string(1 + below(3)));
+  }
+
+  void run_publisher() {
+    for (const std::string& name : names_) {
+      at({}, "slow-publish " + name + " " + to_string(between(1ms, longest_marker_delay_).count()) + "ms");
+      for (std::size_t left = below(3); left > 0; --left) {
+        const std::string item = " " + to_string(root_item + below(60));
+        const std::array<std::string, 3> slips{
+            "withdraw " + name, std::string{"delete "}.append(name).append(item),
+            std::string{"add "}.append(name).append(item).append(" version 99")};
+        at(between(0s, troubled_time), slips.at(below(slips.size())));
+      }
+    }
+    at({}, "publisher starts");
+    for (std::size_t left = below(3); left > 0; --left) {
+      const Time crash = between(1s, troubled_time);
+      at(crash, "publisher stops");
+      at(crash + between(1ms, 120s), "publisher starts");
+    }
   }
 
   void trouble_network(const std::string& name) {
@@ -287,6 +334,7 @@ class Author {
   }
 
   std::mt19937_64 random_;
+  Feeding feeding_;
   std::vector<std::string> names_;
   bool lies_ = false;
   Time longest_marker_delay_{};
@@ -313,6 +361,10 @@ Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(false);
 
 std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed) {
   return Author{seed}.compose(true).without_markers();
+}
+
+std::vector<std::string> make_schedule_with_digests(std::uint64_t seed) {
+  return Author{seed, seed % 2 == 1 ? Feeding::with_digests : Feeding::by_the_publisher}.compose(false).lines;
 }
 
 }  // namespace ifmap_v1::sim

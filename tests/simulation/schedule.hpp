@@ -24,5 +24,9 @@ std::vector<std::string> with_standby(std::vector<std::string> lines);
 Schedule make_schedule(std::uint64_t seed);
 /// The same events without markers, for a client that asks an API, and with troubles of that API among them.
 std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed);
+/// The same kind of events, but each marker has a digest, and deletes go unreported. With an odd seed the
+/// servers are fed by the script, which sets markers too early. With an even one the shipped publisher feeds
+/// them, while someone else sets markers too early and changes their items.
+std::vector<std::string> make_schedule_with_digests(std::uint64_t seed);
 
 }  // namespace ifmap_v1::sim

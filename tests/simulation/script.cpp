@@ -1,7 +1,10 @@
 #include "tests/simulation/script.hpp"
 
+#include <array>
 #include <charconv>
 #include <stdexcept>
+
+#include <fmt/format.h>
 
 namespace ifmap_v1::sim {
 namespace {
@@ -48,9 +51,12 @@ std::optional<std::string_view> option(std::span<const std::string_view> words, 
   return word(words, static_cast<std::size_t>(found - words.begin()) + 1);
 }
 
-Marker marker(std::span<const std::string_view> words) {
+Marker marker(std::span<const std::string_view> words, const Database& database) {
   Marker result{std::string{option(words, "database").value_or("")}};
   if (const auto generation = option(words, "generation")) result.generation = number(*generation);
+  if (!words.empty() && words.back() == "digest")
+    result.digest = database.sealed(result.generation.value_or(database.last_generation())).digest;
+  if (const auto other = option(words, "digest-of")) result.digest = database.sealed(number(*other)).digest;
   return result;
 }
 
@@ -63,6 +69,14 @@ std::string describe(const StandbyStatus& standby) {
 std::string describe(const TruthStatus& truth) {
   return "keeps " + std::to_string(truth.kept) + ", " + std::to_string(truth.unattached) + " unattached, " +
          (truth.problem.empty() ? "it answers" : truth.problem);
+}
+
+std::string describe(const PublishedServer& server) {
+  constexpr std::array states{"connecting", "reading", "publishing", "current", "ahead"};
+  return fmt::format(
+      "{} at {}, sent +{} -{} in {} requests, {}", states.at(static_cast<std::size_t>(server.state)),
+      server.generation ? std::to_string(*server.generation) : "none", server.updates, server.deletes,
+      server.requests, server.last_error ? server.last_error->message : "no error");
 }
 
 /// It only turns the questions on. The world answers them in its place, as the Driver would.
@@ -118,6 +132,8 @@ void Script::run_command(std::string_view command) {
   if (verb == "set") return set(words);
   if (verb == "servers" || verb == "list") return list(words);
   if (verb == "api") return trouble_api(words);
+  if (verb == "seal") return seal(number(word(words, 0)));
+  if (verb == "publisher") return control_publisher(word(words, 0));
   if (verb == "expect") return expect(words);
   if (verb == "release") return world_->release(std::string{word(words, 0)}, number(word(words, 1)));
   for (const std::string_view name : split(word(words, 0), ','))
@@ -182,8 +198,27 @@ void Script::trouble_api(Words words) {
   }
 }
 
+void Script::seal(std::uint64_t generation) {
+  world_->database().seal(generation);
+  if (world_->publisher() != nullptr) world_->publisher()->follow_database();
+}
+
+void Script::control_publisher(std::string_view command) {
+  if (command == "stops") return world_->stop_publisher();
+  if (command != "starts") refuse("a publisher cannot", command);
+  world_->start_publisher(seed_);
+}
+
+void Script::expect_of_publisher(Words words) {
+  if (world_->publisher() == nullptr) throw std::runtime_error{"no publisher is running"};
+  const std::string text = describe(world_->publisher()->status(std::string{word(words, 0)}));
+  if (text.find(std::string_view{word(words, 1).begin(), words.back().end()}) == std::string::npos)
+    throw std::runtime_error{"the publisher says: " + text};
+}
+
 void Script::expect(Words words) {
   const std::string_view what = word(words, 0);
+  if (what == "publisher") return expect_of_publisher(words.subspan(1));
   const Subject& subject = world_->subject();
   if (what == "graph") {
     const Contents held = subject.contents();
@@ -224,7 +259,7 @@ void Script::change(std::string_view command, const std::string& name, Words wor
   if (name != "truth" && !world_->servers().contains(name)) refuse("unknown server", name);
   if (change_items(command, name, words)) return;
   Server& server = world_->server(name);
-  if (command == "mark") return server.mark(marker(words), world_->stamp());
+  if (command == "mark") return server.mark(marker(words, world_->database()), world_->stamp());
   if (command == "withdraw") return server.mark(std::nullopt, world_->stamp());
   if (command == "clock") return server.step_clock(duration(word(words, 1)) * (words[0] == "back" ? -1 : 1));
   if (command == "register") {
@@ -282,10 +317,14 @@ void Script::change_faults(std::string_view command, Server& server, Words words
     faults.reply_time = duration(word(words, 0));
   } else if (command == "slow-subscribe") {
     faults.subscribe_time = duration(word(words, 0));
+  } else if (command == "slow-publish") {
+    faults.publish_time = duration(word(words, 0));
+  } else if (command == "lose-deletes") {
+    faults.unreported_deletes = number(word(words, 0));
   } else if (command == "embedded") {
     server.is_embedded = true;
   } else if (command == "heal") {
-    faults = {.is_down = faults.is_down};
+    faults = {.is_down = faults.is_down, .publish_time = faults.publish_time};
   } else {
     refuse("unknown command", command);
   }

@@ -32,7 +32,10 @@ class Script {
   void set(Words words);
   void list(Words names);
   void trouble_api(Words words);
+  void seal(std::uint64_t generation);
+  void control_publisher(std::string_view command);
   void expect(Words words);
+  void expect_of_publisher(Words words);
   void change(std::string_view command, const std::string& name, Words words);
   bool change_items(std::string_view command, const std::string& name, Words words);
   void change_faults(std::string_view command, Server& server, Words words);

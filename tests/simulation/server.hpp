@@ -14,6 +14,7 @@ struct Update {
   Contents::Version version;
   Timestamp time;
   Marker marker = {};
+  bool is_unreported = false;
 };
 
 inline constexpr ItemNumber marker_item = 0;
@@ -30,6 +31,8 @@ class Server {
     std::optional<TimePoint> hung_since;
     Duration reply_time{};
     Duration subscribe_time{};
+    Duration publish_time{};
+    std::size_t unreported_deletes = 0;  ///< So many of the next ones.
   };
 
   /// How a stepped clock has made a snapshot lie about what came after the marker.
@@ -44,6 +47,10 @@ class Server {
     if (faults.is_down || (is_delete && state_.contents[item] == Contents::absent)) return;
     log_.push_back({is_delete ? EntryKind::deleted : EntryKind::updated, item,
                     is_delete ? state_.contents[item] : version, time + clock_error_});
+    if (is_delete && faults.unreported_deletes > 0) {
+      --faults.unreported_deletes;
+      log_.back().is_unreported = true;
+    }
     state_.contents.set(item, version);
     if (item == root_item) state_.marker_is_outdated = true;
     written_at_.resize(std::max(written_at_.size(), item + 1));

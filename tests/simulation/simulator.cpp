@@ -58,9 +58,11 @@ struct BothWays {
   }
 };
 
+enum class Evidence : std::uint8_t { markers, api, digests };
+
 class Simulator {
  public:
-  explicit Simulator(bool has_an_api) : has_an_api_{has_an_api} {}
+  explicit Simulator(Evidence evidence) : evidence_{evidence} {}
 
   /// Returns whether every promise held.
   bool run(std::uint64_t first_seed, std::uint64_t count) {
@@ -83,7 +85,15 @@ class Simulator {
 
  private:
   void run_one(std::uint64_t seed) {
-    if (has_an_api_) {
+    if (evidence_ == Evidence::digests) {
+      const std::vector<std::string> lines = make_schedule_with_digests(seed);
+      BothWays& tallies = seed % 2 == 1 ? with_digests_ : with_the_publisher_;
+      const Rules rules{.require_whole_generations = true};
+      tallies.without.add(play(seed, lines, rules, shipped_client));
+      tallies.with.add(play(seed, with_standby(lines), rules, shipped_client));
+      return;
+    }
+    if (evidence_ == Evidence::api) {
       const std::vector<std::string> lines = make_schedule_with_an_api(seed);
       with_an_api_.without.add(play(seed, lines, {}, shipped_client));
       with_an_api_.with.add(play(seed, with_standby(lines), {}, shipped_client));
@@ -116,7 +126,8 @@ class Simulator {
       if (has_failed_.exchange(true)) return {};
       std::cout << "# Seed " << seed << " failed: " << error.what()
                 << "\n# Save this output and replay it with: simulator --replay FILE\n"
-                << (rules.forbid_false_deletes ? "# truthful\n" : "");
+                << (rules.forbid_false_deletes ? "# truthful\n" : "")
+                << (rules.require_whole_generations ? "# digests\n" : "");
       for (const std::string& line : lines) std::cout << line << '\n';
       return {};
     }
@@ -126,7 +137,11 @@ class Simulator {
     std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Needlessly | "
                  "Subscriptions |\n"
                  "|---|--:|--:|--:|--:|--:|--:|\n";
-    if (has_an_api_) {
+    if (evidence_ == Evidence::digests) {
+      with_digests_.print("This one, with digests from a careless publisher");
+      return with_the_publisher_.print("This one, fed by `ifmap::Publisher`");
+    }
+    if (evidence_ == Evidence::api) {
       with_an_api_.print("This one, quiet mode with a source of truth");
       std::cout << "\nQuestions, without a standby: " << with_an_api_.without.questions << '\n';
       return;
@@ -140,13 +155,15 @@ class Simulator {
     contrail_without_purge_.print("Contrail's policy, schedules without a purge");
   }
 
-  bool has_an_api_;
+  Evidence evidence_;
   std::atomic<bool> has_failed_ = false;
   BothWays truthful_;
   BothWays truthful_with_step_;
   BothWays early_;
   BothWays quiet_;
   BothWays with_an_api_;
+  BothWays with_digests_;
+  BothWays with_the_publisher_;
   Tally contrail_;
   Tally quiet_without_purge_;
   Tally contrail_without_purge_;
@@ -158,6 +175,7 @@ void replay(const std::string& path) {
   std::vector<std::string> lines;
   for (std::string line; std::getline(file, line);) {
     if (line == "# truthful") rules.forbid_false_deletes = true;
+    if (line == "# digests") rules.require_whole_generations = true;
     if (!line.starts_with('#')) lines.push_back(line);
   }
   const Outcome outcome = Referee{rules, shipped_client}.play(lines);
@@ -169,9 +187,13 @@ int run(std::vector<std::string> arguments) {
     replay(arguments[1]);
     return 0;
   }
-  Simulator simulator{std::erase(arguments, "--api") > 0};
+  Evidence evidence = Evidence::markers;
+  if (std::erase(arguments, "--api") > 0) evidence = Evidence::api;
+  if (std::erase(arguments, "--digests") > 0) evidence = Evidence::digests;
+  Simulator simulator{evidence};
   if (arguments.empty() || arguments.size() > 2 || arguments[0].starts_with('-')) {
-    throw std::invalid_argument{"usage: simulator SCHEDULES [FIRST_SEED] [--api] | --replay FILE"};
+    throw std::invalid_argument{
+        "usage: simulator SCHEDULES [FIRST_SEED] [--api | --digests] | --replay FILE"};
   }
   const std::uint64_t first_seed = arguments.size() == 2 ? std::stoull(arguments[1]) : 1;
   return simulator.run(first_seed, std::stoull(arguments[0])) ? 0 : 1;

@@ -47,6 +47,12 @@ void World::pass_time(TimePoint until) {
 
 void World::run_for(Duration time) {
   const TimePoint end = now_ + time;
+  // Nothing that the client does affects the publisher.
+  for (Deadline next; publisher_ && (next = publisher_->act()) && *next <= end;) run_client_until(*next);
+  run_client_until(end);
+}
+
+void World::run_client_until(TimePoint end) {
   if (is_paused_) {
     for (auto& [id, connection] : connections_) answer_poll(connection);
   }
@@ -155,8 +161,10 @@ void World::log_in(SessionId id, Connection& connection) {
 void World::answer_poll(Connection& connection) {
   const Server& server = servers_.at(connection.server);
   if (connection.reply || connection.life != server.life() || server.faults.hung_since) return;
-  const auto unsent = std::span{server.log()}.subspan(connection.log_position);
-  if (!unsent.empty()) send_reply(connection, {unsent.begin(), unsent.end()}, false);
+  std::vector<Update> unsent;
+  std::ranges::remove_copy_if(std::span{server.log()}.subspan(connection.log_position),
+                              std::back_inserter(unsent), &Update::is_unreported);
+  if (!unsent.empty()) send_reply(connection, std::move(unsent), false);
 }
 
 void World::send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot) {
@@ -192,10 +200,8 @@ void World::deliver(SessionId id, const Update& update) {
     link_.item.metadata.value.content = std::to_string(update.version);
     return subject_->on_entry(id, link_);
   }
-  const db::Item item =
-      update.item == marker_item
-          ? protocol::marker_item(update.marker, config_root())
-          : db::Item{config_root(), {}, contrail_metadata("id-perms", std::to_string(update.version))};
+  const db::Item item = update.item == marker_item ? protocol::marker_item(update.marker, config_root())
+                                                   : item_of(root_item, update.version);
   subject_->on_entry(id, {.kind = update.kind, .item = item, .timestamp = update.time});
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tests/simulation/database.hpp"
+#include "tests/simulation/publishing.hpp"
 #include "tests/simulation/server.hpp"
 #include "tests/simulation/subject.hpp"
 
@@ -59,6 +60,12 @@ class World {
   Timestamp stamp() { return last_stamp_ += std::chrono::microseconds{1}; }
 
   void start(std::unique_ptr<Subject> subject);
+  /// In place of any earlier one, as after a crash.
+  void start_publisher(std::uint64_t seed) { publisher_ = std::make_unique<Publishing>(*this, seed); }
+  void stop_publisher() { publisher_.reset(); }
+  /// Null if none is running.
+  [[nodiscard]] Publishing* publisher() const { return publisher_.get(); }
+  void log(const std::string& message) { observer_->on_log(message); }
   void list(const discovery::Listing& listing);
   void release(const std::string& server, std::size_t deletes);
   /// A paused client does nothing, and what is sent to it waits in its sockets.
@@ -98,6 +105,7 @@ class World {
     std::function<void()> deliver;
   };
 
+  void run_client_until(TimePoint end);
   void ask(const sync::AskWhichExist& question);
   void ask(const sync::AskWhatIsLacking& question);
   /// Returns whether one was due.
@@ -122,6 +130,7 @@ class World {
   std::optional<Answer> answer_;
   discovery::Listing listing_;
   std::unique_ptr<Subject> subject_;
+  std::unique_ptr<Publishing> publisher_;
   std::map<sync::SessionId, Connection> connections_;
   TimePoint now_ = start_of_time;
   bool is_paused_ = false;

@@ -42,6 +42,9 @@ class Draft {
   /// remain the stage's to free until that calls disown().
   void adopt(const Store& difference);
 
+  /// Writes do not keep it up to date.
+  void set_digest(std::optional<Digest> digest) { store_.digest_ = digest; }
+
   /// Those that a node has got or lost since the last call, other than by adopt().
   std::vector<Uuid> take_moved_uuids() { return std::exchange(moved_uuids_, {}); }
   /// The blocks of the base that it no longer uses.

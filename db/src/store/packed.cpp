@@ -51,6 +51,12 @@ void unpack_in_place(Value& value) {
   value.content.erase(0, end + 1);
 }
 
+std::pair<std::string_view, std::string_view> halves_of(std::string_view packed) {
+  const std::size_t end = packed.find(end_of_attributes);
+  if (end == std::string_view::npos) return {{}, packed};
+  return {packed.substr(0, end), packed.substr(end + 1)};
+}
+
 bool take_apart(std::string_view packed, Parts& parts) {
   if (packed.size() < least_markup || packed.find(place_of_text) != std::string_view::npos) return false;
   parts.markup.clear();

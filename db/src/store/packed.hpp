@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "ifmap/db/value.hpp"
 
@@ -13,6 +14,8 @@ namespace ifmap_v1::db {
 std::string_view pack(const Value& value, std::string& buffer);
 /// Moves the attributes out of `value.content`, which holds a packed value.
 void unpack_in_place(Value& value);
+/// Its attributes and its content.
+std::pair<std::string_view, std::string_view> halves_of(std::string_view packed);
 
 /// Most of a value is tags, and values of one kind have the same. So the tags are stored once, apart from the
 /// texts between them. With `_` for a byte that XML cannot contain:

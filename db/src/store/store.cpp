@@ -158,6 +158,13 @@ std::vector<Metadata> Store::metadata(Slot item) const {
   return entries;
 }
 
+std::vector<Item> Store::values_as_items(Slot item) const {
+  const Item name = name_of(item_key(item));
+  std::vector<Item> values;
+  for (Metadata& entry : metadata(item)) values.push_back({name.node, name.peer, std::move(entry)});
+  return values;
+}
+
 std::optional<Uuid> Store::uuid_of(Slot item) const {
   if (is_link(item) || item_name(item) != id_perms) return std::nullopt;
   std::string packed;

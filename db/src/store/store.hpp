@@ -19,6 +19,8 @@ class Store {
   [[nodiscard]] Counts counts() const { return counts_; }
   [[nodiscard]] TypeCounts counts_by_type() const;
   [[nodiscard]] std::size_t remote_items() const { return counts_.items() - local_items_; }
+  /// Of the items that are not local, if the stage that committed them knew it.
+  [[nodiscard]] std::optional<Digest> known_digest() const { return digest_; }
 
   // Each returns no_slot if there is none.
   [[nodiscard]] Slot find(NodeKey key) const { return find(key, hash_of(key)); }
@@ -129,6 +131,7 @@ class Store {
   /// One entry for each value.
   void append_metadata(Slot item, std::vector<Metadata>& out) const;
   [[nodiscard]] std::vector<Metadata> metadata(Slot item) const;
+  [[nodiscard]] std::vector<Item> values_as_items(Slot item) const;
   /// Nothing unless the item is an id-perms.
   [[nodiscard]] std::optional<Uuid> uuid_of(Slot item) const;
 
@@ -189,6 +192,7 @@ class Store {
 
   Counts counts_;
   std::size_t local_items_ = 0;
+  std::optional<Digest> digest_;
 };
 
 }  // namespace ifmap_v1::db

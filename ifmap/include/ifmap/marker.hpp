@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "ifmap/namespace.hpp"
+#include "ifmap/db/digest.hpp"
 
 namespace ifmap_v1 {
 
@@ -15,6 +15,8 @@ struct Marker {
   std::string database = {};
   /// How far this server has followed the source of truth. Comparable between servers of one database.
   std::optional<std::uint64_t> generation = {};
+  /// Of all that the root reaches, computed from the source of truth. A client commits only what matches it.
+  std::optional<db::Digest> digest = {};
 
   bool operator==(const Marker&) const = default;
 };

@@ -52,8 +52,12 @@ struct ReadOptions {
 Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options = {});
 
 /// Applies XML dumps or saved poll results, in order, to an empty graph. It is complete if that leaves a
-/// marker on the root. A JSON or NDJSON dump must be the only file. "-" is standard input. An error names the
-/// file and the line.
+/// marker on the root, and matches any digest in that. A JSON or NDJSON dump must be the only file. "-" is
+/// standard input. An error names the file and the line.
 Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const ReadOptions& options = {});
+
+/// Of all that its root reaches, which is what a subscriber would get. Throws std::invalid_argument for a
+/// JSON dump.
+db::Digest digest_of(const Snapshot& snapshot);
 
 }  // namespace ifmap_v1

@@ -24,7 +24,7 @@
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
  *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
- *            standby: ?Standby, truth: ?Truth, relay: ?Relay}} Status
+ *            standby: ?Standby, truth: ?Truth, relay: ?Relay, digest: ?string}} Status
  * @typedef {{
  *   'status': Status,
  *   'deletes': Page & {deletes: {node: NodeId, peer: ?NodeId, name: string}[]},

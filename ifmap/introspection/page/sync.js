@@ -16,12 +16,13 @@ const clock = time => html('time', {class: 'tight faint', title: time}, `${time.
 const host = url => html('span', {class: 'tight'}, url?.replace('https://', '') ?? '');
 
 /** @param {Status} status */
-function describeGraph({graph, generation, database, data_age_seconds: age, state, cached, sessions}) {
+function describeGraph({graph, generation, database, digest, data_age_seconds: age, state, cached, sessions}) {
   if (age === null) return 'No graph yet';
   const pollAge = sessions.find(each => each.state === 'synced')?.poll_reply_age_seconds ?? null;
   return [
     `${grouped(graph.nodes)} nodes, ${grouped(graph.properties)} properties, ${grouped(graph.links)} links`,
     generation !== null && `generation ${generation}${database ? ` of ${database}` : ''}`,
+    digest !== null && `digest ${digest}`,
     state !== 'synced' && `last known to be current ${spanOfTime(age)} ago`,
     pollAge !== null && `last poll answered ${spanOfTime(pollAge)} ago`,
     cached && 'from the cache',

@@ -12,7 +12,17 @@ Filter read_filter(pugi::xml_node element, const char* attribute, const protocol
   const pugi::xml_attribute text = element.attribute(attribute);
   if (text.empty()) return {};
   std::set<MetadataName> names;
-  std::istringstream words{text.value()};
+  std::string listed = text.value();
+  std::optional<std::string> publisher;
+  constexpr std::string_view predicate = R"([@ifmap-publisher-id=")";
+  const std::size_t start = listed.find(predicate);
+  const bool is_of_one_name = start != std::string::npos && listed.find(' ') > start;
+  if (protocol::local_name(element) == "delete" && is_of_one_name && listed.ends_with("\"]")) {
+    listed.resize(listed.size() - 2);
+    publisher = listed.substr(std::min(start + predicate.size(), listed.size()));
+    listed.resize(start);
+  }
+  std::istringstream words{listed};
   bool expects_name = true;
   for (std::string word; words >> word; expects_name = !expects_name) {
     if (expects_name ? word.find_first_of("[]()@=") != std::string::npos : word != "or") {
@@ -22,7 +32,7 @@ Filter read_filter(pugi::xml_node element, const char* attribute, const protocol
     const protocol::QualifiedName name = protocol::split_name(word);
     names.insert({std::string{name.local}, std::string{namespaces.uri(name.prefix, element)}});
   }
-  return {std::move(names)};
+  return {std::move(names), std::move(publisher)};
 }
 
 Search read_search(pugi::xml_node element, const protocol::Namespaces& namespaces) {

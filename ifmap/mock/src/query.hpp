@@ -24,10 +24,11 @@ class Refusal : public std::runtime_error {
 /// A request that irond takes and never answers.
 class Silence : public std::exception {};
 
-/// An IF-MAP filter. Only names joined by `or` are understood.
+/// An IF-MAP filter. Only names joined by `or` are understood, and in a delete one publisher.
 struct Filter {
   std::optional<std::set<MetadataName>>
       names;  ///< An absent filter matches everything, an empty one nothing.
+  std::optional<std::string> publisher = {};
 
   [[nodiscard]] bool matches(const db::Metadata& metadata) const {
     return !names || names->contains({metadata.name, metadata.xml_namespace});

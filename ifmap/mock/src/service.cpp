@@ -223,7 +223,11 @@ void Service::publish(Sessions::iterator session, pugi::xml_node request, Namesp
       protocol::read_ends(element, entry.item);
       steps.emplace_back(
           [&, place = map_.place_of(entry.item), filter = read_filter(element, "filter", namespaces)] {
-            map_.remove(place, [&](const Record& record) { return filter.matches(record.metadata); }, edits);
+            const auto matches = [&](const Record& record) {
+              return filter.matches(record.metadata) &&
+                     (!filter.publisher || filter.publisher == record.stamp->publisher);
+            };
+            map_.remove(place, matches, edits);
           });
       return;
     }

@@ -63,6 +63,9 @@ class Stage {
   [[nodiscard]] Difference pending() const;
   /// How many items the graph would hold after it.
   [[nodiscard]] std::size_t size() const;
+  /// Of what the source has. The first call may walk all of that. From then on the stage keeps it up to date,
+  /// and passes it on to the graph with each commit.
+  [[nodiscard]] Digest digest() const;
   struct Usage {
     std::size_t memory = 0;       ///< In bytes, as the allocator is likely to count them.
     std::size_t fullest_bag = 0;  ///< The most values that an update has left in one bag.

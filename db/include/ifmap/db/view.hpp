@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "ifmap/db/digest.hpp"
 #include "ifmap/db/item.hpp"
 #include "ifmap/db/uuid.hpp"
 
@@ -119,6 +120,8 @@ class View {
   [[nodiscard]] Counts counts() const;
   /// These are kept up to date, so they cost nothing to ask for.
   [[nodiscard]] TypeCounts counts_by_type() const;
+  /// Of all items but the local ones. It walks them, unless they were committed under a marker with a digest.
+  [[nodiscard]] Digest digest() const;
 
   [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
   [[nodiscard]] std::optional<Node> find(Uuid uuid) const&;

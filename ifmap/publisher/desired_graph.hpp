@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "db/internal/reachability.hpp"
+#include "ifmap/db/stage.hpp"
+#include "ifmap/publisher.hpp"
+#include "ifmap/publisher/goal.hpp"
+
+namespace ifmap_v1::publisher {
+
+/// The publisher's copy of the caller's graph, in two parts. What the root reaches is the goal. The rest is
+/// kept back until a link joins it: no subscriber would get it, and it could not be read back.
+class DesiredGraph {
+ public:
+  explicit DesiredGraph(const db::NodeId& root) : root_{root}, from_root_{root}, islands_{root} {}
+
+  // As in Publisher.
+  Result<> replace(const db::Graph& graph, std::uint64_t generation);
+  Result<> apply(const Batch& batch, std::uint64_t generation);
+
+  /// Nothing before the first replace().
+  [[nodiscard]] const std::optional<Goal>& goal() const { return goal_; }
+  [[nodiscard]] std::size_t unreachable_items() const { return unreachable_.read().counts().items(); }
+  /// A node of the last item that was found to be unreachable.
+  [[nodiscard]] const db::NodeId& unreachable_node() const { return unreachable_node_; }
+
+ private:
+  /// Each is level with its graph between two calls.
+  struct Stages {
+    db::Stage reachable;
+    db::Stage unreachable;
+  };
+
+  [[nodiscard]] Result<> check_generation(std::uint64_t generation) const;
+  void keep_back(const db::Item& item, Stages& stages);
+  void finish(Stages stages, std::uint64_t generation);
+
+  db::NodeId root_;
+  db::Graph reachable_;
+  db::Graph unreachable_;
+  std::optional<Stages> stages_;  ///< Nothing before a replace(), and after a call has thrown.
+  db::Reachability from_root_;
+  db::Reachability islands_;  ///< For `unreachable_`.
+  std::optional<Goal> goal_;
+  db::NodeId unreachable_node_;
+};
+
+}  // namespace ifmap_v1::publisher
