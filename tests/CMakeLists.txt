@@ -16,7 +16,8 @@ function(ifmap_test name)
 endfunction()
 
 ifmap_test(unit_tests
-  unit/config_test.cpp unit/diff_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp unit/graph_test.cpp
+  unit/config_test.cpp unit/diff_test.cpp unit/digest_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp
+  unit/graph_test.cpp unit/publishing_test.cpp
   unit/keeping_test.cpp unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp
   unit/recordings_test.cpp unit/rebase_test.cpp unit/relay_plan_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp
   unit/subgraph_test.cpp unit/synchronizer_test.cpp unit/versions_test.cpp)
@@ -32,7 +33,7 @@ ifmap_test(integration_tests
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
   integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
-  integration/relay_guards_test.cpp integration/relay_test.cpp
+  integration/publisher_test.cpp integration/relay_guards_test.cpp integration/relay_test.cpp
   integration/session_test.cpp integration/source_of_truth_test.cpp integration/standby_test.cpp
   integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json OpenSSL::SSL ${ZOOKEEPER_LIBRARY})
@@ -46,7 +47,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   target_link_libraries(failover_benchmark PRIVATE ifmap::mock Threads::Threads)
 
   add_executable(benchmark bench/benchmark.cpp bench/child.cpp bench/loopback.cpp bench/replay_server.cpp
-                 bench/relay.cpp bench/replies.cpp bench/shapes.cpp bench/standby.cpp bench/trials.cpp)
+                 bench/publishing.cpp bench/relay.cpp bench/replies.cpp bench/shapes.cpp bench/standby.cpp bench/trials.cpp)
   ifmap_configure(benchmark)
   target_link_libraries(benchmark PRIVATE ifmap::mock ifmap::relay OpenSSL::SSL pugixml::pugixml Threads::Threads)
   target_compile_definitions(benchmark PRIVATE IFMAP_COMMAND="$<TARGET_FILE:ifmap_command>")
@@ -92,7 +93,7 @@ set_tests_properties(Simulator.Schedules Simulator.SchedulesWithAnApi Simulator.
                      PROPERTIES RUN_SERIAL ON)
 
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
-     ${PROJECT_SOURCE_DIR}/docs/runbook.md)
+     ${PROJECT_SOURCE_DIR}/docs/digest.md ${PROJECT_SOURCE_DIR}/docs/runbook.md)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize") # A sanitizer ends a process whose memory runs out.
   list(FILTER transcripts EXCLUDE REGEX "short_of_memory")
 endif()

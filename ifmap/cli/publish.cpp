@@ -76,7 +76,8 @@ class FilePublisher {
   [[nodiscard]] bool is_done_with(const PublishedServer& server, const PublisherStatus& now) const {
     const bool stays_ahead = server.state == Step::ahead && server.generation >= now.generation &&
                              (command_->marker.generation || settled_.contains(server.server));
-    return server.state == Step::current || stays_ahead || server.failures >= most_failures;
+    const bool is_hopeless = server.state == Step::connecting && server.failures >= most_failures;
+    return server.state == Step::current || stays_ahead || is_hopeless;
   }
 
   /// Throws if the file is bad, and has then changed nothing.

@@ -92,7 +92,6 @@ void Feeder::on_acknowledged(TimePoint now) {
   ++status_.requests;
   if (protocol::is_marker(done.items.front().metadata)) return;
   (done.kind == Publish::Kind::updates ? status_.updates : status_.deletes) += done.items.size();
-  if (done.kind == Publish::Kind::deletes) session.copy->on_deleted(done.items);
 }
 
 void Feeder::on_answer(const sync::ProbeAnswer& answer, TimePoint now) {
@@ -170,11 +169,9 @@ bool Feeder::yield_to_a_later_generation(Session& session, TimePoint now) {
     status_.generation = highest_.generation;
     if (std::exchange(status_.state, Step::ahead) == Step::ahead) return false;
     const std::uint64_t theirs = highest_.generation.value();
-    report({Cause::refused,
-            theirs == latest_->generation
-                ? fmt::format("it has other contents under generation {}, so it is left alone", theirs)
-                : fmt::format("it is at generation {}, so {} would take it back, and it is left alone",
-                              theirs, latest_->generation)});
+    report(
+        {Cause::refused, fmt::format("it has shown {}generation {}, and gets nothing until we are above that",
+                                     theirs == latest_->generation ? "other contents under " : "", theirs)});
     return false;
   }
   if (session.is_reading || !await_echo(session, now)) return false;
@@ -275,6 +272,7 @@ Marker Feeder::marker_for(const ServerCopy& copy) const {
 }
 
 void Feeder::send(Session& session, Publish publish) {
+  if (publish.kind == Publish::Kind::deletes) session.copy->on_deleting(publish.items);
   session.unacknowledged = publish;
   actions_.emplace_back(std::move(publish));
 }

@@ -27,7 +27,7 @@ bool ServerCopy::apply(const Entry& entry) {
   return is_ours;
 }
 
-void ServerCopy::on_deleted(std::span<const db::Item> items) {
+void ServerCopy::on_deleting(std::span<const db::Item> items) {
   for (const db::Item& item : items) {
     mirror_.forget_surplus(item);
     others_.cede(item);

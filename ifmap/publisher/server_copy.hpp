@@ -22,8 +22,8 @@ class ServerCopy {
 
   /// Returns whether the entry is of our publisher.
   bool apply(const Entry& entry);
-  /// The server has acknowledged these deletes, which it does not always report.
-  void on_deleted(std::span<const db::Item> items);
+  /// irond does not report every delete, so ours count as soon as they are sent.
+  void on_deleting(std::span<const db::Item> items);
 
   [[nodiscard]] const Goal& goal() const { return goal_; }
   [[nodiscard]] bool can_move_to(const Goal& goal) const {

@@ -7,6 +7,8 @@ namespace {
 
 /// How long a batch may take until its marker, before anyone is told or another session is opened.
 constexpr std::chrono::seconds digest_grace{5};
+/// Silence is weak evidence of a lost change, since the publisher may only be slow.
+constexpr std::chrono::seconds suspicious_silence{30};
 /// A server that takes longer over a probe has been stalled, and so has its publisher.
 constexpr std::chrono::seconds prompt_answer{1};
 
@@ -47,7 +49,7 @@ void DigestCheck::observe(const protocol::Replica& replica, TimePoint now) {
 
 void DigestCheck::on_answer(const ProbeAnswer& answer, TimePoint now) {
   if (!mismatch_ || !changed_at_ || answer.has_unread || now - answer.sent_at > prompt_answer) return;
-  if (answer.sent_at >= *changed_at_ + digest_grace) mismatch_->has_fallen_silent = true;
+  if (answer.sent_at >= *changed_at_ + suspicious_silence) mismatch_->has_fallen_silent = true;
 }
 
 void DigestCheck::watch_grace(TimePoint now, Agenda& agenda) {

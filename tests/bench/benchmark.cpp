@@ -8,6 +8,7 @@
 
 #include "base/number.hpp"
 #include "tests/bench/measuring.hpp"
+#include "tests/bench/publishing.hpp"
 #include "tests/bench/relay.hpp"
 #include "tests/bench/shapes.hpp"
 #include "tests/bench/standby.hpp"
@@ -18,10 +19,11 @@ namespace ifmap_v1::bench {
 namespace {
 
 constexpr std::string_view usage =
-    R"(usage: benchmark [--peer COMMAND] [--irond URL] [--only sync|live|standby|relay|shapes] [ITEMS...]
+    R"(usage: benchmark [--peer COMMAND] [--irond URL] [--only sync|live|standby|relay|publish|shapes] [ITEMS...]
 
   ITEMS           the sizes to measure (10000 100000 1000000). Live updates are measured at the last, from 500000
-  --only PART     measure only syncing, live updates, the standby or the relay (both from 100000), or awkward shapes
+  --only PART     measure only syncing, live updates, the standby or the relay (both from 100000), digests
+                  and the publisher (at the last size), or awkward shapes
   --irond URL     also compare the relay with this irond, whose data is replaced. It needs the users api-server,
                   control-node and reader, each with its name as its password
   --peer COMMAND  also measure this shell command, up to 100,000 items. It must subscribe at $IFMAP_URL with any
@@ -160,7 +162,7 @@ std::optional<Plan> plan_from(std::span<const char* const> arguments) {
     } else if (argument == "--only" && at + 1 < arguments.size()) {
       plan.only = arguments[++at];
       if (!plan.has("sync") && !plan.has("live") && !plan.has("standby") && !plan.has("relay") &&
-          !plan.has("shapes"))
+          !plan.has("publish") && !plan.has("shapes"))
         return std::nullopt;
     } else if (plan.sizes.emplace_back(number_in<std::size_t>(argument).value_or(0)) < 100) {
       return std::nullopt;
@@ -185,6 +187,7 @@ bool run(const Plan& plan) {
     if (plan.has("standby") && items >= 100'000) measure_standby(items);
     if (plan.has("relay") && items >= 100'000) measure_relay(items, plan.irond);
   }
+  if (plan.has("publish")) measure_publishing(plan.sizes.back());
   return !plan.has("shapes") || measure_shapes();
 }
 

@@ -33,7 +33,8 @@ db::Item machine_at(const db::NodeId& node, std::size_t number) {
 
 class Replay {
  public:
-  Replay(std::size_t items, Control& control) : items_{snapshot_items(items)}, control_{&control} {
+  Replay(std::size_t items, Marking marking, Control& control)
+      : items_{snapshot_items(items, marking)}, control_{&control} {
     control.snapshot_bytes = whole_.size();
     for (std::size_t at = churn_.find(":vm-"); at != std::string::npos; at = churn_.find(":vm-", at + 1))
       churn_names_.push_back(at + 4);
@@ -186,9 +187,10 @@ void talk(asio::ip::tcp::socket socket, SSL_CTX* context, Replay& replay) {
   }
 }
 
-[[noreturn]] void serve(std::size_t items, const mock::Certificate& certificate, Control& control) {
+[[noreturn]] void serve(std::size_t items, Marking marking, const mock::Certificate& certificate,
+                        Control& control) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  Replay replay{items, control};
+  Replay replay{items, marking, control};
   asio::ssl::context tls{asio::ssl::context::tls_server};
   tls.use_certificate_chain(asio::buffer(certificate.certificate_pem));
   tls.use_private_key(asio::buffer(certificate.key_pem), asio::ssl::context::pem);
@@ -201,8 +203,8 @@ void talk(asio::ip::tcp::socket socket, SSL_CTX* context, Replay& replay) {
 
 }  // namespace
 
-ReplayServer::ReplayServer(std::size_t items, const mock::Certificate& certificate)
-    : process_{start_child([&] { serve(items, certificate, *control_); })} {
+ReplayServer::ReplayServer(std::size_t items, const mock::Certificate& certificate, Marking marking)
+    : process_{start_child([&] { serve(items, marking, certificate, *control_); })} {
   while (control_->port == 0) {
     if (waitpid(process_, nullptr, WNOHANG) != 0) throw std::runtime_error{"the server has failed"};
     std::this_thread::sleep_for(50ms);

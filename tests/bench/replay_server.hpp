@@ -6,6 +6,7 @@
 
 #include "ifmap/mock/server.hpp"
 #include "tests/bench/child.hpp"
+#include "tests/bench/replies.hpp"
 
 namespace ifmap_v1::bench {
 
@@ -40,7 +41,7 @@ struct Control {
 /// mock it does no work but TLS, so that it is not what is measured.
 class ReplayServer {
  public:
-  ReplayServer(std::size_t items, const mock::Certificate& certificate);
+  ReplayServer(std::size_t items, const mock::Certificate& certificate, Marking marking = Marking::plain);
   ReplayServer(const ReplayServer&) = delete;
   ReplayServer& operator=(const ReplayServer&) = delete;
   ~ReplayServer();

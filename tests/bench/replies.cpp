@@ -21,18 +21,20 @@ std::string result_item(std::span<const db::Item> items) {
   return xml + "</metadata></resultItem>";
 }
 
-std::vector<std::string> snapshot_items(std::size_t count) {
+std::vector<std::string> snapshot_items(std::size_t count, Marking marking) {
   const std::vector<db::Item> items =
       mock::generate(count * 5 / 4);  // A node's properties share a resultItem.
-  std::vector<std::string> rendered{
-      result_item(std::array{protocol::marker_item({"bench", 1}, config_root())})};
+  std::vector<std::string> rendered(1);
+  db::Digest digest;
   for (auto first = items.begin(); rendered.size() < count && first != items.end();) {
     const auto last = std::find_if(first + 1, items.end(), [&](const db::Item& item) {
       return first->peer || item.peer || item.node != first->node;
     });
     rendered.push_back(result_item({first, last}));
-    first = last;
+    for (; first != last; ++first) digest += db::Digest::of(*first);
   }
+  const Marker marker{"bench", 1, marking == Marking::with_a_digest ? std::optional{digest} : std::nullopt};
+  rendered.front() = result_item(std::array{protocol::marker_item(marker, config_root())});
   std::ranges::shuffle(rendered, std::mt19937{1});
   return rendered;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,8 +12,9 @@ namespace ifmap_v1::bench {
 
 /// Of one node, or one link.
 std::string result_item(std::span<const db::Item> items);
+enum class Marking : std::uint8_t { plain, with_a_digest };
 /// Exactly `count` of them, shaped like Contrail's, with the marker, and in no useful order.
-std::vector<std::string> snapshot_items(std::size_t count);
+std::vector<std::string> snapshot_items(std::size_t count, Marking marking);
 
 std::string result(std::string_view element, std::span<const std::string> items);
 /// With the HTTP head.

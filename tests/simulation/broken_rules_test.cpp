@@ -224,6 +224,20 @@ class TakesATrailingStandbyForOneThatLeads final : public Subject {
   }
 };
 
+/// Reads a marker as the last release does.
+class IgnoresTheDigest final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_entry(SessionId id, const Entry& entry) override {
+    if (!protocol::is_marker(entry.item.metadata)) return Subject::on_entry(id, entry);
+    const Marker marker = protocol::read_marker(entry.item.metadata).value();
+    Entry without = entry;
+    without.item = protocol::marker_item({marker.database, marker.generation}, config_root());
+    Subject::on_entry(id, without);
+  }
+};
+
 enum class Markers : std::uint8_t { kept, taken_out, replaced_by_an_api };
 
 /// Whether some schedule shows a violation that starts like this.
@@ -284,6 +298,18 @@ TEST(Simulator, CatchesADeleteOfWhatIsInDoubt) {
 TEST(Simulator, CatchesAPartialGraphAtAStart) {
   EXPECT_TRUE(is_caught(make<TakesAFailedCensusForAClearOne>, "Truth: it was ready with part",
                         Markers::replaced_by_an_api));
+}
+
+TEST(Simulator, CatchesAClientThatIgnoresTheDigest) {
+  for (const std::uint64_t seed : {1U, 2U}) {
+    Referee referee{{.require_whole_generations = true}, make<IgnoresTheDigest>};
+    try {
+      referee.play(make_schedule_with_digests(seed));
+      ADD_FAILURE() << seed;
+    } catch (const Violation& found) {
+      EXPECT_TRUE(std::string_view{found.what()}.starts_with("Digest")) << found.what();
+    }
+  }
 }
 
 TEST(Simulator, ASeedAlwaysGivesTheSameScriptAndTheSameOutcome) {
