@@ -30,9 +30,10 @@ void compare_cold_syncs(std::size_t items) {
   };
   std::vector<double> without;
   std::vector<double> with;
-  for (int run = 0; run < 9; ++run) {
-    without.push_back(time_of(plain));
+  for (int run = 0; run < 15; ++run) {
+    if (run % 2 == 0) without.push_back(time_of(plain));
     with.push_back(time_of(with_digest));
+    if (run % 2 == 1) without.push_back(time_of(plain));
   }
   fmt::print("\nA cold sync of {} items: {:.3f} s, and {:.3f} s with a digest ({:+.1f}%)\n", items,
              median(without), median(with), 100 * ((median(with) / median(without)) - 1));

@@ -12,6 +12,11 @@ read -r _ CFG2 _ pin2 <<<"$two"
 read -r _ CFG3 _ <<<"$three"
 LOGIN="--user reader --pin $pin1 --pin $pin2"
 
+serve four
+read -r _ CFG4 _ pin4 <<<"$four"
+PUBLISHER="--user publisher --pin $pin4"
+ifmap publish edited.xml $four --user publisher --generation 9 --log-level error
+
 follow NODE $three --user control-node --release-token-file token
 await is_in synced "$NODE"
 tell three restart 60

@@ -1,5 +1,6 @@
 #include "db/src/store/digester.hpp"
 
+#include <algorithm>
 #include <future>
 
 #define XXH_INLINE_ALL
@@ -11,9 +12,11 @@ namespace ifmap_v1::db {
 namespace {
 
 Digest digest_of_slots(const Store& store, Slot first, Slot end) {
+  constexpr Slot group = 32;
   Digester digester;
   Digest digest;
   for (Slot item = first; item < end; ++item) {
+    if (item % group == 0) store.prefetch(item, std::min(item + group, end));
     if (store.has_remote_item(item)) digest += digester.of(store, item);
   }
   return digest;

@@ -84,4 +84,17 @@ void Store::prefetch(std::span<const Item* const> items, Purpose purpose) const 
   if (purpose == Purpose::comparing) prefetch.fetch_values();
 }
 
+void Store::prefetch(Slot first, Slot end) const {
+  const auto for_each_end = [&](auto visit) {
+    for (Slot item = first; item < end; ++item) {
+      for (const Slot node : ends(item)) {
+        if (node != no_slot) visit(nodes_[node]);
+      }
+    }
+  };
+  for_each_end([](const NodeRecord& node) { fetch_soon(&node); });
+  for (Slot item = first; item < end; ++item) items_[item].text.prefetch();
+  for_each_end([](const NodeRecord& node) { node.name.prefetch(); });
+}
+
 }  // namespace ifmap_v1::db

@@ -34,6 +34,8 @@ class Store {
   enum class Purpose : std::uint8_t { adding, comparing };
   /// Brings into the cache what will be needed for these items.
   void prefetch(std::span<const Item* const> items, Purpose purpose) const;
+  /// The same for reading the names and values of the items in these slots.
+  void prefetch(Slot first, Slot end) const;
 
   // Nodes
 
