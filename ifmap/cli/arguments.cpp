@@ -181,7 +181,7 @@ Exit status: 1 if items keep another publisher's value.
 
 Examples:
   ifmap publish backup.xml --server https://cfg1:8443 --server https://cfg2:8443 --user publisher --ca ca.pem
-  ifmap publish config.xml --follow --force --server https://cfg1:8443 --user publisher --ca ca.pem)");
+  ifmap publish config.xml --follow --server https://cfg1:8443 --user publisher --ca ca.pem)");
   add_file(app, "FILE", command.file, "An XML dump")->type_name("")->required();
   app.add_flag("--follow", command.follows,
                "Stay, refill restarted servers, and take the file up when it changes");

@@ -84,6 +84,10 @@ class FilePublisher {
   void read_again() {
     const Snapshot file = read_whole_dump(*command_);
     const Marker own = file.marker.value_or(Marker{});
+    // No one has looked at this file, so --force does not excuse that.
+    if (own.digest && !file.complete)
+      throw std::invalid_argument{printable(command_->file.string()) +
+                                  " is damaged or edited: " + file.reason};
     if (file.marker && command_->marker.database.empty() && own.database != first_marker_.database) {
       throw std::invalid_argument{fmt::format("the file is of the database '{}', and not of '{}'",
                                               printable(own.database), printable(first_marker_.database))};

@@ -33,8 +33,8 @@ Result<Marker> read_marker(const db::Metadata& metadata) {
 }
 
 Query marker_query(const db::NodeId& root) {
-  // The server inside Contrail's API server finds nothing without a filter.
-  return {.start = root, .max_depth = 0, .report = {{marker_name, marker_namespace}, {"id-perms"}}};
+  // With no filter, because irond 0.5.8 leaves out what a result-filter names, and others keep only that.
+  return {.start = root, .max_depth = 0};
 }
 
 }  // namespace ifmap_v1::protocol

@@ -7,23 +7,38 @@
 #include "base/escape.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "ifmap/protocol/metadata.hpp"
+#include "ifmap/protocol/over_limit.hpp"
 
 namespace ifmap_v1::publisher {
 namespace {
 
 /// The digest must be of the values as subscribers will read them. Throws std::invalid_argument.
-db::Item as_published(const db::Item& item) {
+db::Item as_published(const db::Item& item, const Limits& limits) {
   try {
     if (protocol::is_marker(item.metadata))
       throw std::invalid_argument{"the publisher sets the marker itself"};
-    return protocol::in_canonical_form(item);
+    Entry entry{.item = protocol::in_canonical_form(item)};
+    protocol::check_item_size(protocol::size_of(entry), limits, {});
+    return std::move(entry.item);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument{
         fmt::format("cannot publish {}: {}", protocol::describe(item), printable(error.what()))};
   }
 }
 
+db::Stage level_with(db::Graph& graph) {
+  db::Stage stage{graph};
+  graph.read().for_each_item([&](const db::Item& item) { stage.update(item); });
+  return stage;
+}
+
 }  // namespace
+
+Result<> DesiredGraph::check_bags(const Stages& stages) const {
+  if (stages.reachable.usage().fullest_bag <= limits_.max_bag_values) return {};
+  return Error{Cause::bad_input,
+               protocol::over_limit("an item would be", "max-bag-values", limits_.max_bag_values)};
+}
 
 Result<> DesiredGraph::check_generation(std::uint64_t generation) const {
   if (!goal_ || generation > goal_->generation) return {};
@@ -37,13 +52,14 @@ Result<> DesiredGraph::replace(const db::Graph& graph, std::uint64_t generation)
   bool goes_beyond_the_root = false;
   try {
     graph.read().for_each_item([&](const db::Item& given) {
-      const db::Item item = as_published(given);
+      const db::Item item = as_published(given, limits_);
       goes_beyond_the_root = goes_beyond_the_root || item.node != root_;
       stages.reachable.update(item);
     });
   } catch (const std::invalid_argument& error) {
     return Error{Cause::bad_input, error.what()};
   }
+  if (Result<> checked = check_bags(stages); !checked) return checked;
   // Most likely the graph has another root. Going on would empty the servers.
   if (goes_beyond_the_root && !stages.reachable.has_links(root_))
     return Error{Cause::bad_input,
@@ -62,7 +78,7 @@ Result<> DesiredGraph::apply(const Batch& batch, std::uint64_t generation) {
   Batch checked;
   std::vector<db::NodeId> nodes;
   const auto take = [&](const db::Item& given, std::vector<db::Item>& items) {
-    const db::Item& item = items.emplace_back(as_published(given));
+    const db::Item& item = items.emplace_back(as_published(given, limits_));
     nodes.push_back(item.node);
     if (item.peer) nodes.push_back(*item.peer);
   };
@@ -81,6 +97,10 @@ Result<> DesiredGraph::apply(const Batch& batch, std::uint64_t generation) {
   });
   for (const db::Item& item : checked.deletes) stages.reachable.remove(item);
   for (const db::Item& item : checked.updates) stages.reachable.update(item);
+  if (Result<> fits = check_bags(stages); !fits) {
+    stages_ = {level_with(reachable_), level_with(unreachable_)};
+    return fits;
+  }
   stages.reachable.commit();
   from_root_.for_each_cut_off(db::Pinned{reachable_}, nodes,
                               [&](const db::Item& item) { keep_back(item, stages); });

@@ -13,7 +13,9 @@ namespace ifmap_v1::publisher {
 /// kept back until a link joins it: no subscriber would get it, and it could not be read back.
 class DesiredGraph {
  public:
-  explicit DesiredGraph(const db::NodeId& root) : root_{root}, from_root_{root}, islands_{root} {}
+  /// It refuses what a subscriber with these limits would.
+  explicit DesiredGraph(const db::NodeId& root, const Limits& limits = {})
+      : root_{root}, limits_{limits}, from_root_{root}, islands_{root} {}
 
   // As in Publisher.
   Result<> replace(const db::Graph& graph, std::uint64_t generation);
@@ -33,10 +35,12 @@ class DesiredGraph {
   };
 
   [[nodiscard]] Result<> check_generation(std::uint64_t generation) const;
+  [[nodiscard]] Result<> check_bags(const Stages& stages) const;
   void keep_back(const db::Item& item, Stages& stages);
   void finish(Stages stages, std::uint64_t generation);
 
   db::NodeId root_;
+  Limits limits_;
   db::Graph reachable_;
   db::Graph unreachable_;
   std::optional<Stages> stages_;  ///< Nothing before a replace(), and after a call has thrown.

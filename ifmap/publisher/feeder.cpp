@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ifmap/printable.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 
@@ -73,8 +74,7 @@ void Feeder::on_reply_end(bool had_snapshot, TimePoint now) {
     if (had_entries) give_up({Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
     return;
   }
-  if (!std::exchange(session.has_snapshot, true))
-    setup_limits_.on_set_up(status_.server, now - session.opened_at);
+  if (!std::exchange(session.has_snapshot, true)) on_read_back(session, now);
   if (std::exchange(session.is_reading_an_echo, false) && session.echo_wait) session.echo_wait->on_echo(now);
 
   const protocol::MarkerWatch& marker = session.copy->marker();
@@ -83,6 +83,26 @@ void Feeder::on_reply_end(bool had_snapshot, TimePoint now) {
   if (status_.state != Step::ahead)
     status_.generation = is_of_our_database && marker.marker() ? marker.last().generation : std::nullopt;
   report_others(session.copy->others());
+}
+
+void Feeder::on_read_back(Session& session, TimePoint now) {
+  setup_limits_.on_set_up(status_.server, now - session.opened_at);
+  session.began_with_our_items = session.is_reading_an_echo;
+  const ServerCopy& copy = *session.copy;
+  const std::uint64_t generation = copy.goal().generation;
+  const std::optional<Marker> marker = copy.marker().marker();
+  if (marker == Marker{database_, generation} && copy.mirror().agrees()) our_generation_ = generation;
+
+  if (marker && marker->database != database_) {
+    log(LogLevel::warning, fmt::format("it goes from the database '{}' to '{}'", printable(marker->database),
+                                       printable(database_)));
+  }
+  if (copy.marker().standing() == Standing::absent && session.began_with_our_items && status_.requests == 0 &&
+      !highest_.generation) {
+    log(LogLevel::warning,
+        fmt::format("it has our items and no marker, so its clients may have seen a later generation than {}",
+                    generation));
+  }
 }
 
 void Feeder::on_acknowledged(TimePoint now) {
@@ -100,9 +120,14 @@ void Feeder::on_answer(const sync::ProbeAnswer& answer, TimePoint now) {
 
 void Feeder::on_failure(Error error, TimePoint now) {
   const bool has_subscribed = session_ && session_->copy;
-  if (has_subscribed && session_->has_been_current && now - session_->opened_at >= calm_spell)
-    read_back_delays_.reset();
+  if (has_subscribed) {
+    const bool has_lasted = session_->has_been_current && now - session_->opened_at >= calm_spell;
+    // A server that keeps restarting is cheap to read back.
+    const bool was_empty = session_->has_snapshot && !session_->began_with_our_items;
+    if (has_lasted || (was_empty && error.cause == Cause::disconnected)) read_back_delays_.reset();
+  }
   session_.reset();
+  published_.reset();
   open_at_ = now + (has_subscribed ? read_back_delays_ : connection_delays_).next(random_);
   status_.state = Step::connecting;
   ++status_.failures;
@@ -156,16 +181,17 @@ bool Feeder::take_a_step(Session& session, TimePoint now) {
   return true;
 }
 
-/// A generation that has been given to other contents counts as passed.
+/// A generation that may have been given to other contents counts as passed.
 bool Feeder::would_go_back(const Goal& goal) const {
   if (highest_.generation != goal.generation) return highest_.generation > goal.generation;
-  return highest_.digest && highest_.digest != goal.digest && marked_ != goal.generation;
+  return highest_.digest != goal.digest && our_generation_ != goal.generation;
 }
 
 bool Feeder::yield_to_a_later_generation(Session& session, TimePoint now) {
   session.round.reset();
   session.put_off.reset();
   if (would_go_back(*latest_)) {
+    published_.reset();
     status_.generation = highest_.generation;
     if (std::exchange(status_.state, Step::ahead) == Step::ahead) return false;
     const std::uint64_t theirs = highest_.generation.value();
@@ -214,8 +240,9 @@ bool Feeder::repair(Session& session, TimePoint now) {
     give_up({Cause::refused, "it does not keep what it is sent, such as " + copy.a_difference()}, now);
     return false;
   }
-  // Two publishers that undo each other's work must not do so at full speed.
+  published_.reset();
   status_.state = Step::publishing;
+  // Two publishers that undo each other's work must not do so at full speed.
   if (now < repair_at_ && copy.goal().generation == latest_->generation) {
     deadline_ = repair_at_;
     return false;
@@ -249,7 +276,7 @@ void Feeder::start_round(Session& session) {
 void Feeder::set_marker(Session& session) {
   session.owes_a_marker = false;
   session.awaits_its_marker = true;
-  marked_ = session.copy->goal().generation;
+  our_generation_ = session.copy->goal().generation;
   send(session, {Publish::Kind::updates, {protocol::marker_item(marker_for(*session.copy), root_)}});
 }
 

@@ -42,7 +42,7 @@ class Feeder {
   [[nodiscard]] Deadline deadline() const { return deadline_; }
 
   [[nodiscard]] const PublishedServer& status() const { return status_; }
-  /// The last generation that the server has been seen to hold whole, with our marker.
+  /// The last generation that the server has held whole, with our marker. Nothing once that is in doubt.
   [[nodiscard]] std::optional<std::uint64_t> published() const { return published_; }
 
  private:
@@ -50,6 +50,7 @@ class Feeder {
     TimePoint opened_at;
     std::unique_ptr<ServerCopy> copy = {};  ///< Null until it has subscribed.
     bool has_snapshot = false;
+    bool began_with_our_items = false;
     bool is_reading = false;
     bool is_reading_an_echo = false;
 
@@ -62,6 +63,8 @@ class Feeder {
     int repairs = 0;  ///< Since the server last agreed, marker included.
     bool has_been_current = false;
   };
+
+  void on_read_back(Session& session, TimePoint now);
 
   // The steps of advance().
   void open_when_due(TimePoint now);
@@ -92,7 +95,8 @@ class Feeder {
   std::optional<Goal> latest_;
   std::optional<Session> session_;
   Marker highest_;  ///< Of those that the server has shown for our database, in any session.
-  std::optional<std::uint64_t> marked_;  ///< The last generation that we have sent a marker for.
+  /// The last that we have marked, or have found marked with our very contents.
+  std::optional<std::uint64_t> our_generation_;
   std::optional<std::uint64_t> published_;
 
   sync::SetupLimits setup_limits_;

@@ -35,7 +35,7 @@ PublisherOptions checked_options(PublisherOptions options) {
 class Publisher::Impl {
  public:
   explicit Impl(const PublisherOptions& options)
-      : desired_{options.root}, reporter_{log_thread_, {.on_log = options.on_log}} {
+      : desired_{options.root, options.limits}, reporter_{log_thread_, {.on_log = options.on_log}} {
     for (const std::string& server : options.servers) status_.servers.push_back({server});
     published_.resize(options.servers.size());
     for (std::size_t index = 0; index < options.servers.size(); ++index) {

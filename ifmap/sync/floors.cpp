@@ -42,9 +42,9 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
   const Marker marker = candidate.marker().marker().value_or(Marker{});
   const Position* floor = floor_for(marker);
   if (floor == nullptr || is_above(marker)) return std::nullopt;
-  // Both are whole, and nothing says which is the later.
-  const bool has_other_contents = candidate.role() != Role::source && marker.digest && floor->marker.digest &&
-                                  marker.digest != floor->marker.digest;
+  // The digest has shown that the graph is exactly this generation, so any difference is suspect.
+  const bool has_other_contents =
+      candidate.role() != Role::source && floor->marker.digest && !candidate.stage().pending().empty();
   if (!is_below(marker) && !has_other_contents && !may_undo_changes(candidate, *floor)) return std::nullopt;
 
   const std::string database =
@@ -56,7 +56,7 @@ std::optional<std::string> Floors::objection(const Candidate& candidate) const {
                        floor->marker.generation.value_or(0));
   }
   if (has_other_contents)
-    return start + ", as the graph is, but with another digest; a newer marker or a release ends the wait";
+    return start + ", as the graph is, but has other contents; a newer marker or a release ends the wait";
   return fmt::format(
       "{}, and lacks items that were published after that, or would undo an edit or a delete; "
       "a newer marker or a release ends the wait",

@@ -109,6 +109,16 @@ TEST(Publisher, RefillsAServerThatDiesInABatchAndTheClientSeesNothingOfThat) {
   EXPECT_EQ(client.committed(), (db::Difference{2000, 0, 0}));
 }
 
+TEST(Publisher, AServerThatHasBeenLostNoLongerCountsAsPublished) {
+  mock::Server server;
+  Publisher publisher{publishing_to({&server})};
+  publish(publisher, {}, 1);
+  ASSERT_TRUE(publisher.wait_until_published(patience));
+  server.stop();
+  ASSERT_TRUE(comes_to(publisher, [](const PublishedServer& now) { return now.failures > 0; }));
+  EXPECT_FALSE(publisher.wait_until_published({}));
+}
+
 TEST(Publisher, AHungServerDelaysNoOtherAndGetsOnlyTheLastGeneration) {
   mock::Server hung;
   const mock::Server sound;

@@ -5,6 +5,8 @@
 #include "ifmap/mock/generator.hpp"
 #include "ifmap/output.hpp"
 #include "ifmap/protocol/identifier.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/requests.hpp"
 #include "ifmap/protocol/timestamp.hpp"
 #include "ifmap/protocol/xml.hpp"
 #include "tests/support/items.hpp"
@@ -233,6 +235,11 @@ TEST(Dump, XmlIsLosslessAndDoesNotDependOnTheOrderOfArrival) {
   EXPECT_TRUE(back.complete && back.marker == (Marker{"prod", 7}));
   std::ranges::reverse(items);
   EXPECT_EQ(as_text(Format::xml, items), xml);
+}
+
+TEST(Requests, TheMarkerIsReadWithoutAFilterWhichStockIrondWouldInvert) {
+  const std::string xml = protocol::search(protocol::marker_query(config_root())).to_xml("id");
+  EXPECT_EQ(xml.find("result-filter"), std::string::npos);
 }
 
 TEST(Dump, AFileReadsTheSameHoweverItWasSaved) {

@@ -50,6 +50,23 @@ TEST(DesiredGraph, RefusesBadInputAndStaysAsItWas) {
   EXPECT_EQ(desired.goal().value().graph.items() + desired.unreachable_items(), 0);
 }
 
+TEST(DesiredGraph, RefusesWhatNoSubscriberWouldRead) {
+  publisher::DesiredGraph desired{config_root(), {.max_item_size = 1000, .max_bag_values = 3}};
+  const db::Item tag = in_bag(property("config-root:root", "tag"));
+  const db::Item apart = in_bag(property("a:1", "tag"));
+  db::Graph graph;
+  resync(graph, Items(4, tag));
+  EXPECT_EQ(desired.replace(graph, 1).error().message, "an item would be over the limit max-bag-values (3)");
+  desired.replace(db::Graph{}, 1).check();
+  desired.apply({{tag, tag, apart}}, 2).check();
+  EXPECT_FALSE(desired.apply({{apart, tag, tag}}, 3));
+  EXPECT_FALSE(desired.apply({{property("config-root:root", "p", std::string(1000, 'x'))}}, 3));
+
+  const db::Item joining = link("config-root:root", "a:1", "l");
+  desired.apply({{tag, joining}}, 3).check();
+  EXPECT_EQ(desired.goal().value().digest, sum_of({tag, tag, tag, apart, joining}));
+}
+
 /// Carries requests out on a graph, and tells the copy of each as a subscription would.
 class ModelServer {
  public:

@@ -22,7 +22,8 @@ struct Query {
   std::uint8_t max_depth = 255;
   /// Follow only links with one of these names. Empty follows all.
   std::vector<MetadataName> follow = {};
-  /// Report only metadata with one of these names. Empty reports all.
+  /// Report only metadata with one of these names. Empty reports all. irond 0.5.8 does the opposite, and
+  /// leaves these out.
   std::vector<MetadataName> report = {};
 };
 
