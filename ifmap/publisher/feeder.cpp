@@ -11,22 +11,11 @@
 namespace ifmap_v1::publisher {
 namespace {
 
-using namespace std::chrono_literals;
 using Standing = protocol::MarkerWatch::Standing;
 using Step = PublishedServer::State;
 
-constexpr Duration first_delay = 500ms;
-constexpr Duration longest_delay = 40s;
-/// After this long without trouble, the delays start again from the first.
-constexpr Duration calm_spell = 60s;
 /// If these do not help, it may be our copy that is wrong, so the server is read back.
 constexpr int most_repairs = 3;
-
-/// Each delay may be half as long again, and must stay within the probe interval.
-Backoff delays_within(Duration probe_interval) {
-  const Duration longest = probe_interval * 2 / 3;
-  return {std::min(first_delay, longest), longest};
-}
 
 }  // namespace
 
@@ -35,11 +24,8 @@ Feeder::Feeder(const PublisherOptions& options, std::string server, Random::resu
       database_{options.database},
       request_size_{options.max_request_size},
       most_memory_{options.limits.max_stage_memory},
-      random_{seed},
       setup_limits_{checked_time(options.probe_timeout, "probe timeout")},
-      connection_delays_{delays_within(checked_time(options.probe_interval, "probe interval"))},
-      read_back_delays_{std::min<Duration>(first_delay, options.probe_interval / 2), longest_delay},
-      repair_delays_{read_back_delays_},
+      pace_{checked_time(options.probe_interval, "probe interval"), seed},
       status_{std::move(server)} {}
 
 // Events
@@ -47,7 +33,6 @@ Feeder::Feeder(const PublisherOptions& options, std::string server, Random::resu
 void Feeder::on_subscribed(std::string publisher_id) {
   session_.value().copy = std::make_unique<ServerCopy>(latest_.value(), root_, std::move(publisher_id));
   status_.state = Step::reading;
-  connection_delays_.reset();
 }
 
 void Feeder::on_entries(std::span<const Entry> entries) {
@@ -79,7 +64,7 @@ void Feeder::on_reply_end(bool had_snapshot, TimePoint now) {
 
   const protocol::MarkerWatch& marker = session.copy->marker();
   const bool is_of_our_database = marker.last().database == database_;
-  if (is_of_our_database && marker.last().generation >= highest_.generation) highest_ = marker.last();
+  if (is_of_our_database) floor_.on_marker(marker.last());
   if (status_.state != Step::ahead)
     status_.generation = is_of_our_database && marker.marker() ? marker.last().generation : std::nullopt;
   report_others(session.copy->others());
@@ -91,14 +76,14 @@ void Feeder::on_read_back(Session& session, TimePoint now) {
   const ServerCopy& copy = *session.copy;
   const std::uint64_t generation = copy.goal().generation;
   const std::optional<Marker> marker = copy.marker().marker();
-  if (marker == Marker{database_, generation} && copy.mirror().agrees()) our_generation_ = generation;
+  if (marker == Marker{database_, generation} && copy.mirror().agrees()) floor_.claim(generation);
 
   if (marker && marker->database != database_) {
     log(LogLevel::warning, fmt::format("it goes from the database '{}' to '{}'", printable(marker->database),
                                        printable(database_)));
   }
-  if (copy.marker().standing() == Standing::absent && session.began_with_our_items && status_.requests == 0 &&
-      !highest_.generation) {
+  const bool is_first_look = status_.requests == 0 && !floor_.generation();
+  if (is_first_look && session.began_with_our_items && copy.marker().standing() == Standing::absent) {
     log(LogLevel::warning,
         fmt::format("it has our items and no marker, so its clients may have seen a later generation than {}",
                     generation));
@@ -119,16 +104,16 @@ void Feeder::on_answer(const sync::ProbeAnswer& answer, TimePoint now) {
 }
 
 void Feeder::on_failure(Error error, TimePoint now) {
-  const bool has_subscribed = session_ && session_->copy;
-  if (has_subscribed) {
-    const bool has_lasted = session_->has_been_current && now - session_->opened_at >= calm_spell;
+  if (session_ && session_->copy) {
+    const bool has_lasted = session_->has_been_current && now - session_->opened_at >= Pace::calm_spell;
     // A server that keeps restarting is cheap to read back.
     const bool was_empty = session_->has_snapshot && !session_->began_with_our_items;
-    if (has_lasted || (was_empty && error.cause == Cause::disconnected)) read_back_delays_.reset();
+    pace_.on_subscription_lost(has_lasted || (was_empty && error.cause == Cause::disconnected), now);
+  } else {
+    pace_.on_failure_to_subscribe(now);
   }
   session_.reset();
   published_.reset();
-  open_at_ = now + (has_subscribed ? read_back_delays_ : connection_delays_).next(random_);
   status_.state = Step::connecting;
   ++status_.failures;
   report(std::move(error));
@@ -150,17 +135,17 @@ std::vector<Action> Feeder::advance(TimePoint now) {
 }
 
 void Feeder::open_when_due(TimePoint now) {
-  if (now < open_at_) {
-    deadline_ = open_at_;
+  if (now < pace_.may_open_at()) {
+    deadline_ = pace_.may_open_at();
     return;
   }
-  session_.emplace().opened_at = now;
+  session_ = Session{.opened_at = now};
   actions_.emplace_back(Subscribe{setup_limits_.of(status_.server)});
 }
 
 bool Feeder::take_a_step(Session& session, TimePoint now) {
   ServerCopy& copy = *session.copy;
-  if (would_go_back(copy.goal())) return yield_to_a_later_generation(session, now);
+  if (floor_.forbids(copy.goal())) return yield_to_a_later_generation(session, now);
   if (session.put_off || (session.round && session.round->has_more())) {
     send(session, session.put_off ? *std::exchange(session.put_off, std::nullopt) : session.round->next());
     return false;
@@ -181,20 +166,14 @@ bool Feeder::take_a_step(Session& session, TimePoint now) {
   return true;
 }
 
-/// A generation that may have been given to other contents counts as passed.
-bool Feeder::would_go_back(const Goal& goal) const {
-  if (highest_.generation != goal.generation) return highest_.generation > goal.generation;
-  return highest_.digest != goal.digest && our_generation_ != goal.generation;
-}
-
 bool Feeder::yield_to_a_later_generation(Session& session, TimePoint now) {
   session.round.reset();
   session.put_off.reset();
-  if (would_go_back(*latest_)) {
+  if (floor_.forbids(*latest_)) {
     published_.reset();
-    status_.generation = highest_.generation;
+    status_.generation = floor_.generation();
     if (std::exchange(status_.state, Step::ahead) == Step::ahead) return false;
-    const std::uint64_t theirs = highest_.generation.value();
+    const std::uint64_t theirs = floor_.generation().value();
     report(
         {Cause::refused, fmt::format("it has shown {}generation {}, and gets nothing until we are above that",
                                      theirs == latest_->generation ? "other contents under " : "", theirs)});
@@ -242,13 +221,11 @@ bool Feeder::repair(Session& session, TimePoint now) {
   }
   published_.reset();
   status_.state = Step::publishing;
-  // Two publishers that undo each other's work must not do so at full speed.
-  if (now < repair_at_ && copy.goal().generation == latest_->generation) {
-    deadline_ = repair_at_;
+  if (now < pace_.may_repair_at() && copy.goal().generation == latest_->generation) {
+    deadline_ = pace_.may_repair_at();
     return false;
   }
-  if (now >= repair_at_ + calm_spell) repair_delays_.reset();
-  repair_at_ = now + repair_delays_.next(random_);
+  pace_.on_repair(now);
   ++session.repairs;
   const bool only_the_digest_differs = copy.mirror().agrees() && copy.marker().marker() &&
                                        copy.marker().last().generation == copy.goal().generation;
@@ -276,7 +253,7 @@ void Feeder::start_round(Session& session) {
 void Feeder::set_marker(Session& session) {
   session.owes_a_marker = false;
   session.awaits_its_marker = true;
-  our_generation_ = session.copy->goal().generation;
+  floor_.claim(session.copy->goal().generation);
   send(session, {Publish::Kind::updates, {protocol::marker_item(marker_for(*session.copy), root_)}});
 }
 

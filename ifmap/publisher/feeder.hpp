@@ -2,9 +2,10 @@
 
 #include <optional>
 
-#include "base/backoff.hpp"
 #include "ifmap/publisher.hpp"
 #include "ifmap/publisher/echo_wait.hpp"
+#include "ifmap/publisher/generation_floor.hpp"
+#include "ifmap/publisher/pace.hpp"
 #include "ifmap/publisher/round.hpp"
 #include "ifmap/sync/setup_limits.hpp"
 
@@ -79,7 +80,6 @@ class Feeder {
   void note_published(Session& session);
 
   [[nodiscard]] Marker marker_for(const ServerCopy& copy) const;
-  [[nodiscard]] bool would_go_back(const Goal& goal) const;
   void send(Session& session, Publish publish);
   void give_up(Error error, TimePoint now);
   void report(Error error);
@@ -90,21 +90,14 @@ class Feeder {
   std::string database_;
   std::size_t request_size_;
   std::size_t most_memory_;
-  Random random_;
 
   std::optional<Goal> latest_;
   std::optional<Session> session_;
-  Marker highest_;  ///< Of those that the server has shown for our database, in any session.
-  /// The last that we have marked, or have found marked with our very contents.
-  std::optional<std::uint64_t> our_generation_;
+  GenerationFloor floor_;
   std::optional<std::uint64_t> published_;
 
   sync::SetupLimits setup_limits_;
-  Backoff connection_delays_;
-  Backoff read_back_delays_;  ///< These get longer, because each costs the server a snapshot.
-  TimePoint open_at_;
-  Backoff repair_delays_;
-  TimePoint repair_at_;
+  Pace pace_;
 
   PublishedServer status_;
   PublishedServer status_at_last_log_;

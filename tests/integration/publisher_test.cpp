@@ -33,7 +33,7 @@ Snapshot snapshot_from(const mock::Server& server) {
 
 TEST(Publisher, KeepsBothDialectsEqualToARandomDatabaseAndAClientSeesOnlyWholeGenerations) {
   mock::Server stock;
-  mock::Server juniper{{.dialect = mock::Dialect::juniper}};
+  const mock::Server juniper{{.dialect = mock::Dialect::juniper}};
   PublisherOptions options = publishing_to({&juniper, &stock});
   options.max_request_size = 1200;
   Publisher publisher{options};
@@ -234,7 +234,7 @@ TEST(DigestOnTheWire, TheRelayAndTheCacheCarryIt) {
   const Items items = mock::generate(200);
   Publisher publisher{publishing_to({&server})};
   publish(publisher, items, 1);
-  Relayed relay{options_for({&server})};
+  const Relayed relay{options_for({&server})};
   ClientOptions options = relay.downstream();
   options.cache = relay.scratch.path() / "cache";
   const Items shorter{items.begin(), items.end() - 5};
