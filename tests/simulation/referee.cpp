@@ -166,6 +166,9 @@ void Referee::on_commit(const std::string& server, db::Difference reported) {
   newest_seen_ = std::max(newest_seen_, visible_.end());
   session.is_source = true;
   session.lacks_much_since.reset();
+  // Under a digest, the reply that brought this commit may have gone on with a mass delete.
+  if (rules_.require_whole_generations && is_mass_delete(session.told.value().contents))
+    session.lacks_much_since = session.attended;
   is_released_ = false;
 }
 
