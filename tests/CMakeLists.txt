@@ -17,7 +17,7 @@ endfunction()
 
 ifmap_test(unit_tests
   unit/config_test.cpp unit/diff_test.cpp unit/digest_test.cpp unit/feed_options_test.cpp unit/formats_test.cpp
-  unit/graph_test.cpp unit/publishing_test.cpp
+  unit/feed_health_test.cpp unit/graph_test.cpp unit/publishing_test.cpp unit/redelivery_test.cpp unit/work_queue_test.cpp
   unit/keeping_test.cpp unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp
   unit/recordings_test.cpp unit/rebase_test.cpp unit/relay_plan_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp
   unit/subgraph_test.cpp unit/synchronizer_test.cpp unit/versions_test.cpp)
@@ -28,7 +28,7 @@ target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA
 ifmap_test(out_of_memory_tests unit/out_of_memory_test.cpp support/failing_new.cpp)
 
 ifmap_test(integration_tests
-  integration/cache_test.cpp integration/contrail_api_recordings_test.cpp integration/contrail_api_test.cpp
+  integration/application_test.cpp integration/cache_test.cpp integration/contrail_api_recordings_test.cpp integration/contrail_api_test.cpp
   integration/contrail_discovery_test.cpp integration/failover_test.cpp
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp

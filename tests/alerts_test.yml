@@ -16,6 +16,14 @@ tests:
       - {series: 'ifmap_truth_failures_total{instance="calm"}', values: 0x9 1x7 2 3 3}
       - {series: 'ifmap_relay_lag_seconds{instance="calm"}', values: 0x19 20}
       - {series: 'ifmap_relay_refusals_total{instance="calm"}', values: 0x18 1 1}
+      - {series: 'ifmap_feed_failing{instance="calm", feed="bgp"}', values: 0x18 1 1}
+      - {series: 'ifmap_feed_lag_seconds{instance="calm", feed="bgp"}', values: 0x19 30}
+      - {series: 'ifmap_cache_up{instance="calm"}', values: 1x17 0 0 0}
+      - {series: 'ifmap_feed_failing{instance="poisoned", feed="bgp"}', values: 1x20}
+      - {series: 'ifmap_feed_lag_seconds{instance="poisoned", feed="bgp"}', values: 0+60x20}
+      - {series: 'ifmap_feed_failing{instance="stuck", feed="(subgraphs)"}', values: 0x20}
+      - {series: 'ifmap_feed_lag_seconds{instance="stuck", feed="(subgraphs)"}', values: 0x18 60 120}
+      - {series: 'ifmap_cache_up{instance="full"}', values: 0x20}
       - {series: 'ifmap_relay_lag_seconds{instance="unread"}', values: 0x18 60 120}
       - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
       - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
@@ -45,4 +53,7 @@ tests:
           - {labels: '{alertname="IfmapTruthFailing", instance="blind"}', value: 1}
           - {labels: '{alertname="IfmapSubscriberBehind", instance="unread"}', value: 1}
           - {labels: '{alertname="IfmapRelayRefusing", instance="locked"}', value: 1}
+          - {labels: '{alertname="IfmapFeedFailing", instance="poisoned"}', value: 1}
+          - {labels: '{alertname="IfmapFeedBehind", instance="stuck"}', value: 1}
+          - {labels: '{alertname="IfmapCacheNotSaved", instance="full"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

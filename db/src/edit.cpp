@@ -8,6 +8,7 @@ Edit::Edit(GraphState& graph)
     : graph_{&graph},
       lock_{graph.writing},
       before_{graph.versions.latest()},
+      standing_{graph.feeds.standing()},
       draft_{before_->store(), before_->epoch() + 1} {}
 
 Slot Edit::put_remote(const Store& difference, Slot item) {
@@ -42,15 +43,19 @@ void Edit::follow(const Wish& wish) {
 
 VersionPtr Edit::publish() {
   settle_local_items();
-  if (!has_written_) return before_;
+  Feeds& feeds = graph_->feeds;
+  if (!has_written_) {
+    feeds.announce(feeds.prepare({}, before_->store(), before_->store(), *standing_), before_, before_,
+                   standing_);
+    return before_;
+  }
   draft_.sweep();
 
-  Feeds& feeds = graph_->feeds;
   const Store& store = draft_.store();
   Touches touches;
   if (!feeds.empty())
     touches = has_adopted_ ? all_as_added(store) : touches_of(std::move(written_), before_->store(), store);
-  Offers offers = feeds.prepare(touches, before_->store(), store);
+  Offers offers = feeds.prepare(touches, before_->store(), store, *standing_);
   Versions::Next next = graph_->versions.prepare(store, before_->epoch() + 1, draft_.take_retired());
   VersionPtr after = next.version;
 
@@ -60,7 +65,7 @@ VersionPtr Edit::publish() {
   TaskQueue& queue = graph_->dispatcher.queue();
   queue.begin_commit();
   graph_->versions.publish(std::move(next));
-  feeds.announce(std::move(offers), before_, after);
+  feeds.announce(std::move(offers), before_, after, standing_);
   queue.end_commit();
   return after;
 }

@@ -24,6 +24,8 @@ class Edit {
   void adopt(const Store& difference);
   /// A stage must call it last. Local items do not count, so other edits leave the digest as it is.
   void set_digest(std::optional<Digest> digest) { draft_.set_digest(digest); }
+  /// A stage sets it, even if it writes nothing. Local edits leave it as it is.
+  void set_standing(StandingPtr standing) { standing_ = std::move(standing); }
   /// Its claim has changed.
   void follow(const Wish& wish);
 
@@ -38,6 +40,7 @@ class Edit {
   GraphState* graph_;
   std::lock_guard<std::mutex> lock_;
   VersionPtr before_;
+  StandingPtr standing_;
   Draft draft_;
   std::string buffer_;
   std::vector<Item> unsettled_;  ///< Items that may have got or lost a claim.

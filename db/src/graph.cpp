@@ -1,20 +1,11 @@
 #include "ifmap/db/graph.hpp"
 
+#include <stdexcept>
+
 #include "db/internal/access.hpp"
 #include "db/src/graph_state.hpp"
 
 namespace ifmap_v1::db {
-namespace {
-
-template <class FilterOrReach>
-std::shared_ptr<Subscriber> add_feed(GraphState& graph, FilterOrReach selected, Consumer consumer) {
-  auto subscriber = std::make_shared<Subscriber>(std::move(consumer), graph.dispatcher.start());
-  const std::lock_guard no_edit_in_between{graph.writing};
-  graph.feeds.add(std::move(selected), subscriber, graph.versions.latest());
-  return subscriber;
-}
-
-}  // namespace
 
 Feed::Feed(std::shared_ptr<Subscriber> subscriber) : subscriber_{std::move(subscriber)} {}
 
@@ -27,6 +18,12 @@ Feed::~Feed() {
   if (subscriber_) subscriber_->end();
 }
 
+bool Feed::ever_synced() const { return wait_until_synced({}); }
+
+bool Feed::wait_until_synced(std::chrono::milliseconds timeout) const {
+  return subscriber_ && subscriber_->wait_until_synced(timeout);
+}
+
 Graph::Graph() : Graph{nullptr} {}
 Graph::Graph(std::function<void(std::string_view)> on_callback_error)
     : state_{std::make_unique<GraphState>(std::move(on_callback_error))} {}
@@ -37,16 +34,34 @@ Graph::~Graph() = default;
 View Graph::read() const { return View{*state_}; }
 
 std::size_t Graph::pinned_memory() const { return state_->versions.pinned_memory(); }
+Health Graph::health() const { return state_->health->health(); }
 
 Feed Graph::subscribe(const Filter& filter, OnChanges on_changes, Executor executor) const {
+  Consumer consumer = Consumer::of(std::move(on_changes), std::move(executor));
+  return subscribe(filter, std::move(consumer.options), std::move(consumer.on_delivery));
+}
+
+Feed Graph::subscribe(const Filter& filter, FeedOptions options, OnDelivery on_delivery) const {
   return Access::subscribe(
       *this, filter,
-      {std::move(on_changes), std::move(executor), filter.most_per_call, filter.only_changed_properties});
+      {std::move(on_delivery), std::move(options), filter.most_per_call, filter.only_changed_properties});
 }
 
 Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor) const {
-  return Feed{add_feed(*state_, Reach{{.id = std::move(walk.start)}, std::move(walk.follow)},
-                       {std::move(on_changes), std::move(executor)})};
+  return Access::subscribe_subgraph(*this, Reach::of(std::move(walk)),
+                                    Consumer::of(std::move(on_changes), std::move(executor)));
+}
+
+Feed Graph::subscribe_subgraph(Walk walk, FeedOptions options, OnDelivery on_delivery) const {
+  return Access::subscribe_subgraph(*this, Reach::of(std::move(walk)),
+                                    {std::move(on_delivery), std::move(options)});
+}
+
+void Graph::resend(const Feed& feed) const {
+  if (!feed.subscriber_ || !feed.subscriber_->belongs_to(*state_))
+    throw std::invalid_argument{"the feed is not one of this graph"};
+  const std::lock_guard no_edit_in_between{state_->writing};
+  state_->feeds.resend(*feed.subscriber_, state_->versions.latest());
 }
 
 void Graph::after_changes(std::function<void()> task) const {
@@ -54,13 +69,5 @@ void Graph::after_changes(std::function<void()> task) const {
 }
 
 void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }
-
-Feed Access::subscribe(const Graph& graph, const Filter& filter, Consumer consumer) {
-  return Feed{add_feed(*graph.state_, Selection{filter}, std::move(consumer))};
-}
-
-Feed Access::subscribe_around(const Graph& graph, Centres centres, std::size_t depth, Consumer consumer) {
-  return Feed{add_feed(*graph.state_, Reach{std::move(centres), std::nullopt, depth}, std::move(consumer))};
-}
 
 }  // namespace ifmap_v1::db

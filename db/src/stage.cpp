@@ -33,18 +33,19 @@ class Stage::Impl {
     }
   }
 
-  Difference commit() {
+  Difference commit(const StandingPtr& standing) {
     check_writable();
     const Difference difference = overlay_.pending();
     if (difference.empty()) {
-      overlay_.restart(graph_->versions.latest());
+      overlay_.restart(publish_only(standing));
       return difference;
     }
     // The graph holds the next record, and so does this stage. Any further holder may want to be rebased.
     const bool has_followers = next_commit_.use_count() > 2;
     auto following = has_followers ? std::make_shared<CommitRecord>() : next_commit_;
     CommitRecord record;
-    overlay_.restart(publish(has_followers && overlay_.visible().remote_items() > 0 ? &record : nullptr));
+    overlay_.restart(
+        publish(standing, has_followers && overlay_.visible().remote_items() > 0 ? &record : nullptr));
     *next_commit_ = std::move(record);
     graph_->next_commit = next_commit_ = std::move(following);
     revision_ = ++graph_->revision;
@@ -86,9 +87,16 @@ class Stage::Impl {
       throw std::logic_error{"another stage has been committed since this one"};
   }
 
-  /// `record` may be null.
-  VersionPtr publish(CommitRecord* record) {
+  VersionPtr publish_only(const StandingPtr& standing) {
     Edit edit{*graph_};
+    edit.set_standing(standing);
+    return edit.publish();
+  }
+
+  /// `record` may be null.
+  VersionPtr publish(const StandingPtr& standing, CommitRecord* record) {
+    Edit edit{*graph_};
+    edit.set_standing(standing);
     Draft& different = overlay_.different_draft();
     VersionPtr published;
     // Only the first commit adopts. A stage's blocks have epoch 0, so they are not freed while any older view
@@ -173,7 +181,13 @@ void Stage::keep_as(const Stage& other) { impl().keep_as(other.impl()); }
 void Stage::stop_keeping() { impl().stop_keeping(); }
 std::size_t Stage::kept() const { return impl_ ? impl_->overlay().kept().size() : 0; }
 
-std::optional<Difference> Stage::commit(std::chrono::milliseconds /*patience*/) { return impl().commit(); }
+std::optional<Difference> Stage::commit(std::chrono::milliseconds /*patience*/) {
+  return Access::commit(*this, {.is_confirmed = true});
+}
+
+Difference Access::commit(Stage& stage, Standing standing) {
+  return stage.impl().commit(std::make_shared<const Standing>(std::move(standing)));
+}
 
 void Stage::rebase() {
   if (impl_) {

@@ -1,10 +1,8 @@
 #include "ifmap/db/view.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "db/internal/id_perms.hpp"
-#include "db/src/feeds/reach.hpp"
 #include "db/src/graph_state.hpp"
 #include "db/src/store/digester.hpp"
 #include "db/src/store/sorting.hpp"
@@ -27,15 +25,8 @@ std::optional<Uuid> Node::uuid() const {
 }
 
 std::vector<Value> Node::select(std::string_view path) const {
-  const std::string_view name = path.substr(0, path.find('/'));
-  const Slot item = store_->find_property(slot_, name);
-  std::vector<Value> found;
-  if (item == no_slot) return found;
-  for (const Metadata& each : store_->metadata(item)) {
-    std::ranges::move(detail::select(each.value, path.substr(std::min(name.size() + 1, path.size()))),
-                      std::back_inserter(found));
-  }
-  return found;
+  const Slot item = store_->find_property(slot_, path.substr(0, path.find('/')));
+  return item == no_slot ? std::vector<Value>{} : detail::select(store_->metadata(item), path);
 }
 
 std::vector<Metadata> Node::properties() const { return store_->properties(slot_); }
@@ -101,6 +92,12 @@ std::optional<Node> View::find(Uuid uuid) const& {
   return Node{*store_, node};
 }
 
+std::optional<Link> View::find_link(const LinkId& id) const& {
+  const Slot link = store_->find(ItemKey{key_of(id.ends[0]), key_of(id.ends[1]), id.type, id.xml_namespace});
+  if (link == no_slot) return std::nullopt;
+  return Link{*store_, link};
+}
+
 std::vector<Node> View::nodes() const& {
   std::vector<Node> found;
   for (const Slot node : sorted_nodes(*store_)) found.push_back({*store_, node});
@@ -152,12 +149,6 @@ void View::for_each_item(const std::function<void(const Item&)>& visit) const {
     assign(*item.peer, store.node_key(second.slot_));
     visit_values();
   }
-}
-
-std::vector<Node> Access::find(const View& view, const Centres& centres) {
-  std::vector<Node> found;
-  for (const Slot node : find_centres(*view.store_, centres)) found.push_back({*view.store_, node});
-  return found;
 }
 
 }  // namespace ifmap_v1::db

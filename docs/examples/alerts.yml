@@ -71,6 +71,24 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} keeps refusing a client, for its login, its TLS or a limit"}
 
+      # These two are about the application: the graph may be right, and what it has made of it wrong.
+      - alert: IfmapFeedFailing
+        expr: ifmap_feed_failing > 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "The feed {{ $labels.feed }} of {{ $labels.instance }} throws, or has lost changes"}
+
+      - alert: IfmapFeedBehind
+        expr: ifmap_feed_lag_seconds > 60 and ifmap_feed_failing == 0
+        labels: {severity: page}
+        annotations: {summary: "The feed {{ $labels.feed }} of {{ $labels.instance }} is over a minute behind"}
+
+      - alert: IfmapCacheNotSaved
+        expr: ifmap_cache_up == 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} cannot save its cache, and would restart from an old graph"}
+
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0
         for: 15m

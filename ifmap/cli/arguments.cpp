@@ -30,6 +30,9 @@ void add_selector(App& app, Selector& selector) {
   add_text(app, "--around", "NODE", selector.around, "Only what is near this TYPE:NAME, name or UUID");
   add_count<std::uint32_t>(app, "--depth", selector.depth, "How many links away that may be (1)")
       ->needs("--around");
+  add_text(app, "--share", "ROUTER", selector.share,
+           "Only what Contrail sends to this vRouter, by name or UUID")
+      ->excludes("--around");
 }
 
 void add_fetch(App& app, Sources& sources) {
@@ -52,6 +55,7 @@ void define(App& app, Dump& dump) {
   ifmap dump --server https://cfg1:8443 --user reader --ca ca.pem --format count
   ifmap dump --config contrail-control.conf --user reader --format tree --around VM_UUID --depth 2
   ifmap dump --server https://cfg1:8443 --user reader --require-complete --format xml -o backup.xml
+  ifmap dump backup.xml --share default-global-system-config:compute-1 --vm VM_UUID --why NETWORK_UUID
   zcat backup.xml.gz | ifmap dump - --format text --type virtual-network --name '*:demo:*')");
   add_files(app, dump.files, "Dumps, or saved poll results applied in order; - is standard input");
   add_choice(app, "--format", dump.format,
@@ -65,6 +69,16 @@ void define(App& app, Dump& dump) {
               {"digest", Format::digest}},
              "Only xml is lossless (json)");
   add_fetch(app, dump.sources);
+  app.option_defaults()->group("Filters");
+  app.add_option("--vm", dump.machines, "A virtual machine that the vRouter's agent reports; repeatable")
+      ->type_name("VM")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->needs("--share");
+  add_text(app, "--why", "NODE", dump.why,
+           "Print only the path by which this node is in the share, or exit 1")
+      ->needs("--share")
+      ->excludes("--format", "--type", "--name");
 }
 
 void define(App& app, Diff& diff) {

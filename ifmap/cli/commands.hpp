@@ -23,6 +23,9 @@ struct Dump {
   Sources sources;
   std::vector<std::filesystem::path> files;
   Format format = Format::json;
+  // Both go with Selector::share.
+  std::vector<std::string> machines;
+  std::string why;
 };
 
 struct Diff {

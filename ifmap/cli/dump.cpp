@@ -2,6 +2,7 @@
 
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
+#include "ifmap/cli/share.hpp"
 #include "ifmap/program/signals.hpp"
 
 namespace ifmap_v1::cli {
@@ -17,11 +18,18 @@ Exit run(const Dump& dump) {
   const std::stop_token interruption = watch_for_interruption();
   Destination destination{sources.output, interruption};
   // Never freed: taking a million items apart would only delay the exit.
-  static const Snapshot& snapshot = *new Snapshot{
+  static Snapshot& snapshot = *new Snapshot{
       dump.files.empty() ? sources.from_servers(sources.connection.client_options(), interruption)
                          : sources.from_files(dump.files)};
   if (snapshot.from_json || (snapshot.marker && !dump.files.empty()))
     warn_if_incomplete("the file", snapshot);
+  add_machines(snapshot, sources.selector, dump.machines);
+  if (!dump.why.empty()) {
+    bool is_in = false;
+    destination.write(
+        [&](std::ostream& out) { is_in = write_why(out, snapshot, sources.selector, dump.why); });
+    return is_in ? Exit::done : Exit::different;
+  }
   destination.write([&](std::ostream& out) {
     if (write(out, snapshot, dump.format, sources.selector) != db::Counts{} ||
         sources.selector.is_everything())

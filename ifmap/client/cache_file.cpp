@@ -13,6 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "db/internal/access.hpp"
 #include "ifmap/client/position_text.hpp"
 #include "ifmap/formats/xml_file.hpp"
 
@@ -195,7 +196,7 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
     if (!position) return position.error();
     loaded.provenance.position = std::move(position).value();
   }
-  replica.stage.commit();
+  db::Access::commit(replica.stage, {.marker = marker, .is_confirmed = false});
   return loaded;
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "db/internal/access.hpp"
 #include "ifmap/client/cache_file.hpp"
 #include "ifmap/client/client_tap.hpp"
 #include "ifmap/client/driver.hpp"
@@ -24,7 +25,8 @@ class Client::Impl {
         }},
         driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, options,
                                                  sync::Policy{options}, [this] { after_step(); })},
-        user_agent_{driver_->user_agent()} {
+        access_{driver_->access()},
+        user_agent_{access_.user_agent} {
     if (!options.cache.empty()) open_cache(options);
   }
 
@@ -57,9 +59,18 @@ class Client::Impl {
           .cached = shared.status.cached,
           .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
           .marker = shared.status.marker,
-          .counters = shared.status.counters};
+          .counters = shared.status.counters,
+          .cache_problem = std::move(shared.status.cache_problem)};
       shared.has_stopped = true;
     });
+    if (!wait_until_synced({})) db::Access::end_waits(graph_);
+  }
+
+  void set_credentials(http::Credentials login, const std::optional<Tls>& tls) {
+    const std::lock_guard lock{lifecycle_};
+    session::Access next = access_.with(std::move(login), tls);
+    if (driver_) loop_.post([this, next] { driver_->set_access(next); });
+    access_ = std::move(next);
   }
 
   /// Runs `question` on the client's own thread, and waits for its answer.
@@ -161,6 +172,9 @@ class Client::Impl {
     if (loaded)
       driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
+    if (file.is_another_file())
+      driver_->synchronizer().on_cache_problem(options.cache.string() +
+                                               " is not a cache, so nothing is saved");
     copy_status();
     if (file.is_another_file()) return;
 
@@ -178,6 +192,10 @@ class Client::Impl {
       } else {
         warn(saved.error().message);
       }
+      loop_.post([this, problem = saved ? "" : saved.error().message] {
+        driver_->synchronizer().on_cache_problem(problem);
+        copy_status();
+      });
       return static_cast<bool>(saved);
     });
   }
@@ -190,12 +208,14 @@ class Client::Impl {
   /// With the number of commits that each has heard of.
   std::map<const OnEdition*, std::optional<std::uint64_t>> taps_;
 
-  std::mutex lifecycle_;  ///< Guards `thread_`, and `driver_` against the other application threads.
+  std::mutex
+      lifecycle_;  ///< Guards `thread_`, `access_`, and `driver_` against the other application threads.
   std::thread thread_;
   http::Loop loop_;
   db::Graph graph_;
   client::HistoryKeeper history_keeper_;
   std::unique_ptr<client::Driver> driver_;
+  session::Access access_;  ///< The newest that the driver has been sent.
   std::string user_agent_;
   bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
   std::unique_ptr<client::PacedTask> saver_;
@@ -225,6 +245,10 @@ Result<> Client::release(const std::string& server, std::size_t deletes, const s
     driver.step();
     return result;
   });
+}
+
+void Client::set_credentials(std::string user, std::string password, const std::optional<Tls>& tls) {
+  impl_->set_credentials({std::move(user), std::move(password)}, tls);
 }
 
 Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,

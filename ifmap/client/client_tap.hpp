@@ -19,7 +19,7 @@ struct Edition {
 };
 
 /// Hears of the graph that a client has, if it has one, and then of each commit. A feed would not do, because
-/// it has no marker.
+/// it gives changes and not states.
 class ClientTap {
  public:
   /// `on_edition` runs on the client's own thread, and must not block. The client must outlive the tap.

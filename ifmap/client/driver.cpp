@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/escape.hpp"
+#include "db/internal/access.hpp"
 #include "ifmap/client/read_marker.hpp"
 #include "ifmap/client/shortages.hpp"
 
@@ -27,12 +28,16 @@ std::shared_ptr<discovery::Source> source_of(const ClientOptions& options) {
 }  // namespace
 
 struct Driver::Connection {
-  Connection(http::Loop& loop, const std::string& url, const session::Access& access, Duration setup_limit)
-      : server{url}, session{loop, http::parse_https_url(url), access, setup_limit}, farewell_timer{loop} {}
+  Connection(http::Loop& loop, const std::string& url, session::Access its_access, Duration setup_limit)
+      : server{url},
+        access{std::move(its_access)},
+        session{loop, http::parse_https_url(url), access, setup_limit},
+        farewell_timer{loop} {}
 
   [[nodiscard]] bool is_depth_limited() const { return subscription && subscription->is_depth_limited(); }
 
   std::string server;
+  session::Access access;  ///< A copy, so that a session keeps the credentials that it was opened with.
   session::AsyncSession session;
   std::optional<Subscription> subscription;
   http::Timer farewell_timer;
@@ -256,7 +261,7 @@ void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
 void Driver::perform(const sync::Commit& action) {
   commit_lock_.lock();
-  const db::Difference difference = action.stage->commit().value();
+  const db::Difference difference = db::Access::commit(*action.stage, {action.marker, true});
   synchronizer_.on_committed(difference, Clock::now());
   source_is_depth_limited_ = is_depth_limited(action.server);
   commit_lock_.unlock();

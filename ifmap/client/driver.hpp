@@ -34,7 +34,9 @@ class Driver {
   /// Call step() after changing anything through this.
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
   [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
-  [[nodiscard]] const std::string& user_agent() const { return access_.user_agent; }
+  [[nodiscard]] const session::Access& access() const { return access_; }
+  /// For the sessions that are opened from now on.
+  void set_access(session::Access access) { access_ = std::move(access); }
   void step();
   [[nodiscard]] const ServerWarnings& warnings() const { return warnings_; }
   /// Why the graph may be cut off at its server's limit on depth. Empty if it cannot be.

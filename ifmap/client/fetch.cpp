@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "db/internal/access.hpp"
 #include "ifmap/client/driver.hpp"
 #include "ifmap/snapshot.hpp"
 #include "ifmap/sync/single_fetch.hpp"
@@ -64,7 +65,8 @@ class Fetch {
   void give_up(bool timed_out) {
     sync::Session* largest = sync::largest_whole(driver_.synchronizer().sessions());
     if (largest != nullptr && !options_.require_complete) {
-      largest->candidate().stage_to_commit().commit();  // Past the gate, so the driver must not step again.
+      // Past the gate, so the driver must not step again.
+      db::Access::commit(largest->candidate().stage_to_commit(), {.is_confirmed = false});
       return take(largest->server(), std::nullopt, largest->verdict().reason);
     }
     error_ = explain(timed_out);

@@ -1,12 +1,12 @@
 #include "ifmap/formats/excerpt.hpp"
 
 #include <algorithm>
-#include <set>
 #include <stdexcept>
 
 #include <fnmatch.h>
 
 #include "base/escape.hpp"
+#include "ifmap/contrail_share.hpp"
 #include "ifmap/names.hpp"
 
 namespace ifmap_v1::formats {
@@ -30,47 +30,19 @@ std::optional<Parsed> if_well_formed(Parsed (*parse)(std::string_view), std::str
   }
 }
 
-std::vector<db::Node> within(const std::vector<db::Node>& centres, std::size_t depth) {
-  const auto by_order = [](db::Node a, db::Node b) { return order_of(a) < order_of(b); };
-  std::set<db::Node, decltype(by_order)> reached{centres.begin(), centres.end()};
-  for (std::vector<db::Node> rim = centres; depth > 0 && !rim.empty(); --depth) {
-    for (const db::Node node : std::exchange(rim, {})) {
-      for (const db::Link link : node.links()) {
-        if (reached.insert(link.other(node)).second) rim.push_back(link.other(node));
-      }
-    }
-  }
-  return {reached.begin(), reached.end()};
-}
-
-std::vector<db::Link> links_among(const std::vector<db::Node>& nodes) {
-  std::vector<db::Link> links;
-  for (const db::Node node : nodes) {
-    for (const db::Link link : node.links()) {
-      const auto [first, second] = link.ends();
-      if (first == node && std::ranges::binary_search(nodes, order_of(second), {}, node_order))
-        links.push_back(link);
-    }
-  }
-  std::ranges::sort(links, [](db::Link a, db::Link b) {
-    const auto order = [](db::Link link) {
-      return std::tuple{link.type(), order_of(link.ends()[0]), order_of(link.ends()[1])};
-    };
-    return order(a) == order(b) ? a.id() < b.id() : order(a) < order(b);
-  });
-  return links;
-}
-
 }  // namespace
 
 Excerpt::Excerpt(const db::View& view, const Selector& selector) {
-  if (selector.around.empty()) {
+  if (std::optional<db::Reach> reach = reach_of(selector)) {
+    Region region{view, std::move(*reach)};
+    centres = region.centres();
+    nodes = region.nodes();
+    links = region.links();
+    lacks_its_centre = centres.empty();
+    if (!selector.share.empty()) share = std::move(region);
+  } else {
     nodes = view.nodes();
     links = view.links();
-  } else {
-    centres = nodes_called(view, selector.around);
-    nodes = within(centres, selector.depth);
-    links = links_among(nodes);
   }
   if (selector.types.empty() && selector.name.empty()) return;
   std::erase_if(nodes, [&](db::Node node) { return !admits(selector, order_of(node)); });
@@ -98,8 +70,30 @@ std::vector<db::Node> nodes_called(const db::View& view, const std::string& text
   return db::Access::find(view, centres_called(text));
 }
 
-void refuse_unknown_centre(const Selector& selector) {
-  throw std::invalid_argument{"no node has the name or the UUID '" + printable(selector.around) + "'"};
+std::optional<db::Reach> reach_of(const Selector& selector) {
+  if (selector.share.empty()) {
+    if (selector.around.empty()) return std::nullopt;
+    return db::Reach::around(centres_called(selector.around), selector.depth);
+  }
+  if (!selector.around.empty()) throw std::invalid_argument{"give either around or share, not both"};
+  constexpr std::string_view type = "virtual-router:";
+  const std::size_t name_begins = selector.share.starts_with(type) ? type.size() : 0;
+  db::Reach reach = db::Reach::of(contrail_share(selector.share.substr(name_begins)));
+  reach.centres.uuid = if_well_formed(db::Uuid::parse, selector.share);
+  reach.centres.uuid_type = "virtual-router";
+  return reach;
+}
+
+void refuse_unknown_centre(const db::View& view, const Selector& selector) {
+  if (selector.share.empty())
+    throw std::invalid_argument{"no node has the name or the UUID '" + printable(selector.around) + "'"};
+  std::string problem = "no virtual-router has the name or the UUID '" + printable(selector.share) + "'";
+  // People know a router by its host name, which is only the end of its name.
+  const std::vector<db::Node> routers = view.nodes("virtual-router");
+  const auto similar = std::ranges::find_if(
+      routers, [&](db::Node router) { return router.name().find(selector.share) != std::string_view::npos; });
+  if (similar != routers.end()) problem += "; there is '" + printable(similar->name()) + "'";
+  throw std::invalid_argument{problem};
 }
 
 bool admits(const Selector& selector, NodeOrder node) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "db/internal/access.hpp"
+#include "ifmap/formats/region.hpp"
 #include "ifmap/selector.hpp"
 
 namespace ifmap_v1::formats {
@@ -15,24 +15,22 @@ struct Excerpt {
 
   [[nodiscard]] db::Counts counts() const;
 
-  std::vector<db::Node> centres;  ///< What `around` names.
+  std::vector<db::Node> centres;  ///< What `around` or `share` names.
+  std::optional<Region> share;
   std::vector<db::Node> nodes;
   std::vector<db::Link> links;
+  bool lacks_its_centre = false;
 };
-
-/// What nodes are sorted by.
-using NodeOrder = std::pair<std::string_view, std::string_view>;
-inline NodeOrder order_of(db::Node node) { return {node.type(), node.name()}; }
-inline NodeOrder order_of(const db::NodeId& id) { return {id.type, id.name}; }
-inline constexpr auto node_order = [](db::Node node) { return order_of(node); };
 
 /// Each way in which the text can be read: as `TYPE:NAME`, as a UUID and as a bare name.
 db::Centres centres_called(std::string text);
 /// The nodes that `TYPE:NAME`, a UUID or a bare name stands for.
 std::vector<db::Node> nodes_called(const db::View& view, const std::string& text);
-[[noreturn]] void refuse_unknown_centre(const Selector& selector);
+/// What `around` or `share` asks for. Throws std::invalid_argument if it has both.
+std::optional<db::Reach> reach_of(const Selector& selector);
+[[noreturn]] void refuse_unknown_centre(const db::View& view, const Selector& selector);
 
-// The tests of a selector, apart from `around`.
+// The other tests of a selector.
 bool admits(const Selector& selector, NodeOrder node);
 bool admits(const Selector& selector, std::string_view link_type, NodeOrder one_end, NodeOrder other_end);
 

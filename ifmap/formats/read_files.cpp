@@ -4,6 +4,7 @@
 
 #include "base/escape.hpp"
 #include "base/text_file.hpp"
+#include "db/internal/access.hpp"
 #include "ifmap/formats/json_file.hpp"
 #include "ifmap/formats/xml_file.hpp"
 #include "ifmap/protocol/over_limit.hpp"
@@ -102,7 +103,7 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     if (read) continue;
     return Error{Cause::bad_input, "cannot read " + name_of(path) + ": " + read.error().message};
   }
-  replica.stage.commit();
+  db::Access::commit(replica.stage, {});
   if (snapshot.from_json) return snapshot;
   snapshot.marker = replica.marker.marker();
   snapshot.complete = snapshot.marker.has_value();
@@ -112,6 +113,7 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     snapshot.complete = false;
     snapshot.reason = protocol::digest_mismatch;
   }
+  db::Access::commit(replica.stage, {snapshot.marker, snapshot.complete});  // For its feeds.
   return snapshot;
 }
 

@@ -16,12 +16,14 @@ bool is_admitted(const Selector& selector, const db::Change& change) {
 
 db::Feed subscribe(const db::Graph& graph, Selector selector, db::OnChanges on_changes,
                    std::size_t most_per_call) {
-  db::Consumer consumer{.on_changes = std::move(on_changes), .most_per_call = most_per_call};
+  db::Consumer consumer = db::Consumer::of(std::move(on_changes));
+  consumer.most_per_call = most_per_call;
+  std::optional<db::Reach> reach = formats::reach_of(selector);
+  if (reach) consumer.options.name = selector.share.empty() ? selector.around : selector.share;
   if (!selector.types.empty() || !selector.name.empty())
-    consumer.admits = std::bind_front(is_admitted, selector);
-  if (selector.around.empty()) return db::Access::subscribe(graph, {}, std::move(consumer));
-  return db::Access::subscribe_around(graph, formats::centres_called(std::move(selector.around)),
-                                      selector.depth, std::move(consumer));
+    consumer.admits = std::bind_front(is_admitted, std::move(selector));
+  if (!reach) return db::Access::subscribe(graph, {}, std::move(consumer));
+  return db::Access::subscribe_subgraph(graph, std::move(*reach), std::move(consumer));
 }
 
 }  // namespace ifmap_v1

@@ -107,8 +107,7 @@ db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& 
   const db::View view_of_b = b.graph.read();
   const formats::Excerpt before{view_of_a, selector};
   const formats::Excerpt after{view_of_b, selector};
-  if (!selector.around.empty() && before.centres.empty() && after.centres.empty())
-    formats::refuse_unknown_centre(selector);
+  if (before.lacks_its_centre && after.lacks_its_centre) formats::refuse_unknown_centre(view_of_a, selector);
 
   // A mistyped filter must not look like agreement.
   if (!selector.is_everything() &&

@@ -79,6 +79,9 @@ class Tree {
     for (Branch& branch : places_[parent].branches) {
       Place& far = places_[branch.to];
       if (far.rank != nowhere || !excerpt_->nodes[branch.to].name().starts_with(name_prefix)) continue;
+      // In a share, a node hangs by the link that brought it in.
+      if (excerpt_->share && excerpt_->share->entrance(excerpt_->nodes[branch.to]).link != branch.link)
+        continue;
       branch.is_child = true;
       far.rank = found_++;
       far.stem = branch.link;

@@ -49,6 +49,7 @@ void expose_sync(Exposition& out, const Report& report) {
   if (status.marker && status.marker->generation)
     out.sample("database", status.marker->database, *status.marker->generation);
   out.metric("discovery_up", "0 while discovery has a problem.").sample(status.discovery_problem.empty());
+  out.metric("cache_up", "0 while the cache cannot be saved.").sample(status.cache_problem.empty());
   out.metric("pending_deletes", "Items that committing the session with this server would delete.");
   for (const SessionStatus& session : status.sessions)
     out.sample("server", session.server, session.pending.deleted);
@@ -108,6 +109,27 @@ void expose_relay(Exposition& out, const RelayStatus& relay) {
       .sample(relay.refusals);
 }
 
+/// Subgraphs are summed, because there may be thousands.
+void expose_feeds(Exposition& out, const db::Health& health) {
+  const auto expose = [&](std::string_view metric, std::string_view help, auto figure) {
+    out.metric(metric, help);
+    for (const auto& [name, feed] : health.feeds)
+      out.sample("feed", name.empty() ? "(unnamed)" : name, figure(feed));
+    out.sample("feed", "(subgraphs)", figure(health.subgraphs));
+  };
+  using Feed = const db::FeedHealth&;
+  expose("feed_backlog", "Changes or keys that the application has not dealt with.",
+         [](Feed feed) { return feed.backlog; });
+  expose("feed_lag_seconds", "The age of the oldest of them.",
+         [](Feed feed) { return as_seconds(feed.lag); });
+  expose("feed_call_seconds", "For how long a callback has been running.",
+         [](Feed feed) { return as_seconds(feed.time_in_call); });
+  expose("feed_failing", "Feeds and keys whose last call threw, and feeds that have lost changes.",
+         [](Feed feed) { return feed.failing; });
+  expose("feed_errors_total", "Calls that have thrown.", [](Feed feed) { return feed.errors; });
+  out.metric("subgraphs", "Live subgraphs.").sample(health.subgraphs.count);
+}
+
 void expose_totals(Exposition& out, const Report& report) {
   out.metric("sessions_total", "Subscriptions that were begun.");
   for (const auto& [url, server] : report.history.servers) out.sample("server", url, server.sessions);
@@ -140,6 +162,7 @@ std::string metrics_text(const Report& report) {
   expose_standby(out, report.status);
   expose_truth(out, report);
   if (report.relay) expose_relay(out, *report.relay);
+  expose_feeds(out, report.health);
   expose_totals(out, report);
   expose_graph(out, report);
   return std::move(out).text();

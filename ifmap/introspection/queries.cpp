@@ -9,6 +9,7 @@
 #include "ifmap/formats/excerpt.hpp"
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection/report.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
@@ -87,52 +88,112 @@ db::Node node_in(const db::View& view, const http::Target& target) {
   throw Refusal{404, "no node has this type and name"};
 }
 
+bool has_in_any_case(std::string_view text, const std::string& part, std::string& buffer) {
+  return strcasestr(buffer.assign(text).c_str(), part.c_str()) != nullptr;
+}
+
+json::value path_json(const formats::Region& subgraph, db::Node node) {
+  if (!subgraph.has(node)) return {};
+  json::array path;
+  for (const auto& [link, next] : subgraph.path_to(node)) {
+    path.push_back(json::object{{"link", link ? json::value(link->type()) : json::value{}},
+                                {"local", link && db::Access::is_local(*link)},
+                                {"node", id_json(formats::order_of(next))}});
+  }
+  return path;
+}
+
 }  // namespace
 
-json::object query_types(const db::View& view) {
-  const db::TypeCounts counts = view.counts_by_type();
+Scope::Scope(const db::Graph& graph, const http::Target& target) : view{graph.read()} {
+  const std::string name = parameter(target, "subgraph");
+  if (name.empty()) return;
+  const std::map<std::string, db::NamedSubgraph> named = db::Access::named_subgraphs(graph);
+  const auto found = named.find(name);
+  if (found == named.end()) throw Refusal{404, "no subgraph has this name"};
+  subgraph.emplace(view, *found->second.reach);
+}
+
+json::object query_subgraphs(const db::Graph& graph, const http::Target& target) {
+  const std::map<std::string, db::NamedSubgraph> named = db::Access::named_subgraphs(graph);
+  const std::string search = parameter(target, "search");
+  Page<const std::string*, 1> page{target};
+  std::string buffer;
+  for (const auto& [name, subgraph] : named) {
+    if (has_in_any_case(name, search, buffer)) page.offer({name}, &name);
+  }
+  const db::View view = graph.read();
+  return page.reply("subgraphs", [&](const std::string* name) {
+    const db::NamedSubgraph& subgraph = named.at(*name);
+    const std::vector<db::Node> centres = db::Access::find(view, subgraph.reach->centres);
+    json::object entry = health_json(subgraph.health);
+    entry["name"] = *name;
+    entry["start"] = centres.empty() ? json::value{} : id_json(formats::order_of(centres.front()));
+    return entry;
+  });
+}
+
+json::object query_types(const Scope& scope) {
+  db::TypeCounts counts;
+  if (scope.subgraph) {
+    for (const db::Node node : scope.subgraph->nodes()) ++counts.nodes[std::string{node.type()}];
+    for (const db::Link link : scope.subgraph->links()) ++counts.links[std::string{link.type()}];
+  } else {
+    counts = scope.view.counts_by_type();
+  }
   return {{"nodes", counts_json(counts.nodes)}, {"links", counts_json(counts.links)}};
 }
 
-json::object query_nodes(const db::View& view, const http::Target& target) {
+json::object query_nodes(const Scope& scope, const http::Target& target) {
   const std::string type = parameter(target, "type");
   const std::string search = parameter(target, "search");
   const std::vector<db::Node> named =
-      search.empty() ? std::vector<db::Node>{} : formats::nodes_called(view, search);
+      search.empty() ? std::vector<db::Node>{} : formats::nodes_called(scope.view, search);
   Page<db::Node, 2> page{target};
-  std::string name;
-  view.for_each_node([&](db::Node node) {
+  std::string buffer;
+  const auto offer = [&](db::Node node) {
     if (!type.empty() && node.type() != type) return;
-    const bool is_found = search.empty() || std::ranges::count(named, node) > 0 ||
-                          strcasestr(name.assign(node.name()).c_str(), search.c_str()) != nullptr;
-    if (is_found) page.offer({node.type(), node.name()}, node);
-  });
+    if (search.empty() || std::ranges::count(named, node) > 0 || has_in_any_case(node.name(), search, buffer))
+      page.offer({node.type(), node.name()}, node);
+  };
+  if (scope.subgraph) {
+    std::ranges::for_each(scope.subgraph->nodes(), offer);
+  } else {
+    scope.view.for_each_node(offer);
+  }
   return page.reply("nodes", [](db::Node node) { return id_json(formats::order_of(node)); });
 }
 
-json::object query_node(const db::View& view, const http::Target& target) {
-  const db::Node node = node_in(view, target);
+json::object query_node(const Scope& scope, const http::Target& target) {
+  const db::Node node = node_in(scope.view, target);
   std::string text;
   formats::append_node_json(text, node);
   json::object reply = formats::parse_json(text).as_object();
   const std::optional<db::Uuid> uuid = node.uuid();
   reply["uuid"] = uuid ? json::value(uuid->to_string()) : json::value{};
   std::map<std::string_view, std::size_t> links;
-  for (const db::Link link : node.links()) ++links[link.type()];
+  for (const db::Link link : node.links()) {
+    if (scope.has(link)) ++links[link.type()];
+  }
   reply["links"] = counts_json(links);
+  const std::vector<std::string_view> local = db::Access::local_properties(node);
+  reply["local_properties"] = json::array(local.begin(), local.end());
+  if (scope.subgraph) reply["path"] = path_json(*scope.subgraph, node);
   return reply;
 }
 
-json::object query_links(const db::View& view, const http::Target& target) {
-  const db::Node node = node_in(view, target);
+json::object query_links(const Scope& scope, const http::Target& target) {
+  const db::Node node = node_in(scope.view, target);
   const std::string type = parameter(target, "link_type");
   Page<db::Link, 3> page{target};
-  for (const db::Link link : type.empty() ? node.links() : node.links(type))
-    page.offer({link.type(), link.other(node).type(), link.other(node).name()}, link);
+  for (const db::Link link : type.empty() ? node.links() : node.links(type)) {
+    if (scope.has(link)) page.offer({link.type(), link.other(node).type(), link.other(node).name()}, link);
+  }
   return page.reply("links", [&](db::Link link) {
     return json::object{{"type", link.type()},
                         {"data", formats::values_json(link.data())},
-                        {"peer", id_json(formats::order_of(link.other(node)))}};
+                        {"peer", id_json(formats::order_of(link.other(node)))},
+                        {"local", db::Access::is_local(link)}};
   });
 }
 

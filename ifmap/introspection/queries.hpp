@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 
 #include <boost/json/object.hpp>
 
 #include "base/http/url.hpp"
 #include "ifmap/client.hpp"
+#include "ifmap/formats/region.hpp"
 
 // The routes under /graph, and /deletes. Each gives one page, and throws Refusal.
 namespace ifmap_v1::introspection {
@@ -19,10 +21,24 @@ class Refusal : public std::runtime_error {
   unsigned status_;
 };
 
-boost::json::object query_types(const db::View& view);
-boost::json::object query_nodes(const db::View& view, const http::Target& target);
-boost::json::object query_node(const db::View& view, const http::Target& target);
-boost::json::object query_links(const db::View& view, const http::Target& target);
+/// What a query is about: the whole graph, or the named subgraph that its parameter `subgraph` asks for.
+struct Scope {
+  Scope(const db::Graph& graph, const http::Target& target);
+
+  template <class NodeOrLink>
+  [[nodiscard]] bool has(NodeOrLink handle) const {
+    return !subgraph || subgraph->has(handle);
+  }
+
+  db::View view;
+  std::optional<formats::Region> subgraph;
+};
+
+boost::json::object query_subgraphs(const db::Graph& graph, const http::Target& target);
+boost::json::object query_types(const Scope& scope);
+boost::json::object query_nodes(const Scope& scope, const http::Target& target);
+boost::json::object query_node(const Scope& scope, const http::Target& target);
+boost::json::object query_links(const Scope& scope, const http::Target& target);
 boost::json::object query_deletes(const Client& client, const http::Target& target);
 
 }  // namespace ifmap_v1::introspection

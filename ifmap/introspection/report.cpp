@@ -94,7 +94,28 @@ json::object server_json(const std::string& url, const ServerHistory& server) {
           {"recent_losses", std::move(losses)}};
 }
 
+json::array feeds_json(const db::Health& health) {
+  json::array feeds;
+  for (const auto& [name, figures] : health.feeds) {
+    json::object feed = health_json(figures);
+    feed["name"] = or_null(name);
+    feeds.push_back(std::move(feed));
+  }
+  return feeds;
+}
+
 }  // namespace
+
+json::object health_json(const db::FeedHealth& health) {
+  return {{"count", health.count},
+          {"synced", health.synced},
+          {"backlog", health.backlog},
+          {"lag_seconds", as_seconds(health.lag)},
+          {"call_seconds", as_seconds(health.time_in_call)},
+          {"failing", health.failing},
+          {"problem", or_null(health.problem)},
+          {"errors", health.errors}};
+}
 
 Report::Report(const Client& client, const Options& options) {
   {
@@ -103,6 +124,7 @@ Report::Report(const Client& client, const Options& options) {
     types = view.counts_by_type();
   }
   pinned_memory = client.graph().pinned_memory();
+  health = client.graph().health();
   status = client.status();
   history = client.history();
   if (options.relay) relay = options.relay();
@@ -150,7 +172,10 @@ json::object status_json(const Report& report) {
           {"standby", standby_json(status)},
           {"truth", truth_json(status, report.now)},
           {"relay", report.relay ? relay_json(*report.relay, report.now) : json::value{}},
-          {"digest", or_null(marker.digest ? marker.digest->to_string() : "")}};
+          {"digest", or_null(marker.digest ? marker.digest->to_string() : "")},
+          {"feeds", feeds_json(report.health)},
+          {"subgraphs", health_json(report.health.subgraphs)},
+          {"cache_problem", or_null(status.cache_problem)}};
 }
 
 }  // namespace ifmap_v1::introspection

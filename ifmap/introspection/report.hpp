@@ -22,6 +22,7 @@ struct Report {
   db::Counts counts;
   db::TypeCounts types;
   std::size_t pinned_memory = 0;
+  db::Health health;
   std::optional<RelayStatus> relay;
   TimePoint now;
 };
@@ -29,6 +30,8 @@ struct Report {
 inline double as_seconds(Duration duration) {
   return static_cast<double>(std::chrono::round<std::chrono::milliseconds>(duration).count()) / 1000;
 }
+
+boost::json::object health_json(const db::FeedHealth& health);
 
 /// The reply to /status.
 boost::json::object status_json(const Report& report);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "base/http/message.hpp"
 #include "base/http/url.hpp"
 #include "ifmap/introspection.hpp"
@@ -16,11 +18,13 @@ class Routes {
  private:
   [[nodiscard]] http::Reply route(const http::Request& request) const;
   [[nodiscard]] http::Reply read(const http::Target& target) const;
+  [[nodiscard]] http::Reply readiness() const;
   [[nodiscard]] http::Reply release(const http::Request& request) const;
 
   Client* client_;
   Options options_;
   bool is_on_loopback_;
+  mutable std::atomic<bool> has_been_ready_ = false;
 };
 
 /// Whether the answer takes time in proportion to the graph.

@@ -115,6 +115,8 @@ void write_headline(std::ostream& out, const Json& status) {
   if (!field(status, "truth").is_null()) write_truth(out, field(status, "truth"));
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
+  if (!field(status, "cache_problem").is_null())
+    out << "Cache:      " << text_at(status, "cache_problem") << '\n';
 }
 
 void write_session(std::ostream& out, const Json& session, const std::string& leading_reason,
@@ -178,6 +180,38 @@ void write_relay(std::ostream& out, const Json& relay) {
   }
 }
 
+void write_feed(std::ostream& out, const std::string& name, const Json& feed) {
+  out << "  " << name << "  ";
+  if (number_at(feed, "failing") > 0) out << "failing, ";
+  if (number_at(feed, "backlog") > 0) {
+    out << text_at(feed, "backlog") << " waiting, " << span_of_time(number_at(feed, "lag_seconds"))
+        << " behind";
+  } else if (number_at(feed, "failing") > 0) {
+    out << "nothing waiting";
+  } else {
+    out << (is_true(feed, "synced") ? "up to date" : "no confirmed graph yet");
+  }
+  if (number_at(feed, "call_seconds") >= 1)
+    out << ", in one call for " << span_of_time(number_at(feed, "call_seconds"));
+  if (number_at(feed, "errors") > 0) out << "; errors: " << text_at(feed, "errors");
+  out << '\n';
+  if (!field(feed, "problem").is_null()) out << "    " << text_at(feed, "problem") << '\n';
+}
+
+void write_feeds(std::ostream& out, const Json& status) {
+  std::ostringstream lines;
+  for (const Json& feed : list_at(status, "feeds")) {
+    if (!field(feed, "name").is_null()) {
+      write_feed(lines, text_at(feed, "name"), feed);
+    } else if (number_at(feed, "errors") > 0 || number_at(feed, "lag_seconds") >= 1) {
+      write_feed(lines, "(unnamed)", feed);
+    }
+  }
+  if (const Json& subgraphs = field(status, "subgraphs"); number_at(subgraphs, "count") > 0)
+    write_feed(lines, "(subgraphs: " + text_at(subgraphs, "count") + ")", subgraphs);
+  if (!lines.view().empty()) out << "\nFeeds:\n" << lines.view();
+}
+
 void write_history(std::ostream& out, const Json& status) {
   out << "\nServers:\n";
   for (const Json& server : list_at(status, "servers")) {
@@ -203,6 +237,7 @@ std::string status_text(const Json& status, const std::string& url) {
   for (const Json& session : list_at(status, "sessions"))
     write_session(out, session, text_at(status, "reason"), url);
   if (!field(status, "relay").is_null()) write_relay(out, field(status, "relay"));
+  write_feeds(out, status);
   write_history(out, status);
   return std::move(out).str();
 }

@@ -37,10 +37,11 @@ Agent::Agent(Settings settings)
   } else {
     join_election();
   }
-  feed_ = client_.graph().subscribe_subgraph(walk_from(settings_.router),
-                                             [this](const db::Changes&) { refresh(); });
-  settings_feed_ =
-      client_.graph().subscribe({.types = {vrouter_settings}}, [this](const db::Changes&) { refresh(); });
+  const auto on_delivery = [this](const db::Delivery& delivery) {
+    if (!delivery.changes.empty()) refresh();
+  };
+  feed_ = client_.graph().subscribe_subgraph(walk_from(settings_.router), {settings_.router}, on_delivery);
+  settings_feed_ = client_.graph().subscribe({.types = {vrouter_settings}}, {vrouter_settings}, on_delivery);
   client_.start();
   reviewer_ = std::jthread{std::bind_front(&Agent::keep_reviewing, this)};
 }

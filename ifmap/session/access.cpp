@@ -8,16 +8,30 @@
 #include "ifmap/protocol/over_limit.hpp"
 
 namespace ifmap_v1::session {
+namespace {
+
+http::Credentials checked(http::Credentials login) {
+  if (login.user.find(':') != std::string::npos)
+    throw std::invalid_argument{"a user name cannot hold a colon"};
+  return login;
+}
+
+}  // namespace
 
 Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout)
-    : credentials{std::move(login)},
+    : credentials{checked(std::move(login))},
       trust{tls},
       limits{protocol::checked_limits(given_limits)},
       stall_limit{timeout},
       user_agent{"ifmap-client (" + random_id() + ")"} {
-  if (credentials.user.find(':') != std::string::npos)
-    throw std::invalid_argument{"a user name cannot hold a colon"};
   if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};
+}
+
+Access Access::with(http::Credentials login, const std::optional<Tls>& tls) const {
+  Access other = *this;
+  other.credentials = checked(std::move(login));
+  if (tls) other.trust = http::Trust{*tls};
+  return other;
 }
 
 std::string Access::without_secrets(std::string text) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/http/message.hpp"
@@ -13,6 +14,9 @@ namespace ifmap_v1::session {
 struct Access {
   /// Throws std::invalid_argument if these could never work.
   Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout);
+
+  /// The same with another login, and perhaps other TLS settings. It throws as the constructor does.
+  [[nodiscard]] Access with(http::Credentials login, const std::optional<Tls>& tls) const;
 
   /// A server may quote our request in its error, so its words pass through here before anyone sees them.
   [[nodiscard]] std::string without_secrets(std::string text) const;

@@ -66,6 +66,7 @@ struct AskWhatIsLacking {
 struct Commit {
   std::string server;
   db::Stage* stage = nullptr;
+  std::optional<Marker> marker = {};
 };
 
 /// A subscription has failed, or has been given up.

@@ -223,8 +223,11 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   agenda_.forget_deadline();
   judge_all(now);
   if (!committing_ && take_up_tails(now)) judge_all(now);
-  if (committing_)
-    return {Commit{committing_->session->server(), &committing_->session->candidate().stage_to_commit()}};
+  if (committing_) {
+    Candidate& candidate = committing_->session->candidate();
+    return {
+        Commit{committing_->session->server(), &candidate.stage_to_commit(), candidate.marker().marker()}};
+  }
 
   for (Session& session : sessions_) {
     if (session.is_shut_out()) session.watch_wait(now, agenda_);

@@ -29,6 +29,8 @@ class Synchronizer {
 
   void on_listing(discovery::Listing listing);
   void on_discovery_problem(const std::string& problem);
+  /// Empty once a save has succeeded.
+  void on_cache_problem(std::string problem) { status_.on_cache_problem(std::move(problem)); }
 
   void on_subscribed(SessionId id, TimePoint now);
   /// Its server has limited the subscription to less than the depth of the graph.

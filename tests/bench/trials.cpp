@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "ifmap/client.hpp"
+#include "ifmap/contrail_share.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/bench/loopback.hpp"
 #include "tests/bench/measuring.hpp"
@@ -141,6 +142,21 @@ void measure_updates(const ClientOptions& options, Control& control) {
   client.graph().wait_for_callbacks();
   stopwatch.print_row("A property, with 2,000 subgraphs", Traffic::properties);
   stopwatch.print_row("A link, with 2,000 subgraphs", Traffic::machines);
+
+  shares.clear();
+  const Clock::time_point start = Clock::now();
+  const db::OnDelivery on_delivery = [count = stopwatch.callback()](const db::Delivery& call) {
+    count(call.changes);
+  };
+  for (std::size_t number = 0; number < subgraph_count; ++number) {
+    const std::string name = router(number).name;
+    shares.push_back(client.graph().subscribe_subgraph(contrail_share(name), {name}, on_delivery));
+  }
+  client.graph().wait_for_callbacks();
+  const Seconds subscribing = Clock::now() - start;
+  stopwatch.print_row("A property, with 2,000 of Contrail's shares", Traffic::properties);
+  stopwatch.print_row("A link, with 2,000 of Contrail's shares", Traffic::machines);
+  fmt::print("\nSubscribing to those shares and delivering them takes {:.2f} s.\n", subscribing.count());
 }
 
 void measure_churn(const ClientOptions& options, Control& control, std::size_t changes,

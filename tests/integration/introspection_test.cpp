@@ -7,6 +7,8 @@
 #include <boost/json/parse.hpp>
 
 #include "base/http/call.hpp"
+#include "ifmap/db/work_queue.hpp"
+#include "tests/support/manual_executor.hpp"
 #include "tests/support/watched_client.hpp"
 
 namespace ifmap_v1::test {
@@ -100,6 +102,86 @@ TEST_F(Introspection, PagesCoverEachNodeAndLinkOnceWhateverTheirNames) {
   ASSERT_TRUE(client.comes_to_hold({items.begin() + 1, items.end()}));
   EXPECT_EQ(get("/graph/types").body, R"({"nodes":{"config-root":1,"thing":39},"links":{"even":19,"odd":20}})"
                                       "\n");
+}
+
+TEST_F(Introspection, IsReadyOnlyOnceNamedFeedsAndQueuesHaveDealtWithTheGraph) {
+  ManualExecutor feed_thread;
+  ManualExecutor work_thread;
+  db::WorkQueue work{client->graph(), {"work", work_thread.get()}};
+  const db::Feed feed = client->graph().subscribe({}, {"bgp", feed_thread.get()},
+                                                  [&](const db::Delivery&) { work.add("key", [] {}); });
+  const db::Feed unnamed =
+      client->graph().subscribe({}, [](const db::Changes&) {}, [](const std::function<void()>&) {});
+  sync_with(mock::generate(100));
+  EXPECT_EQ(get("/readyz").body, "bgp has not dealt with the confirmed graph yet\n");
+  feed_thread.run_queued();
+  EXPECT_EQ(get("/readyz").status, 503U);
+  work_thread.run_queued();
+  EXPECT_EQ(get("/readyz").status, 200U);
+  work.add("later", [] {});
+  EXPECT_EQ(get("/readyz").status, 200U);
+}
+
+TEST_F(Introspection, ShowsAFeedThatFailsWhileTheGraphIsSynced) {
+  const auto fail = [](const db::Delivery&) { throw std::runtime_error{"bad \x1b[2J AS"}; };
+  const db::Feed feed = client->graph().subscribe({}, {.name = "b\"gp", .retry_delay = 1h}, fail);
+  const db::Feed share =
+      client->graph().subscribe_subgraph({config_root()}, {.name = "a", .retry_delay = 1h}, fail);
+  sync_with({link("config-root:root", "n:a", "l")});
+
+  const boost::json::value status = json_at({"/status"});
+  EXPECT_EQ(status.at("state"), "synced");
+  EXPECT_EQ(status.at_pointer("/feeds/0/name"), "b\"gp");
+  EXPECT_EQ(status.at_pointer("/feeds/0/backlog"), 3);
+  EXPECT_EQ(status.at_pointer("/feeds/0/synced"), false);
+  EXPECT_EQ(status.at_pointer("/subgraphs/problem"), R"(a: bad \x1b[2J AS)");
+  const std::string metrics = get("/metrics").body;
+  for (const char* line : {R"(feed_backlog{feed="b\"gp"} 3)", R"(feed_failing{feed="b\"gp"} 1)",
+                           R"-(feed_errors_total{feed="(subgraphs)"} 1)-", "subgraphs 1", "cache_up 1"})
+    EXPECT_TRUE(mentions(metrics, "\nifmap_" + std::string{line} + "\n")) << line;
+  const std::string text = remote.status_text().value();
+  EXPECT_TRUE(mentions(text, "  b\"gp  failing, 3 waiting, ")) << text;
+  EXPECT_TRUE(mentions(text, R"(    b"gp: bad \x1b[2J AS)")) << text;
+}
+
+TEST_F(Introspection, SaysWhatASubgraphHoldsHowANodeEnteredItAndWhatIsLocal) {
+  sync_with({link("config-root:root", "router:a", "has"), link("config-root:root", "vm:1", "has"),
+             link("vm:1", "net:red", "uses"), link("vm:2", "net:red", "uses"),
+             link("vm:1", "net:red", "other")});
+  client->local().add({db::NodeId{"router", "a"}, db::NodeId{"vm", "1"}, contrail_metadata("hosts")});
+  client->local().add({db::NodeId{"net", "red"}, {}, contrail_metadata("label", "17")});
+  std::vector<db::Feed> feeds;
+  for (const char* name : {"", "a", "b", "c", "d", "e", "f", "g", "h"}) {
+    feeds.push_back(client->graph().subscribe_subgraph(
+        {{"router", name}, {{"router", {"hosts"}}, {"vm", {"uses"}}}}, {name}, [](const db::Delivery&) {}));
+  }
+  const std::vector<boost::json::value> listed = all_at({"/graph/subgraphs"}, "subgraphs");
+  ASSERT_EQ(listed.size(), 8U);
+  EXPECT_EQ(listed[0].at_pointer("/start/name"), "a");
+  EXPECT_TRUE(listed[1].at("start").is_null());
+  EXPECT_EQ(json_at({"/graph/subgraphs", {{"search", "G"}}}).at("total"), 1);
+
+  const auto in_a = [&](const std::string& route, const std::string& query = {}) {
+    return boost::json::parse(get(route + "?subgraph=a" + query).body);
+  };
+  EXPECT_EQ(in_a("/graph/types"),
+            boost::json::parse(R"({"nodes":{"net":1,"router":1,"vm":1},"links":{"hosts":1,"uses":1}})"));
+  EXPECT_EQ(in_a("/graph/nodes", "&type=vm").at("total"), 1);
+  const boost::json::value network = in_a("/graph/node", "&type=net&name=red");
+  EXPECT_EQ(network.at("path"), boost::json::parse(R"([
+      {"link":null,"local":false,"node":{"type":"router","name":"a"}},
+      {"link":"hosts","local":true,"node":{"type":"vm","name":"1"}},
+      {"link":"uses","local":false,"node":{"type":"net","name":"red"}}])"));
+  EXPECT_EQ(network.at("local_properties"), boost::json::array{"label"});
+  EXPECT_EQ(network.at("links"), boost::json::parse(R"({"uses":1})"));
+  EXPECT_TRUE(in_a("/graph/node", "&type=vm&name=2").at("path").is_null());
+  const boost::json::value links = in_a("/graph/links", "&type=vm&name=1");
+  EXPECT_EQ(links.at("total"), 2);
+  EXPECT_EQ(links.at_pointer("/links/0/local"), true);
+  EXPECT_EQ(links.at_pointer("/links/1/local"), false);
+
+  feeds.clear();
+  EXPECT_EQ(get("/graph/types?subgraph=a").status, 404U);
 }
 
 TEST_F(Introspection, RefusesBadRequests) {

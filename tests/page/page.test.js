@@ -40,10 +40,10 @@ async function openPage(t, ...servers) {
   return openPageOf(t, ['watch'], servers);
 }
 
-async function openPageOf(t, command, servers) {
+async function openPageOf(t, command, servers, output = 'ignore') {
   writeFileSync(`${scratch}/token`, 'open-sesame');
   const client = run(t, [...command, '--user', 'cn1', '--introspect', '127.0.0.1:0', '--release-token-file', `${scratch}/token`,
-    ...servers.flatMap(server => server.options)], ['ignore', 'ignore', 'pipe']);
+    ...servers.flatMap(server => server.options)], ['ignore', output, 'pipe']);
   const [line] = await once(createInterface(client.stderr), 'line');
   const url = line.split(' ').at(-1);
   const page = await browser.newPage({viewport: {width: 1360, height: 900}});
@@ -172,6 +172,63 @@ test('a relay lists its subscribers, and a plain client has no such section', as
 
   const plain = await openPage(t, await serve(t, '--generate', '300'));
   assert.equal(await plain.page.locator('#relay').isVisible(), false);
+});
+
+test('a feed that is stuck is named beside the state, until it has caught up', async t => {
+  const server = await serve(t, '--generate', '5000');
+  const {page, client} = await openPageOf(t, ['watch', '--format', 'text'], [server], 'pipe');
+  client.stdout.pause();
+  await page.locator('#troubles', {hasText: 'A feed is behind.'}).waitFor();
+  assert.match(await page.locator('#feeds').innerText(), /unnamed\s+behind\s+[\d,]+\s+\d+ s\s+\d+ s\s+0/);
+  assert.equal(await page.locator('#subgraphs').isVisible(), false);
+  client.stdout.resume();
+  await page.locator('#feeds', {hasText: 'keeps up'}).waitFor();
+  assert.equal(await page.locator('#troubles').innerText(), '');
+});
+
+test('why a vRouter has a network', async t => {
+  const router = 'virtual-router:<b>compute-1';
+  const server = await serve(t, dumpOf('share.xml', [
+    [['config-root:root', router], 'has'], [['config-root:root', 'virtual-network:blue'], 'has'],
+    [[router, 'virtual-machine:web'], 'virtual-router-virtual-machine'],
+    [['virtual-machine:web', 'virtual-machine-interface:eth0'], 'virtual-machine-interface-virtual-machine'],
+    [['virtual-machine-interface:eth0', 'virtual-network:red'], 'virtual-machine-interface-virtual-network']]));
+  const {page} = await openPage(t, server, {options: ['--share', '<b>compute-1']});
+  await page.locator('#subgraph-list').getByRole('link', {name: '<b>compute-1'}).click();
+  await page.locator('#types', {hasText: 'config-root'}).waitFor({state: 'detached'});
+  await page.locator('#types').getByRole('button', {name: 'virtual-network', exact: true}).click();
+  await page.locator('#results', {hasText: '1 found'}).getByRole('link').click();
+  await page.locator('.path', {hasText: 'virtual-network:red'}).waitFor();
+  assert.deepEqual(await page.locator('.path a').allInnerTexts(),
+    [router, 'virtual-machine:web', 'virtual-machine-interface:eth0', 'virtual-network:red']);
+
+  await page.goto(page.url().replace('name=red', 'name=blue'));
+  await page.locator('.path', {hasText: 'It is not in the subgraph <b>compute-1.'}).waitFor();
+  await page.getByRole('link', {name: 'Show the whole graph'}).click();
+  await page.locator('#types', {hasText: 'config-root'}).waitFor();
+});
+
+// No command has local items or a callback that throws, so these are put into a real client's replies.
+test('a failing feed, a cache that cannot be saved, and local items', async t => {
+  const {page, url} = await openPage(t, await serve(t, dumpOf('local.xml', [
+    [['config-root:root', 'thing:a'], 'tie'], [['thing:a'], 'note', 'mine']])));
+  const amend = (pattern, change) => page.route(pattern, async route => {
+    const json = await (await route.fetch()).json();
+    change(json);
+    await route.fulfill({json});
+  });
+  await amend('**/status?', status => {
+    Object.assign(status.feeds[0], {name: 'bgp', failing: 1, errors: 3, problem: 'bgp: <i>1.10 is no number'});
+    status.cache_problem = 'the disk is full';
+  });
+  await amend('**/graph/node?*', node => node.local_properties.push('note'));
+  await amend('**/graph/links?*', ({links}) => Object.assign(links[0], {local: true}));
+  await page.goto(`${url}/#type=thing&name=a`);
+  await page.locator('#troubles', {hasText: 'A feed is failing. Cache: the disk is full.'}).waitFor();
+  assert.equal(await page.locator('#feeds .problem').innerText(), 'bgp: <i>1.10 is no number');
+  await page.locator('.properties', {hasText: 'note (local) mine'}).waitFor();
+  await page.locator('svg path.local').waitFor({state: 'attached'});
+  await page.unrouteAll({behavior: 'wait'});
 });
 
 test('names and values stay text', async t => {

@@ -278,6 +278,31 @@ TEST(Graph, DoesNotGrowWithResyncsAndGivesBackWhatIsDeleted) {
   EXPECT_LT(heap() - empty, full * 2 / 3);  // The records' slots stay, for reuse.
 }
 
+TEST(Feed, AChangeHasTypedValuesAndItsLinkCanBeLookedUp) {
+  db::Graph graph;
+  resync(graph, {id_perms("n:a", {1, 2}), in_bag(property("n:a", "port", "80")),
+                 in_bag(property("n:a", "port", "443")), link("n:a", "n:b", "wire", "10"),
+                 link("n:a", "n:b", "other", "20")});
+  db::Changes heard;
+  const db::Feed feed =
+      graph.subscribe({{"n"}, {"wire"}}, [&](const db::Changes& changes) { heard = changes; });
+  ASSERT_TRUE(feed.wait_until_synced(patience));
+  const auto& node = std::get<db::NodeChange>(heard.at(0));
+  EXPECT_EQ(db::get<int>(node.after, "id-perms/uuid/uuid-lslong"), 2);
+  EXPECT_EQ(db::get<int>(node.before, "id-perms/uuid/uuid-lslong"), std::nullopt);
+  EXPECT_EQ(db::get_all<int>(node.after, "port"), (std::vector{443, 80}));
+  EXPECT_THROW(std::ignore = db::get<int>(node.after, "id-perms/enable"), db::WrongType);
+
+  db::LinkId id = std::get<db::LinkChange>(heard.at(2)).id;
+  EXPECT_EQ(db::get<int>(std::get<db::LinkChange>(heard.at(2)).after, "wire"), 10);
+  const db::View view = graph.read();
+  EXPECT_EQ(view.find_link(id).value().value().text(), "10");
+  std::swap(id.ends[0], id.ends[1]);
+  EXPECT_EQ(view.find_link(id).value().value().text(), "10");
+  id.xml_namespace = "urn:another";
+  EXPECT_EQ(view.find_link(id), std::nullopt);
+}
+
 TEST(Feed, ACallbackMayReadThrowAndDropItsOwnFeed) {
   std::string reported;
   db::Graph graph{[&](std::string_view what) { reported = what; }};

@@ -7,6 +7,7 @@
 #include "ifmap/selector.hpp"
 #include "tests/support/failing_new.hpp"
 #include "tests/support/follower.hpp"
+#include "tests/support/manual_executor.hpp"
 #include "tests/support/relayed.hpp"
 
 namespace ifmap_v1::test {
@@ -144,6 +145,32 @@ TEST(OutOfMemory, AFeedThatHasNoneForItsChangesGetsThemWithTheNext) {
   }
 }
 
+TEST(OutOfMemory, AFeedThatIsRepeatingLosesNothing) {
+  for (std::size_t allowed = 0; !HasFailure(); ++allowed) {
+    SCOPED_TRACE(allowed);
+    ManualExecutor executor;
+    bool throws = true;
+    Follower follower;
+    db::Graph graph;
+    resync(graph, star(0, 3, "1"));
+    const db::Feed feed = graph.subscribe(
+        {.most_per_call = 2}, {"feed", executor.get(), true, 1ms, 1ms}, [&](const db::Delivery& call) {
+          if (std::exchange(throws, false)) throw std::runtime_error{"no"};
+          succeeds_with_allocations(SIZE_MAX, [&] { follower.apply(call.changes); });
+        });
+    ASSERT_TRUE(executor.run_until([&] { return !throws; }));
+    const std::function<void()> retry = executor.take_next();
+    resync(graph, star(0, 5, "2"));
+    EXPECT_TRUE(succeeds_with_allocations(allowed, retry));
+    const bool had_enough = feed.ever_synced();
+
+    resync(graph, star(0, 6, "3"));
+    ASSERT_TRUE(executor.run_until([&] { return graph.health().feeds.at("feed").lag == 0s; }));
+    EXPECT_EQ(follower.items(), star(0, 6, "3"));
+    if (had_enough) break;
+  }
+}
+
 TEST(OutOfMemory, AReleaseWhoseCommitFailsCostsOnlyTheSession) {
   const Items items = mock::generate(500);
   mock::Server server;
@@ -153,12 +180,16 @@ TEST(OutOfMemory, AReleaseWhoseCommitFailsCostsOnlyTheSession) {
   WatchedClient client{options};
   // An executor is called by the thread that commits.
   Observed<std::thread::id> committer;
+  ManualExecutor executor;
   const db::Feed feed = client->graph().subscribe(
       {.types = {"late"}}, [](const db::Changes&) {},
-      [&](const std::function<void()>&) {
-        committer.change([](std::thread::id& id) { id = std::this_thread::get_id(); });
+      [&](std::function<void()> task) {
+        committer.set(std::this_thread::get_id());
+        executor.get()(std::move(task));
       });
+  ASSERT_TRUE(executor.run_until([&] { return feed.ever_synced(); }));
   ASSERT_TRUE(client.reaches(State::synced, server));
+  committer.set({});
   server.publish(Items{link("config-root:root", "late:a", "l")});
   ASSERT_TRUE(committer.becomes(
       [](std::thread::id id) { return id != std::thread::id{} && id != std::this_thread::get_id(); }));

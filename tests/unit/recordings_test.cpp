@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "ifmap/contrail_share.hpp"
 #include "ifmap/db/local.hpp"
 #include "ifmap/protocol/replica.hpp"
 #include "ifmap/protocol/requests.hpp"
@@ -114,6 +115,28 @@ TEST_F(Recordings, EachVRouterGetsTheSubgraphThatContrailsTestsAssert) {
   EXPECT_EQ(
       share_of("a1s28", {"2af8952f-ee66-444b-be63-67e8c6efaf74", "9afa046f-743c-42e0-ab63-2786a81d5731"}),
       (std::vector{1, 2, 2, 0}));
+}
+
+TEST_F(Recordings, ContrailsShareHasTheLinksThatAreNotFollowedToo) {
+  Snapshot snapshot = read_files({data() / "contrail/cli2_vn3_vm6_np2_add.xml"}).value();
+  db::Walk walk = contrail_share("default-global-system-config:a1s27.contrail.juniper.net");
+  for (const char* uuid : {"7285b8b4-63e7-4251-8690-bbef70c2ccc1", "98e60d70-460a-4618-b334-1dbd6333e599",
+                           "7e87e01a-6847-4e24-b668-4a1ad24cef1c", "34a09a89-823a-4934-bf3d-f2cd9513e121"}) {
+    db::Local{snapshot.graph}.add(
+        {walk.start, db::Uuid::parse(uuid), contrail_metadata("virtual-router-virtual-machine")});
+  }
+  const auto count_links = [&] {
+    std::ptrdiff_t links = 0;
+    const db::Feed feed = snapshot.graph.subscribe_subgraph(walk, [&](const db::Changes& changes) {
+      links = std::ranges::count_if(
+          changes, [](const db::Change& change) { return std::holds_alternative<db::LinkChange>(change); });
+    });
+    snapshot.graph.wait_for_callbacks();
+    return links;
+  };
+  EXPECT_EQ(count_links(), 28);
+  walk.all_links = false;
+  EXPECT_EQ(count_links(), 23);
 }
 
 TEST_F(Recordings, SmallDifferencesInValuesAreChanges) {

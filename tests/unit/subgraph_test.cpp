@@ -1,49 +1,24 @@
 #include <future>
-#include <set>
 
 #include "tests/support/churn.hpp"
+#include "tests/support/fresh_walk.hpp"
 
 namespace ifmap_v1::test {
 namespace {
 
-/// The subgraph's items and its number of nodes, by a walk that shares nothing with the library's.
-std::pair<Items, std::size_t> fresh_walk(const db::View& view, const db::Walk& walk) {
-  std::set<db::NodeId> nodes;
-  std::map<db::LinkId, std::vector<db::Metadata>> links;
-  if (view.find(walk.start.type, walk.start.name)) nodes.insert(walk.start);
-  for (std::size_t known = SIZE_MAX; std::exchange(known, nodes.size()) != nodes.size();) {
-    for (const db::Link each : view.links()) {
-      const db::LinkId id = each.id();
-      const auto is_followed_from = [&](const db::NodeId& end) {
-        return nodes.contains(end) && std::ranges::count(walk.follow.at(end.type), id.type) > 0;
-      };
-      if (std::ranges::none_of(id.ends, is_followed_from)) continue;
-      links[id] = each.data();
-      nodes.insert(id.ends.begin(), id.ends.end());
-    }
-  }
-  Items items;
-  for (const db::NodeId& id : nodes) {
-    for (const db::Metadata& metadata : view.find(id.type, id.name).value().properties())
-      items.push_back({id, {}, metadata});
-  }
-  for (const auto& [id, data] : links) {
-    for (const db::Metadata& metadata : data) items.push_back({id.ends[0], id.ends[1], metadata});
-  }
-  return {sorted(items), nodes.size()};
-}
-
-class LiveSubgraphs : public testing::TestWithParam<unsigned> {};
+class LiveSubgraphs : public testing::TestWithParam<std::tuple<unsigned, bool>> {};
 
 TEST_P(LiveSubgraphs, EqualAFreshWalkUnderRandomChangesPausesAndResyncs) {
-  const std::array<db::Walk, 3> walks{
+  const auto [seed, all_links] = GetParam();
+  std::array<db::Walk, 3> walks{
       {{{"t0", "0"}, {{"t0", {"single0", "bag0"}}, {"t1", {"single1"}}}},
        {{"t1", "1"}, {{"t0", {}}, {"t1", {"single0", "single1", "bag1"}}}},
        {{"t0", "2"}, {{"t0", {"single0", "single1"}}, {"t1", {"single0", "single1"}}}}}};
+  for (db::Walk& walk : walks) walk.all_links = all_links;
   std::array<Follower, 3> followers;
   db::Graph graph;
   std::array<db::Feed, 3> feeds;
-  Churn churn{graph, GetParam()};
+  Churn churn{graph, seed};
   std::size_t largest = 0;
   for (std::size_t round = 0; round < 60; ++round) {
     // Each subscription is replaced now and then, so some start on an empty graph and some on a full one.
@@ -69,7 +44,36 @@ TEST_P(LiveSubgraphs, EqualAFreshWalkUnderRandomChangesPausesAndResyncs) {
   EXPECT_GT(largest, 5U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, LiveSubgraphs, testing::Range(0U, 10U));
+INSTANTIATE_TEST_SUITE_P(Seeds, LiveSubgraphs, testing::Combine(testing::Range(0U, 10U), testing::Bool()));
+
+// The links of a large node are not read through, but looked up for each member.
+TEST(Subgraph, HoldsAllLinksToLargeNodesThatEnterAndLeave) {
+  const db::Walk walk{{"router", "a"}, {{"router", {"hosts"}}, {"port", {"uses"}}}, true};
+  Items items;
+  for (int number = 0; number < 300; ++number) {
+    for (const char* type : {"before", "uses", "watches"}) {
+      for (const char* group : {"group:a", "group:b"}) {
+        if (number % 3 != 0 || std::string_view{type} == "uses")
+          items.push_back(link(group, "port:" + std::to_string(number), type));
+      }
+    }
+  }
+  items.push_back(link("group:a", "group:b", "peer"));
+  items.push_back(link("group:a", "group:a", "itself"));
+  items.push_back(link("router:a", "group:b", "also"));
+  Follower follower;
+  db::Graph graph;
+  const db::Feed feed = graph.subscribe_subgraph(walk, std::bind_front(&Follower::apply, &follower));
+  for (const std::vector<int>& ports : {std::vector{0, 151, 299}, {}, {150}, {150, 2}, {7}, {}}) {
+    Items now = items;
+    for (const int port : ports) now.push_back(link("router:a", "port:" + std::to_string(port), "hosts"));
+    resync(graph, now);
+    graph.wait_for_callbacks();
+    EXPECT_EQ(follower.items(), fresh_walk(graph.read(), walk).first);
+    EXPECT_EQ(std::ranges::count(follower.items(), link("group:a", "group:b", "peer")),
+              ports.empty() ? 0 : 1);
+  }
+}
 
 TEST(Subgraph, IsToldOnlyOfWhatItFollows) {
   Items items{link("router:a", "vm:1", "hosts"), link("router:b", "vm:2", "hosts")};

@@ -32,8 +32,7 @@ bool is_news(const auto& change) {
 
 Changes ChangeReader::next(const Consumer& consumer) {
   if (!backlog_.touches.empty()) plan();
-  const std::size_t left = steps_.size() - next_step_;
-  const std::size_t most = consumer.most_per_call == 0 ? left : std::min(left, consumer.most_per_call);
+  const std::size_t most = consumer.most_per_call == 0 ? left() : consumer.most_per_call;
   Changes changes;
   std::size_t step = next_step_;
   for (; step < steps_.size() && changes.size() < most; ++step) {

@@ -9,11 +9,15 @@
 
 namespace ifmap_v1::db {
 
+using StandingPtr = std::shared_ptr<const Standing>;
+
 /// What a consumer has yet to hear: the way from the version that it knows to a later one.
 struct Backlog {
   VersionPtr before;
   VersionPtr after;
   Touches touches;
+  StandingPtr standing = {};  ///< Of `after`.
+  bool asks_for_all = false;  ///< Graph::resend() has been called.
 };
 
 /// Turns a backlog into changes, in the order that Changes promises. What has been edited back, or has come
@@ -24,7 +28,8 @@ class ChangeReader {
 
   /// The changes for the consumer's next call, which may be none. If it throws, it can be called again.
   Changes next(const Consumer& consumer);
-  [[nodiscard]] bool is_at_end() const { return backlog_.touches.empty() && next_step_ == steps_.size(); }
+  /// At most this many changes are still to be read.
+  [[nodiscard]] std::size_t left() const { return backlog_.touches.size() + steps_.size() - next_step_; }
 
  private:
   /// A node or a link, with its slot in each version. no_slot where it is not in.

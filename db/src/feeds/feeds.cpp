@@ -13,23 +13,28 @@ bool Feeds::Filtered::wants(const Touch& touch, const Store& store) const {
 void Feeds::add(Selection selection, const std::shared_ptr<Subscriber>& subscriber,
                 const VersionPtr& latest) {
   forget_ended();
-  Filtered feed{std::move(selection), subscriber};
-  Touches selected = all_as_added(latest->store());
-  std::erase_if(selected, [&](const Touch& touch) { return !feed.wants(touch, latest->store()); });
-  selected.shrink_to_fit();
-  Offers first;
-  first.add(*subscriber, std::move(selected));
-  filtered_.push_back(std::move(feed));
-  first.send(latest, latest);
+  Offers first{standing_->is_confirmed};
+  first.add(*subscriber, selection.contents(latest->store()));
+  filtered_.push_back({std::move(selection), subscriber});
+  first.send(latest, latest, standing_);
 }
 
-void Feeds::add(Reach reach, const std::shared_ptr<Subscriber>& subscriber, const VersionPtr& latest) {
-  subgraphs_.add(std::move(reach), subscriber, latest->store()).send(latest, latest);
+void Feeds::add(std::shared_ptr<const Reach> reach, const std::shared_ptr<Subscriber>& subscriber,
+                const VersionPtr& latest) {
+  Offers first{standing_->is_confirmed};
+  subgraphs_.add(std::move(reach), subscriber, latest->store(), first);
+  first.send(latest, latest, standing_);
 }
 
-Offers Feeds::prepare(const Touches& touches, const Store& before, const Store& after) {
+void Feeds::resend(Subscriber& subscriber, const VersionPtr& latest) const {
+  subscriber.make_room(0);
+  subscriber.offer({latest, latest, {}, standing_, true});
+}
+
+Offers Feeds::prepare(const Touches& touches, const Store& before, const Store& after,
+                      const Standing& standing) {
   forget_ended();
-  Offers offers;
+  Offers offers{standing.is_confirmed && !standing_->is_confirmed};
   for (const Filtered& feed : filtered_) {
     Touches selected;
     std::ranges::copy_if(touches, std::back_inserter(selected),
@@ -40,9 +45,11 @@ Offers Feeds::prepare(const Touches& touches, const Store& before, const Store& 
   return offers;
 }
 
-void Feeds::announce(Offers offers, const VersionPtr& before, const VersionPtr& after) noexcept {
+void Feeds::announce(Offers offers, const VersionPtr& before, const VersionPtr& after,
+                     StandingPtr standing) noexcept {
   subgraphs_.confirm();
-  offers.send(before, after);
+  standing_ = std::move(standing);
+  offers.send(before, after, standing_);
 }
 
 void Feeds::forget_ended() {

@@ -13,15 +13,20 @@ namespace ifmap_v1::db {
 class Feeds {
  public:
   [[nodiscard]] bool empty() const { return filtered_.empty() && subgraphs_.empty(); }
+  /// Of the latest version.
+  [[nodiscard]] const StandingPtr& standing() const { return standing_; }
 
   // Each offers all that is selected in the latest version.
   void add(Selection selection, const std::shared_ptr<Subscriber>& subscriber, const VersionPtr& latest);
-  void add(Reach reach, const std::shared_ptr<Subscriber>& subscriber, const VersionPtr& latest);
+  void add(std::shared_ptr<const Reach> reach, const std::shared_ptr<Subscriber>& subscriber,
+           const VersionPtr& latest);
+  void resend(Subscriber& subscriber, const VersionPtr& latest) const;
 
   /// For an edit, which may still fail afterwards.
-  Offers prepare(const Touches& touches, const Store& before, const Store& after);
+  Offers prepare(const Touches& touches, const Store& before, const Store& after, const Standing& standing);
   /// For an edit that has been published.
-  void announce(Offers offers, const VersionPtr& before, const VersionPtr& after) noexcept;
+  void announce(Offers offers, const VersionPtr& before, const VersionPtr& after,
+                StandingPtr standing) noexcept;
 
  private:
   struct Filtered {
@@ -35,6 +40,7 @@ class Feeds {
 
   std::vector<Filtered> filtered_;
   Subgraphs subgraphs_;
+  StandingPtr standing_ = std::make_shared<const Standing>();
 };
 
 }  // namespace ifmap_v1::db

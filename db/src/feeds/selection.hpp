@@ -23,6 +23,14 @@ class Selection {
     return types_.contains(store.node_key(node).type);
   }
 
+  /// All that it selects, as additions.
+  [[nodiscard]] Touches contents(const Store& store) const {
+    Touches selected = all_as_added(store);
+    std::erase_if(selected, [&](const Touch& touch) { return !has(touch, store); });
+    selected.shrink_to_fit();
+    return selected;
+  }
+
  private:
   std::set<std::string, std::less<>> types_;
   std::set<std::string, std::less<>> link_types_;

@@ -8,9 +8,14 @@ Subgraph::~Subgraph() {
   for (const auto& [node, member] : members_) unlist(node, member);
 }
 
+Touches Subgraph::contents(const std::shared_ptr<const Reach>& reach, const Store& store) {
+  Holders holders;
+  return Subgraph{reach, nullptr, holders}.update({}, store, store);
+}
+
 Touches Subgraph::update(const Touches& nearby, const Store& before, const Store& after) {
   Search search{&after};
-  std::vector<Slot> centres = find_centres(after, reach_.centres);
+  std::vector<Slot> centres = find_centres(after, reach_->centres);
   if (centres != centres_ || !repair(search, nearby, before)) start_anew(search, std::move(centres));
   finish(search);
   return report(search, nearby, before);
@@ -18,7 +23,7 @@ Touches Subgraph::update(const Touches& nearby, const Store& before, const Store
 
 void Subgraph::reset(const Store& store) {
   Search search{&store};
-  start_anew(search, find_centres(store, reach_.centres));
+  start_anew(search, find_centres(store, reach_->centres));
   finish(search);
 }
 
@@ -46,8 +51,8 @@ bool Subgraph::repair(Search& search, const Touches& nearby, const Store& before
     if (!store.has_node(node)) continue;
     links_to_try += store.degree(node);
     if (links_to_try > 4 * members_.size()) return false;
-    reach_.for_each_followed(store, node,
-                             [&](const Edge& edge) { cut_off_if_via(search, edge.peer, edge.item); });
+    for_each_followed(*reach_, store, node,
+                      [&](const Edge& edge) { cut_off_if_via(search, edge.peer, edge.item); });
   }
 
   for (const Slot node : search.in_doubt) {
@@ -73,8 +78,8 @@ void Subgraph::cut_off_if_via(Search& search, Slot node, Slot link) {
 
 void Subgraph::try_link(Search& search, Slot from, Slot link, Slot to) {
   const auto member = members_.find(from);
-  if (member == members_.end() || member->second.distance >= reach_.depth) return;
-  if (reach_.follows(*search.store, from, link))
+  if (member == members_.end() || member->second.distance >= reach_->depth) return;
+  if (follows(*reach_, *search.store, from, link))
     arrive(search, to, one_beyond(member->second.distance), link);
 }
 
@@ -94,10 +99,9 @@ void Subgraph::finish(Search& search) {
     const std::size_t distance = search.nearest_first.top().first;
     const Slot node = search.nearest_first.top().second;
     search.nearest_first.pop();
-    if (distance >= reach_.depth || distance > members_.at(node).distance) continue;
-    reach_.for_each_followed(*search.store, node, [&](const Edge& edge) {
-      arrive(search, edge.peer, one_beyond(distance), edge.item);
-    });
+    if (distance >= reach_->depth || distance > members_.at(node).distance) continue;
+    for_each_followed(*reach_, *search.store, node,
+                      [&](const Edge& edge) { arrive(search, edge.peer, one_beyond(distance), edge.item); });
   }
   for (const Slot node : search.in_doubt) {
     const auto member = members_.find(node);
@@ -126,6 +130,18 @@ void Subgraph::unlist(Slot node, const Member& member) {
   if (holders->second.empty()) holders_->erase(holders);
 }
 
+/// The links that may have entered or left with this node.
+template <class Visit>
+void Subgraph::for_each_link_in_question(const Search& search, Slot moved, Visit visit) const {
+  const Store& store = *search.store;
+  if (!reach_->all_links) return for_each_followed(*reach_, store, moved, visit);
+  if (store.degree(moved) <= 8 * (members_.size() + search.left.size()))
+    return store.for_each_link(moved, std::nullopt, visit);
+  // A security group may have 100,000 interfaces, of which one vRouter has ten.
+  for (const auto& [node, member] : members_) store.for_each_link_between(moved, node, visit);
+  for (const Slot node : search.left) store.for_each_link_between(moved, node, visit);
+}
+
 Touches Subgraph::report(const Search& search, const Touches& nearby, const Store& before) const {
   const Store& after = *search.store;
   const auto is_member = [this](Slot node) { return members_.contains(node); };
@@ -137,7 +153,7 @@ Touches Subgraph::report(const Search& search, const Touches& nearby, const Stor
     if (!store.has_item(link)) return false;
     const auto [one, other] = store.ends(link);
     return holds_node(one) && holds_node(other) &&
-           (reach_.follows(store, one, link) || reach_.follows(store, other, link));
+           (reach_->all_links || follows(*reach_, store, one, link) || follows(*reach_, store, other, link));
   };
 
   Touches touches;
@@ -157,7 +173,7 @@ Touches Subgraph::report(const Search& search, const Touches& nearby, const Stor
     for (const Slot node : *moved) {
       note_node(node);
       if (after.has_node(node))
-        reach_.for_each_followed(after, node, [&](const Edge& edge) { note_link(edge.item); });
+        for_each_link_in_question(search, node, [&](const Edge& edge) { note_link(edge.item); });
     }
   }
   merge(touches);

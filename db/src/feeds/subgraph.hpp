@@ -24,13 +24,17 @@ using Holders = std::unordered_map<Slot, std::list<Subgraph*>>;
 class Subgraph {
  public:
   /// It starts out empty, and keeps itself listed in `holders`.
-  Subgraph(Reach reach, std::shared_ptr<Subscriber> subscriber, Holders& holders)
+  Subgraph(std::shared_ptr<const Reach> reach, std::shared_ptr<Subscriber> subscriber, Holders& holders)
       : reach_{std::move(reach)}, subscriber_{std::move(subscriber)}, holders_{&holders} {}
   Subgraph(const Subgraph&) = delete;
   Subgraph& operator=(const Subgraph&) = delete;
   ~Subgraph();
 
-  [[nodiscard]] const Reach& reach() const { return reach_; }
+  /// All that is within the reach, as additions.
+  static Touches contents(const std::shared_ptr<const Reach>& reach, const Store& store);
+
+  [[nodiscard]] const Reach& reach() const { return *reach_; }
+  [[nodiscard]] bool holds(Slot node) const { return members_.contains(node); }
   [[nodiscard]] Subscriber& subscriber() const { return *subscriber_; }
 
   /// Takes the touches of an edit that are at its members, and returns those for its subscriber.
@@ -67,14 +71,16 @@ class Subgraph {
   void finish(Search& search);
 
   [[nodiscard]] std::size_t one_beyond(std::size_t distance) const {
-    return reach_.depth == Reach::any_depth ? 0 : distance + 1;
+    return reach_->depth == Reach::any_depth ? 0 : distance + 1;
   }
   Member& enter(Slot node);
   void unlist(Slot node, const Member& member);
 
   [[nodiscard]] Touches report(const Search& search, const Touches& nearby, const Store& before) const;
+  template <class Visit>
+  void for_each_link_in_question(const Search& search, Slot moved, Visit visit) const;
 
-  Reach reach_;
+  std::shared_ptr<const Reach> reach_;
   std::shared_ptr<Subscriber> subscriber_;
   Holders* holders_;
   std::vector<Slot> centres_;

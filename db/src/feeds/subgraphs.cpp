@@ -12,11 +12,11 @@ void for_each_centre_name(const Centres& centres, Visit visit) {
 
 }  // namespace
 
-Offers Subgraphs::add(Reach reach, std::shared_ptr<Subscriber> subscriber, const Store& latest) {
+void Subgraphs::add(std::shared_ptr<const Reach> reach, std::shared_ptr<Subscriber> subscriber,
+                    const Store& latest, Offers& first) {
   if (all_.size() >= 2 * size_when_swept_) forget_all_ended();
   auto owned = std::make_unique<Subgraph>(std::move(reach), std::move(subscriber), holders_);
   Subgraph* subgraph = owned.get();
-  Offers first;
   first.add(subgraph->subscriber(), subgraph->update({}, latest, latest));
   all_.emplace(subgraph, std::move(owned));
   try {
@@ -26,7 +26,6 @@ Offers Subgraphs::add(Reach reach, std::shared_ptr<Subscriber> subscriber, const
     forget(subgraph);
     throw;
   }
-  return first;
 }
 
 void Subgraphs::prepare(const Touches& touches, const Store& before, const Store& after, Offers& offers) {
@@ -35,6 +34,9 @@ void Subgraphs::prepare(const Touches& touches, const Store& before, const Store
     for (const auto& [subgraph, owned] : all_) subgraph->reset(before);
   }
   Concerned concerned;
+  if (offers.is_for_everyone()) {
+    for (const auto& [subgraph, owned] : all_) concerned.try_emplace(subgraph);
+  }
   for (const Touch& touch : touches) {
     if (touch.kind == Touch::Kind::node) note_node(touch, touch.is_in ? after : before, concerned);
     if (touch.kind == Touch::Kind::link) note_link(touch, touch.is_in ? after : before, concerned);
@@ -63,11 +65,15 @@ void Subgraphs::note_node(const Touch& touch, const Store& store, Concerned& con
 }
 
 void Subgraphs::note_link(const Touch& touch, const Store& store, Concerned& concerned) const {
-  for (const Slot end : store.ends(touch.slot)) {
+  const auto [one, other] = store.ends(touch.slot);
+  for (const auto& [end, far_end] : {std::pair{one, other}, std::pair{other, one}}) {
     const auto holders = holders_.find(end);
     if (holders == holders_.end()) continue;
     for (Subgraph* subgraph : holders->second) {
-      if (subgraph->reach().follows(store, end, touch.slot)) concerned[subgraph].push_back(touch);
+      const Reach& reach = subgraph->reach();
+      // If the far end enters with this edit, its subgraph finds the link by itself.
+      if (follows(reach, store, end, touch.slot) || (reach.all_links && subgraph->holds(far_end)))
+        concerned[subgraph].push_back(touch);
     }
   }
 }

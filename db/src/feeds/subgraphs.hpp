@@ -15,8 +15,9 @@ class Subgraphs {
  public:
   [[nodiscard]] bool empty() const { return all_.empty(); }
 
-  /// Returns the offer of all that it holds.
-  Offers add(Reach reach, std::shared_ptr<Subscriber> subscriber, const Store& latest);
+  /// Puts all that it holds into `first`.
+  void add(std::shared_ptr<const Reach> reach, std::shared_ptr<Subscriber> subscriber, const Store& latest,
+           Offers& first);
 
   /// Moves them to `after`. Unless confirm() follows, they are moved back before the next edit.
   void prepare(const Touches& touches, const Store& before, const Store& after, Offers& offers);

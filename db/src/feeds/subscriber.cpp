@@ -1,30 +1,18 @@
 #include "db/src/feeds/subscriber.hpp"
 
-#include <algorithm>
-#include <new>
 #include <utility>
 
 namespace ifmap_v1::db {
-namespace {
 
-constexpr std::chrono::milliseconds retry_delay{100};
-
-}  // namespace
-
-Subscriber::Subscriber(Consumer consumer, std::shared_ptr<TaskQueue> queue)
-    : queue_{std::move(queue)},
+Subscriber::Subscriber(GraphState& graph, Consumer consumer, Contents contents,
+                       std::shared_ptr<const Reach> reach)
+    : Worker{graph, std::exchange(consumer.options, {}), std::move(reach)},
       wants_properties_{consumer.only_changed_properties},
-      executor_{std::exchange(consumer.executor, {})} {
-  consumer_ = std::make_shared<const Consumer>(std::move(consumer));
-}
+      outbox_{std::make_shared<Outbox>(std::move(consumer), std::move(contents))} {}
 
 void Subscriber::make_room(std::size_t touches) {
-  const std::lock_guard lock{mutex_};
-  if (next_turn_.empty()) {
-    next_turn_.emplace_back([weak = weak_from_this()] {
-      if (const auto self = weak.lock()) self->take_turn_on_delivery_thread();
-    });
-  }
+  prepare_to_wake();
+  const std::lock_guard lock{backlog_mutex_};
   Touches& waiting = backlog_.touches;
   if (!backlog_.before || waiting.size() + touches <= waiting.capacity()) return;
   // Merging whenever they have doubled keeps a slow consumer's memory bounded, at a constant cost for each.
@@ -32,105 +20,77 @@ void Subscriber::make_room(std::size_t touches) {
   waiting.reserve(2 * (waiting.size() + touches));
 }
 
-void Subscriber::offer(Touches touches, const VersionPtr& before, const VersionPtr& after) noexcept {
-  VersionPtr freed_after_the_lock;
-  const std::lock_guard lock{mutex_};
-  if (has_ended_) return;
-  if (backlog_.before) {
-    backlog_.touches.insert(backlog_.touches.end(), touches.begin(), touches.end());
-    freed_after_the_lock = std::exchange(backlog_.after, after);
-  } else {
-    backlog_ = {before, after, std::move(touches)};
-  }
-  if (std::exchange(is_scheduled_, true)) return;
-  if (!executor_ || !ask_executor()) queue_->post_deliveries(next_turn_);
-}
-
-/// Destroys the callback and the executor now. The next edit would do so while it holds the graph's lock, and
-/// their destructors may call the graph.
-void Subscriber::end() {
-  has_ended_ = true;
-  Executor executor;
-  std::shared_ptr<const Consumer> consumer;
-  Backlog backlog;
-  const std::lock_guard wait_for_callback{delivering_};
-  taken_.reset();
-  const std::lock_guard wait_for_offer{mutex_};
-  executor.swap(executor_);
-  consumer.swap(consumer_);
-  std::swap(backlog, backlog_);
-}
-
-bool Subscriber::ask_executor() noexcept {
-  try {
-    executor_([self = shared_from_this()] { self->deliver(); });
-    return true;
-  } catch (...) {
-    refusal_ = std::current_exception();
-    return false;
-  }
-}
-
-/// An executor that throws is asked again until it takes the task.
-void Subscriber::ask_executor_later() {
-  is_scheduled_ = false;  // If there is no memory even for this, the next offer asks.
-  queue_->post_after(retry_delay, [weak = weak_from_this()] {
-    const auto self = weak.lock();
-    if (!self) return;
-    const std::lock_guard lock{self->mutex_};
-    if (self->executor_ && !self->ask_executor()) self->ask_executor_later();
-  });
-  is_scheduled_ = true;
-}
-
-/// A feed with an executor gets here only if that has thrown.
-void Subscriber::take_turn_on_delivery_thread() {
-  std::unique_lock lock{mutex_};
-  if (executor_) {
-    ask_executor_later();
-    std::rethrow_exception(refusal_);
-  }
-  lock.unlock();
-  deliver();
-}
-
-void Subscriber::deliver() {
-  for (bool has_reported = false;; has_reported = true) {
-    try {
-      // Taken before the backlog, so that changes stay in order on an executor with several threads.
-      const std::lock_guard one_at_a_time{delivering_};
-      if (const std::shared_ptr<const Consumer> even_if_it_ends_itself = consumer_)
-        deliver_backlog(*even_if_it_ends_itself);
-      return;
-    } catch (const std::bad_alloc&) {
-      if (!has_reported) queue_->report("out of memory for the changes of a feed; they will follow");
-    }
-    if (!queue_->is_run_by_this_thread()) {
-      const std::lock_guard lock{mutex_};
-      return queue_->run_guarded([this] { ask_executor_later(); });
-    }
-    // Waits here rather than queuing again, or a task of after_changes() would overtake these changes.
-    if (!queue_->pause(retry_delay)) return;
-  }
-}
-
-void Subscriber::deliver_backlog(const Consumer& consumer) {
-  deliver_what_is_taken(consumer);  // If memory ran out last time.
+void Subscriber::offer(Backlog news) noexcept {
   {
-    const std::lock_guard lock{mutex_};
-    is_scheduled_ = false;
-    if (backlog_.before) taken_.emplace(std::exchange(backlog_, {}));
+    const std::lock_guard lock{backlog_mutex_};
+    if (has_ended()) return;
+    if (backlog_.before) {
+      backlog_.touches.insert(backlog_.touches.end(), news.touches.begin(), news.touches.end());
+      backlog_.after.swap(news.after);  // The older one is freed after the lock.
+      backlog_.standing.swap(news.standing);
+      backlog_.asks_for_all = backlog_.asks_for_all || news.asks_for_all;
+    } else {
+      backlog_ = std::move(news);
+    }
+    health().update([this](HealthBoard::Figures& figures) {
+      figures.waiting = {backlog_.touches.size(), earliest(figures.waiting.since, Clock::now())};
+    });
   }
-  deliver_what_is_taken(consumer);
+  wake();
 }
 
-void Subscriber::deliver_what_is_taken(const Consumer& consumer) {
-  while (taken_ && !has_ended_) {
-    const Changes changes = taken_->next(consumer);
-    // Before the call, so that a callback that is stuck pins no version for changes that it already has.
-    if (taken_->is_at_end()) taken_.reset();
-    if (!changes.empty()) queue_->run_guarded([&] { consumer.on_changes(changes); });
+void Subscriber::let_go() {
+  outbox_.reset();
+  Backlog freed_after_the_lock;
+  const std::lock_guard lock{backlog_mutex_};
+  std::swap(freed_after_the_lock, backlog_);
+}
+
+Deadline Subscriber::take_turn() {
+  // New changes do not cut the delay short, or a busy graph would repeat a large call at every commit.
+  if (next_try_ && Clock::now() < *next_try_) return next_try_;
+  const std::shared_ptr<Outbox> outbox = outbox_;  // The callback may drop its own feed.
+  // Something is in the way only if memory ran out in the last turn.
+  if (!outbox->make_way() && !deliver_all(*outbox)) return next_try_;
+  take_backlog(*outbox);
+  return deliver_all(*outbox) ? std::nullopt : next_try_;
+}
+
+void Subscriber::take_backlog(Outbox& outbox) {
+  const std::lock_guard lock{backlog_mutex_};
+  if (!backlog_.before) return;
+  outbox.add(std::exchange(backlog_, {}));
+  health().update([&](HealthBoard::Figures& figures) {
+    figures.in_hand = {outbox.size(), earliest(figures.in_hand.since, figures.waiting.since)};
+    figures.waiting = {};
+  });
+}
+
+bool Subscriber::deliver_all(Outbox& outbox) {
+  while (const Delivery* delivery = has_ended() ? nullptr : outbox.next()) {
+    show_health(outbox, false);
+    if (!call([&outbox, delivery] { outbox.consumer().on_delivery(*delivery); })) {
+      outbox.on_returned();
+      backoff_.reset();
+    } else if (retries()) {
+      outbox.repeat();
+      next_try_ = next_try(backoff_);
+      show_health(outbox, false);
+      return false;
+    } else {
+      outbox.give_up();
+    }
   }
+  show_health(outbox, true);
+  return true;
+}
+
+void Subscriber::show_health(const Outbox& outbox, bool is_idle) {
+  health().update([&](HealthBoard::Figures& figures) {
+    figures.in_hand = {outbox.size(), is_idle ? std::nullopt : figures.in_hand.since};
+    figures.failing = outbox.is_failing() ? 1 : 0;
+    figures.synced = outbox.is_synced();
+  });
 }
 
 }  // namespace ifmap_v1::db

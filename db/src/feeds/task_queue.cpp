@@ -37,9 +37,9 @@ void TaskQueue::end_commit() noexcept {
   wake_.notify_one();
 }
 
-void TaskQueue::post_after(Duration delay, Task task) {
+void TaskQueue::post_at(TimePoint due, Task task) {
   const std::lock_guard lock{mutex_};
-  later_.emplace(Clock::now() + delay, std::move(task));
+  later_.emplace(due, std::move(task));
   wake_.notify_one();
 }
 

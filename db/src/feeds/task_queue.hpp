@@ -27,7 +27,7 @@ class TaskQueue {
   void begin_commit() noexcept;
   void end_commit() noexcept;
   /// Unlike the others, it is dropped if the queue is closed before it is due.
-  void post_after(Duration delay, Task task);
+  void post_at(TimePoint due, Task task);
 
   /// Runs a task on the calling thread, and reports what it throws.
   void run_guarded(const Task& task);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "db/src/store/keys.hpp"
@@ -90,6 +92,23 @@ class Store {
       visit(edge);
       return true;
     });
+  }
+
+  /// It costs a search or two for each type of link at `node`, however many links there are.
+  template <class Visit>
+  void for_each_link_between(Slot node, Slot peer, Visit visit) const {
+    for (Slot type = 0; type != no_slot;) {
+      const Edge sought{std::exchange(type, no_slot), peer};
+      nodes_[node].edges.scan([&](const Edge& edge) { return edge.rank() <=> sought.rank(); },
+                              [&](const Edge& edge) {
+                                if (edge.rank() == sought.rank()) {
+                                  visit(edge);
+                                  return true;
+                                }
+                                type = std::max(edge.plain_name, sought.plain_name + 1);
+                                return false;
+                              });
+    }
   }
 
   // Items

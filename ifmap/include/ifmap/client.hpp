@@ -37,7 +37,8 @@ class Client {
 
   /// Whether the graph has been confirmed at least once. It never turns false again.
   [[nodiscard]] bool ever_synced() const;
-  /// Waits for ever_synced(), and returns it. stop() ends the wait.
+  /// Waits for ever_synced(), and returns it. stop() ends the wait. A feed may not have been called yet when
+  /// it returns: for that there is db::Feed::wait_until_synced().
   bool wait_until_synced(std::chrono::milliseconds timeout) const;  // NOLINT(modernize-use-nodiscard)
 
   /// What committing the session with `server` would delete.
@@ -47,6 +48,11 @@ class Client {
   /// The operator's word that a server which is held or behind is right. The arguments are what
   /// status() showed for its session. It is refused if any has changed, and it applies to one commit.
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
+
+  /// For the sessions that are opened from now on. Those that are open go on with what they have, for as long
+  /// as their servers accept it. `tls` has its files read now; without it, the TLS settings stay as they are.
+  /// Throws std::invalid_argument if these could never work, and has then changed nothing.
+  void set_credentials(std::string user, std::string password, const std::optional<Tls>& tls = {});
 
  private:
   friend class ClientTap;

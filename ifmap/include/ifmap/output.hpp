@@ -24,8 +24,8 @@ enum class Format : std::uint8_t {
 };
 
 /// Writes as it goes, and in order, so equal graphs give equal text. Returns how much was selected. Throws
-/// std::invalid_argument, before it writes, if no node is `selector.around`, if XML is asked of a JSON dump,
-/// or a digest of that or of a selection.
+/// std::invalid_argument, before it writes, if no node is `selector.around` or `selector.share`, if XML is
+/// asked of a JSON dump, or a digest of that or of a selection.
 db::Counts write(std::ostream& out, const Snapshot& snapshot, Format format, const Selector& selector = {});
 
 enum class DiffFormat : std::uint8_t { text, json };

@@ -19,8 +19,12 @@ struct Selector {
   /// have.
   std::string around = {};
   std::size_t depth = 1;
+  /// Only what contrail_share() gives this virtual-router, by its name or UUID. Not together with `around`.
+  std::string share = {};
 
-  [[nodiscard]] bool is_everything() const { return types.empty() && name.empty() && around.empty(); }
+  [[nodiscard]] bool is_everything() const {
+    return types.empty() && name.empty() && around.empty() && share.empty();
+  }
 };
 
 /// As Graph::subscribe(). What enters the selection is added, and what leaves it is deleted.

@@ -112,6 +112,8 @@ struct Status {
   Counters counters;
   std::optional<StandbyStatus> standby = {};  ///< Nothing unless one is asked for.
   std::optional<TruthStatus> truth = {};      ///< Nothing without a source of truth.
+  /// Why the cache cannot be saved, while it cannot.
+  std::string cache_problem = {};
 };
 
 }  // namespace ifmap_v1

@@ -4,8 +4,10 @@
  * @typedef {{type: string, name: string}} NodeId
  * @typedef {Record<string, number>} Counts
  * @typedef {null | string | unknown[] | {[name: string]: unknown}} Value
- * @typedef {NodeId & {uuid: ?string, properties: Record<string, Value>, links: Counts}} GraphNode
- * @typedef {{type: string, data: Value, peer: NodeId}} Link
+ * @typedef {{link: ?string, local: boolean, node: NodeId}} Step
+ * @typedef {NodeId & {uuid: ?string, properties: Record<string, Value>, links: Counts, local_properties: string[],
+ *                     path?: ?Step[]}} GraphNode
+ * @typedef {{type: string, data: Value, peer: NodeId, local: boolean}} Link
  * @typedef {{total: number, next: ?string}} Page
  * @typedef {{at: string, state: string, server: ?string, reason: string}} Transition
  * @typedef {{server: string, listed: boolean, sessions: number, losses: number, last_commit: ?string,
@@ -20,14 +22,18 @@
  * @typedef {{user: ?string, address: string, session_seconds: number, polling: boolean, backlog: number,
  *            lag_seconds: number}} Subscriber
  * @typedef {{url: string, serving: boolean, subscribers: Subscriber[]}} Relay
+ * @typedef {{count: number, synced: boolean, backlog: number, lag_seconds: number, call_seconds: number,
+ *            failing: number, problem: ?string, errors: number}} FeedHealth
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
  *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
  *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
- *            standby: ?Standby, truth: ?Truth, relay: ?Relay, digest: ?string}} Status
+ *            standby: ?Standby, truth: ?Truth, relay: ?Relay, digest: ?string,
+ *            feeds: (FeedHealth & {name: ?string})[], subgraphs: FeedHealth, cache_problem: ?string}} Status
  * @typedef {{
  *   'status': Status,
  *   'deletes': Page & {deletes: {node: NodeId, peer: ?NodeId, name: string}[]},
+ *   'graph/subgraphs': Page & {subgraphs: (FeedHealth & {name: string, start: ?NodeId})[]},
  *   'graph/types': {nodes: Counts, links: Counts},
  *   'graph/nodes': Page & {nodes: NodeId[]},
  *   'graph/node': GraphNode,

@@ -48,8 +48,11 @@ export const grouped = count => count.toLocaleString('en');
 export const faint = (...children) => html('span', {class: 'faint'}, ...children);
 /** @param {string} state */
 export const badge = state => html('span', {class: `badge ${state}`}, state);
-/** @param {NodeId} node */
-export const addressOf = ({type, name}) => `#${new URLSearchParams({type, name})}`;
+/** The subgraph that the address confines the page to, or else an empty string. */
+export const chosenSubgraph = () => new URLSearchParams(location.hash.slice(1)).get('subgraph') ?? '';
+/** @type {(node: ?NodeId, subgraph?: string) => string} */
+export const addressOf = (node, subgraph = chosenSubgraph()) =>
+  `#${new URLSearchParams({...node && {type: node.type, name: node.name}, ...subgraph && {subgraph}})}`;
 /** @param {NodeId} node */
 export const linkTo = node => html('a', {href: addressOf(node)}, faint(`${node.type}:`), node.name);
 

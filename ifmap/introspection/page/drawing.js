@@ -32,8 +32,8 @@ export function drawing(centre, links) {
     const x = side * (width - box.width - 4) / 2;
     const y = (row - (column.length - 1) / 2) * rowHeight;
     const [from, to] = [side * box.width / 2, x - side * box.width / 2];
-    const hint = `\n${link.type}${link.data === null ? '' : ` ${JSON.stringify(link.data)}`}`;
-    return [svg('path', {d: `M${from} 0C${to} 0 ${from} ${y} ${to} ${y}`}),
+    const hint = `\n${link.type}${link.local ? ' (local)' : ''}${link.data === null ? '' : ` ${JSON.stringify(link.data)}`}`;
+    return [svg('path', {d: `M${from} 0C${to} 0 ${from} ${y} ${to} ${y}`, class: link.local ? 'local' : ''}),
       svg('a', {href: addressOf(link.peer)}, nodeBox(link.peer, x, y, hint))];
   }));
   return svg('svg', {'viewBox': `${-width / 2} ${-height / 2} ${width} ${height}`, 'role': 'group', 'aria-label': 'Neighbours'},

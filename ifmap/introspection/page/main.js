@@ -2,13 +2,14 @@
 
 import {ask} from './api.js';
 import {byId} from './dom.js';
+import {showFeeds} from './feeds.js';
 import {refreshNode} from './node.js';
 import {showRelay} from './relay.js';
 import {showTypes} from './search.js';
 import {showSync} from './sync.js';
 import {showWaits} from './waits.js';
 
-let commitsShown = -1;
+let graphShown = '';
 
 async function refresh() {
   let problem = '';
@@ -17,12 +18,14 @@ async function refresh() {
     showSync(status);
     showRelay(status.relay);
     showWaits(status.sessions);
-    if (status.commits !== commitsShown) await Promise.all([showTypes(), refreshNode()]);
-    commitsShown = status.commits;
+    showFeeds(status);
+    const graph = JSON.stringify([status.commits, status.graph, status.subgraphs.count]);  // Local items are no commits.
+    if (graph !== graphShown) await Promise.all([showTypes(), refreshNode()]);
+    graphShown = graph;
   } catch (error) {
     problem = `The client does not answer, so this page is out of date: ${/** @type {Error} */ (error).message}`;
     document.title = 'no answer · ifmap';
-    commitsShown = -1;
+    graphShown = '';
   }
   Object.assign(byId('lost'), {textContent: problem, hidden: !problem});
   document.body.classList.toggle('out-of-touch', Boolean(problem));

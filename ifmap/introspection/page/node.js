@@ -1,8 +1,8 @@
 // The node that the address names: its properties beside its neighbours.
 
-/** @import {NodeId} from './api.js' */
+/** @import {NodeId, Step} from './api.js' */
 import {ask} from './api.js';
-import {Pager, byId, faint, html, linkTo, show, table, typeTable} from './dom.js';
+import {Pager, byId, chosenSubgraph, faint, html, linkTo, show, table, typeTable} from './dom.js';
 import {drawing} from './drawing.js';
 
 /** @type {(path: string, value: unknown) => [string, string][]} */
@@ -22,7 +22,19 @@ function property(name, value) {
     table(fields.slice(0, most).map(([path, text]) => [faint(path), text])), rest));
 }
 
+/** @type {(name: string, isLocal: boolean) => string} */
+const marked = (name, isLocal) => isLocal ? `${name} (local)` : name;
+
+/** @type {(subgraph: string, path: ?Step[]) => HTMLElement[]} */
+function describePath(subgraph, path) {
+  if (!path) return [html('p', {}, `It is not in the subgraph ${subgraph}.`)];
+  return [html('h3', {}, 'How it entered the subgraph'), html('ul', {}, ...path.map(({link, local, node}) =>
+    html('li', {}, link === null ? '' : html('div', {class: 'faint'}, `↓ ${marked(link, local)}`), linkTo(node))))];
+}
+
 class NodePanel {
+  #subgraph = chosenSubgraph();
+  #path = html('div', {class: 'path'});
   #facts = html('div', {class: 'properties'});
   #linkTypes = html('div');
   #neighbours = html('div');
@@ -33,22 +45,26 @@ class NodePanel {
   constructor(id) {
     this.id = id;
     this.pager = new Pager(this.#neighbours, 20, async query => {
-      const page = await ask('graph/links', {...query, ...id, link_type: this.#linkType});
+      const page = await ask('graph/links', {...query, ...id, link_type: this.#linkType, subgraph: this.#subgraph});
       const data = page.links.filter(link => link.data !== null).map(link => html('li', {}, faint('Link to '), linkTo(link.peer),
         html('ul', {}, property(link.type, link.data))));
-      return {...page, content: [drawing(id, page.links), html('ul', {}, ...data)]};
+      const localNote = page.links.some(link => link.local) ?
+        html('p', {class: 'faint'}, 'A dashed link is local: the application has added it, and no server has it.') : '';
+      return {...page, content: [drawing(id, page.links), localNote, html('ul', {}, ...data)]};
     });
     byId('node').replaceChildren(html('h2', {}, faint(`${id.type}:`), id.name), html('div', {class: 'pair narrow-first'},
-      html('div', {class: 'scroll'}, this.#facts, this.#linkTypes), html('div', {class: 'scroll'}, this.#neighbours)));
+      html('div', {class: 'scroll'}, this.#path, this.#facts, this.#linkTypes), html('div', {class: 'scroll'}, this.#neighbours)));
   }
 
   async refresh() {
     try {
-      const {uuid, properties, links} = await ask('graph/node', this.id);
-      const facts = JSON.stringify(properties);
+      const {uuid, properties, links, local_properties: local, path} =
+        await ask('graph/node', {...this.id, subgraph: this.#subgraph});
+      show(this.#path, ...(path === undefined ? [] : describePath(this.#subgraph, path)));
+      const facts = JSON.stringify([properties, local]);
       if (facts !== this.#shownFacts) {  // Or what the reader has unfolded would close at each commit.
         show(this.#facts, html('h3', {}, 'Properties'), html('ul', {}, ...(uuid ? [property('uuid', uuid)] : []),
-          ...Object.entries(properties).map(([name, value]) => property(name, value))));
+          ...Object.entries(properties).map(([name, value]) => property(marked(name, local.includes(name)), value))));
       }
       this.#shownFacts = facts;
       show(this.#linkTypes, html('h3', {}, 'Links'), typeTable(links, this.#linkType, type => {
@@ -59,6 +75,7 @@ class NodePanel {
     } catch (error) {
       this.#shownFacts = '';
       show(this.#facts, faint(/** @type {Error} */ (error).message));
+      show(this.#path);
       show(this.#linkTypes);
       show(this.#neighbours);
     }

@@ -64,6 +64,8 @@ struct Filter {
 struct Walk {
   NodeId start;
   std::map<std::string, std::vector<std::string>, std::less<>> follow;
+  /// Hold every link whose two ends are in the subgraph, and not only those that are followed.
+  bool all_links = false;
 };
 
 }  // namespace ifmap_v1::db

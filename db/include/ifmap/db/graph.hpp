@@ -5,34 +5,11 @@
 #include <string_view>
 
 #include "ifmap/db/changes.hpp"
+#include "ifmap/db/feed.hpp"
+#include "ifmap/db/health.hpp"
 #include "ifmap/db/view.hpp"
 
 namespace ifmap_v1::db {
-
-class Subscriber;
-
-using OnChanges = std::function<void(const Changes&)>;
-
-/// Queues a task to run later on a thread of the application. It must neither block nor run the task itself.
-/// <ifmap/db/asio.hpp> makes one from an Asio executor.
-using Executor = std::function<void(std::function<void()>)>;
-
-/// Keeps a subscription alive. Once it is dropped its callback is not running and will not run again,
-/// unless it is dropped from inside that callback, which is allowed.
-class [[nodiscard]] Feed {
- public:
-  Feed() = default;
-  Feed(Feed&&) noexcept = default;
-  Feed& operator=(Feed&& other) noexcept;
-  ~Feed();
-
- private:
-  friend class Graph;
-  friend struct Access;
-  explicit Feed(std::shared_ptr<Subscriber> subscriber);
-
-  std::shared_ptr<Subscriber> subscriber_;
-};
 
 /// Nodes, their properties and the links between them. Any thread may read it; a Stage or a Local writes it.
 ///
@@ -52,14 +29,24 @@ class Graph {
   /// The bytes that are kept only for older states: those of open views, of feeds that are behind, and of
   /// stages that have not committed since the last local change.
   [[nodiscard]] std::size_t pinned_memory() const;
+  /// How its feeds, subgraphs and work queues keep up. It waits for no commit and no callback.
+  [[nodiscard]] Health health() const;
 
   /// Delivers what the graph holds now, as additions, and then every change. Commits that happen while the
   /// callback is busy are merged, so a slow consumer never delays them and costs bounded memory.
-  Feed subscribe(const Filter& filter, OnChanges on_changes, Executor executor = {}) const;
+  /// Throws std::invalid_argument for bad options.
+  Feed subscribe(const Filter& filter, FeedOptions options, OnDelivery on_delivery) const;
+  /// The same for a live subgraph: what enters it is added and what leaves it is deleted. It is empty while
+  /// its start does not exist.
+  Feed subscribe_subgraph(Walk walk, FeedOptions options, OnDelivery on_delivery) const;
 
-  /// The same for a live subgraph: what enters it is added and what leaves it is deleted. It holds only the
-  /// links that it follows, and is empty while its start does not exist.
+  // The short forms. They have no name, and the changes of a call that throws are lost.
+  Feed subscribe(const Filter& filter, OnChanges on_changes, Executor executor = {}) const;
   Feed subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor = {}) const;
+
+  /// After the changes that are due, gives the feed all that it selects again, as additions.
+  /// Throws std::invalid_argument unless it is a feed of this graph.
+  void resend(const Feed& feed) const;
 
   /// Runs `task` on the delivery thread, after all that has been committed so far has been delivered.
   void after_changes(std::function<void()> task) const;
@@ -70,6 +57,7 @@ class Graph {
   friend class Local;
   friend class Pinned;
   friend class Stage;
+  friend class WorkQueue;
   friend struct Access;
   std::unique_ptr<GraphState> state_;
 };

@@ -119,6 +119,7 @@ class Stage {
   void rebase();
 
  private:
+  friend struct Access;
   class Impl;
   [[nodiscard]] Impl& impl() const;
 

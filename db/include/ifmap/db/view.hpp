@@ -85,6 +85,7 @@ class Link {
  private:
   friend class Node;
   friend class View;
+  friend struct Access;
   Link(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
 
   const Store* store_;
@@ -125,6 +126,7 @@ class View {
 
   [[nodiscard]] std::optional<Node> find(std::string_view type, std::string_view name) const&;
   [[nodiscard]] std::optional<Node> find(Uuid uuid) const&;
+  [[nodiscard]] std::optional<Link> find_link(const LinkId& id) const&;
   /// Every node, sorted by type and name.
   [[nodiscard]] std::vector<Node> nodes() const&;
   /// The nodes of one type whose names start with `prefix`, sorted by name.
@@ -140,6 +142,7 @@ class View {
   void find(std::string_view, std::string_view) const&& = delete;
   void nodes() const&& = delete;
   void find(Uuid) const&& = delete;
+  void find_link(const LinkId&) const&& = delete;
   void nodes(std::string_view, std::string_view = {}) const&& = delete;
   void links() const&& = delete;
 

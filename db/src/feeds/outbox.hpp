@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "db/src/feeds/change_reader.hpp"
+#include "db/src/feeds/failed_changes.hpp"
+
+namespace ifmap_v1::db {
+
+/// All that a feed selects in one version, as additions.
+using Contents = std::function<Touches(const Store&)>;
+
+/// Decides what each call of one feed brings. It has no thread, no lock and no clock. A function that runs
+/// out of memory has lost nothing, and can be called again.
+class Outbox {
+ public:
+  Outbox(Consumer consumer, Contents contents)
+      : consumer_{std::move(consumer)},
+        contents_{std::move(contents)},
+        failed_{consumer_.only_changed_properties} {}
+
+  [[nodiscard]] const Consumer& consumer() const { return consumer_; }
+
+  /// Whether add() may be called. Otherwise calls are due first.
+  bool make_way();
+  void add(Backlog backlog) noexcept;
+
+  /// Null if no call is due. One of the three below must follow.
+  const Delivery* next();
+  void on_returned() noexcept;
+  void repeat() noexcept;
+  void give_up() noexcept;
+
+  /// About how many changes it has for the callback.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] bool is_synced() const { return is_synced_; }
+  /// Whether what the callback has is in doubt.
+  [[nodiscard]] bool is_failing() const { return is_repeating_ || has_lost_changes_; }
+
+ private:
+  Changes read_on();
+  void merge_all_into_failed();
+  void start_over();
+  Delivery describe(bool is_last) const;
+
+  Consumer consumer_;
+  Contents contents_;
+
+  std::shared_ptr<const Standing> standing_;  ///< Of the latest backlog. Null before the first.
+  std::optional<ChangeReader> reader_;
+  VersionPtr to_resend_;  ///< Its whole contents follow the changes.
+  Delivery in_hand_;
+  Changes not_yet_merged_;
+  FailedChanges failed_;
+
+  bool is_repeating_ = false;
+  bool starts_over_ = false;
+  bool is_between_states_ = false;  ///< The last call said that more would follow.
+  bool has_lost_changes_ = false;
+  bool is_synced_ = false;
+};
+
+}  // namespace ifmap_v1::db
