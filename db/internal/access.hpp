@@ -77,6 +77,9 @@ struct Access {
   static Difference commit(Stage& stage, Standing standing);
   /// No commit will confirm the graph, so Feed::wait_until_synced() need not wait.
   static void end_waits(const Graph& graph);
+  /// For the graph's owner, before it goes: ends retries and work queues, and waits for the calls that are
+  /// due.
+  static void wind_down(const Graph& graph);
 
   /// Sorted.
   static std::vector<Node> find(const View& view, const Centres& centres);

@@ -46,6 +46,11 @@ std::map<std::string, NamedSubgraph> Access::named_subgraphs(const Graph& graph)
 
 void Access::end_waits(const Graph& graph) { graph.state_->health->end_waits(); }
 
+void Access::wind_down(const Graph& graph) {
+  graph.state_->dispatcher.queue().wind_down();
+  graph.wait_for_callbacks();
+}
+
 std::vector<Node> Access::find(const View& view, const Centres& centres) {
   std::vector<Node> found;
   for (const Slot node : find_centres(*view.store_, centres)) found.push_back({*view.store_, node});

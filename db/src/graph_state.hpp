@@ -18,7 +18,10 @@ struct GraphState {
       : dispatcher{std::move(on_callback_error)} {}
   GraphState(const GraphState&) = delete;
   GraphState& operator=(const GraphState&) = delete;
-  ~GraphState() { health->end_waits(); }
+  ~GraphState() {
+    dispatcher.queue().wind_down();
+    health->end_waits();
+  }
 
   Versions versions;
   Readers readers{versions};

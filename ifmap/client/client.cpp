@@ -53,14 +53,14 @@ class Client::Impl {
     }
     saver_.reset();
     driver_.reset();
-    update([](Shared& shared) {
+    update([this](Shared& shared) {
       shared.status = {
           .since = Clock::now(),
           .cached = shared.status.cached,
           .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
           .marker = shared.status.marker,
           .counters = shared.status.counters,
-          .cache_problem = std::move(shared.status.cache_problem)};
+          .cache_problem = std::move(cache_problem_)};
       shared.has_stopped = true;
     });
     if (!wait_until_synced({})) db::Access::end_waits(graph_);
@@ -173,8 +173,8 @@ class Client::Impl {
       driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
     needs_saving_ = !loaded || loaded->is_previous_copy;
     if (file.is_another_file())
-      driver_->synchronizer().on_cache_problem(options.cache.string() +
-                                               " is not a cache, so nothing is saved");
+      cache_problem_ = options.cache.string() + " is not a cache, so nothing is saved";
+    driver_->synchronizer().on_cache_problem(cache_problem_);
     copy_status();
     if (file.is_another_file()) return;
 
@@ -192,7 +192,8 @@ class Client::Impl {
       } else {
         warn(saved.error().message);
       }
-      loop_.post([this, problem = saved ? "" : saved.error().message] {
+      cache_problem_ = saved ? "" : saved.error().message;
+      loop_.post([this, problem = cache_problem_] {
         driver_->synchronizer().on_cache_problem(problem);
         copy_status();
       });
@@ -208,8 +209,8 @@ class Client::Impl {
   /// With the number of commits that each has heard of.
   std::map<const OnEdition*, std::optional<std::uint64_t>> taps_;
 
-  std::mutex
-      lifecycle_;  ///< Guards `thread_`, `access_`, and `driver_` against the other application threads.
+  /// Guards `thread_`, `access_`, and `driver_` against the other application threads.
+  std::mutex lifecycle_;
   std::thread thread_;
   http::Loop loop_;
   db::Graph graph_;
@@ -218,6 +219,7 @@ class Client::Impl {
   session::Access access_;  ///< The newest that the driver has been sent.
   std::string user_agent_;
   bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
+  std::string cache_problem_;  ///< The saver's own, until stop() has ended it.
   std::unique_ptr<client::PacedTask> saver_;
 };
 
@@ -226,7 +228,7 @@ Client::Client(const ClientOptions& options) : impl_{std::make_unique<Impl>(opti
 Client::~Client() {
   stop();
   // The last callbacks may still call us, so they must finish before any member goes.
-  graph().wait_for_callbacks();
+  db::Access::wind_down(graph());
 }
 
 void Client::start() { impl_->start(); }

@@ -124,7 +124,7 @@ void expose_feeds(Exposition& out, const db::Health& health) {
          [](Feed feed) { return as_seconds(feed.lag); });
   expose("feed_call_seconds", "For how long a callback has been running.",
          [](Feed feed) { return as_seconds(feed.time_in_call); });
-  expose("feed_failing", "Feeds and keys whose last call threw, and feeds that have lost changes.",
+  expose("feed_failing", "Feeds and keys that are being tried again, and feeds that have lost changes.",
          [](Feed feed) { return feed.failing; });
   expose("feed_errors_total", "Calls that have thrown.", [](Feed feed) { return feed.errors; });
   out.metric("subgraphs", "Live subgraphs.").sample(health.subgraphs.count);

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "ifmap/db/work_queue.hpp"
 #include "tests/support/manual_executor.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/watched_client.hpp"
@@ -70,6 +71,25 @@ TEST(Application, StoppingAClientWithoutAGraphEndsTheWaitForItsFeeds) {
   EXPECT_FALSE(waiting.get());
 }
 
+TEST(Application, NoTaskOfAWorkQueueRunsWhileItsClientIsTakenApart) {
+  const mock::Server server;
+  Observed<int> runs;
+  std::function<void()> endless;
+  std::optional<db::WorkQueue> work;
+  {
+    Client client{options_for({&server})};
+    work.emplace(client.graph());
+    endless = [&] {
+      EXPECT_TRUE(client.history().transitions.empty());
+      runs.change([](int& count) { ++count; });
+      work->add("again", endless);
+    };
+    work->add("again", endless);
+    ASSERT_TRUE(runs.becomes([](int count) { return count > 3; }));
+  }
+  work->add("too late", [] { ADD_FAILURE(); });
+}
+
 TEST(Application, TheStatusSaysForAsLongAsTheCacheCannotBeSaved) {
   const Scratch scratch;
   mock::Server server;
@@ -83,6 +103,18 @@ TEST(Application, TheStatusSaysForAsLongAsTheCacheCannotBeSaved) {
   ASSERT_TRUE(eventually([&] { return mentions(client->status().cache_problem, "cannot save the cache"); }));
   std::filesystem::remove_all(in_the_way);
   EXPECT_TRUE(eventually([&] { return client->status().cache_problem.empty(); }));
+
+  // The last save is made by stop().
+  options.cache_interval = 24h;
+  client->stop();
+  server.mark({"prod", 1});
+  WatchedClient second{options};
+  ASSERT_TRUE(second.logs("saved the cache"));
+  std::filesystem::create_directories(in_the_way / "not-empty");
+  server.mark({"prod", 2});
+  ASSERT_TRUE(eventually([&] { return second->status().marker == Marker{"prod", 2}; }));
+  second->stop();
+  EXPECT_TRUE(mentions(second->status().cache_problem, "cannot save the cache"));
 
   options.cache = scratch.file("notes.txt", "not a cache");
   EXPECT_TRUE(mentions(Client{options}.status().cache_problem, "is not a cache"));

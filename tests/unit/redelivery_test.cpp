@@ -16,7 +16,6 @@ class Stumbler {
   Stumbler(unsigned seed, bool gets_differences) : random_{seed}, gets_differences_{gets_differences} {}
 
   void take(const db::Delivery& delivery) {
-    ++calls;
     if (delivery.starts_over) {
       nodes_.clear();
       links_.clear();
@@ -30,33 +29,29 @@ class Stumbler {
     throw std::runtime_error{"stumbled"};
   }
 
-  /// A repeat cannot say how many equal values a bag has gained, so each value counts once.
-  [[nodiscard]] std::pair<std::set<db::Item>, std::size_t> held() const {
-    std::set<db::Item> all;
+  [[nodiscard]] std::pair<std::multiset<db::Item>, std::size_t> held() const {
+    std::multiset<db::Item> all;
     for (const auto& [id, values] : nodes_) {
       for (const db::Metadata& value : values) all.insert({id, std::nullopt, value});
     }
     for (const auto& [id, values] : links_) {
       for (const db::Metadata& value : values) all.insert({id.ends[0], id.ends[1], value});
     }
-    if (gets_differences_) std::erase_if(all, is_in_bag);
     return {all, nodes_.size()};
   }
 
-  static bool is_in_bag(const db::Item& item) { return item.metadata.cardinality == db::Cardinality::multi; }
-
-  std::size_t calls = 0;
   std::size_t throws = 0;
 
  private:
   void apply(const db::NodeChange& change, bool is_repeat) {
     EXPECT_TRUE(is_repeat || nodes_.contains(change.id) == (change.kind != db::ChangeKind::added));
-    std::vector<db::Metadata>& values = nodes_[change.id];
-    std::erase_if(values, [&](const db::Metadata& value) {
-      return !gets_differences_ || change.kind != db::ChangeKind::changed ||
-             std::ranges::count(change.before, value) > 0;
-    });
-    values.insert(values.end(), change.after.begin(), change.after.end());
+    std::multiset<db::Metadata>& values = nodes_[change.id];
+    if (gets_differences_ && !is_repeat) {
+      for (const db::Metadata& value : change.before) EXPECT_FALSE(values.extract(value).empty());
+    } else {
+      values.clear();
+    }
+    values.insert(change.after.begin(), change.after.end());
     if (change.kind != db::ChangeKind::deleted) return;
     nodes_.erase(change.id);
     for (const auto& [id, data] : links_) EXPECT_EQ(std::ranges::count(id.ends, change.id), 0);
@@ -74,7 +69,7 @@ class Stumbler {
 
   std::mt19937 random_;
   bool gets_differences_;
-  std::map<db::NodeId, std::vector<db::Metadata>> nodes_;
+  std::map<db::NodeId, std::multiset<db::Metadata>> nodes_;
   std::map<db::LinkId, std::vector<db::Metadata>> links_;
 };
 
@@ -113,9 +108,9 @@ class ThrowingFeeds : public testing::TestWithParam<unsigned> {
       const std::size_t enough = round % 10 == 9 ? SIZE_MAX : consumer.throws + 1;
       ASSERT_TRUE(executor.run_until([&] { return is_idle() || consumer.throws == enough; }));
       if (!is_idle()) continue;
-      auto [items, nodes] = walk ? fresh_walk(graph.read(), *walk) : with_local_items(graph.read());
-      if (filter.only_changed_properties) std::erase_if(items, Stumbler::is_in_bag);
-      ASSERT_EQ(consumer.held(), std::pair(std::set(items.begin(), items.end()), nodes)) << "round " << round;
+      const auto [items, nodes] = walk ? fresh_walk(graph.read(), *walk) : with_local_items(graph.read());
+      ASSERT_EQ(consumer.held(), std::pair(std::multiset(items.begin(), items.end()), nodes))
+          << "round " << round;
       ++comparisons;
     }
     EXPECT_GE(comparisons, 15U);
@@ -203,10 +198,66 @@ TEST_F(Redelivery, ARepeatNamesAllThatTheFailedCallNamedEvenIfItHasBeenUndone) {
   EXPECT_TRUE(next_call().is_repeat);
   EXPECT_TRUE(calls.back().changes ==
               (db::Changes{change(db::ChangeKind::changed, "r:edited", "1", "1"),
-                           change(db::ChangeKind::deleted, "r:passing", "3", ""), restored}));
+                           change(db::ChangeKind::deleted, "r:passing", "", ""), restored}));
   EXPECT_EQ(health().failing, 0U);
   EXPECT_EQ(health().problem, "");
   EXPECT_EQ(health().errors, 1U);
+}
+
+TEST_F(Redelivery, ARepeatHoldsNoValueThatOnlyTheFailedCallHad) {
+  resync(graph, {property("r:edited", "as", "1")});
+  subscribe({.only_changed_properties = true});
+  next_call();
+  throws = true;
+  resync(graph, {property("r:edited", "as", "1.10"), property("r:deleted", "as", "1.10")});
+  next_call();
+  resync(graph, {property("r:edited", "as", "2")});
+  EXPECT_TRUE(next_call().changes == (db::Changes{change(db::ChangeKind::deleted, "r:deleted", "", ""),
+                                                  change(db::ChangeKind::changed, "r:edited", "1", "2")}));
+}
+
+TEST_F(Redelivery, TheFirstRepeatOfAPartOfADifferenceHasWhatFollowedIt) {
+  subscribe({.most_per_call = 1});
+  throws = true;
+  for (const char* number : {"1.10", "1"}) {
+    resync(graph, {property("r:a", "as", number), property("r:b", "as", "2")});
+    EXPECT_TRUE(next_call().changes == db::Changes{change(db::ChangeKind::added, "r:a", "", number)});
+  }
+}
+
+TEST_F(Redelivery, ARepeatSaysThatANodeWhichTheFailedCallAddedHasANewUuid) {
+  subscribe();
+  throws = true;
+  for (const unsigned uuid : {1U, 2U}) {
+    resync(graph, {id_perms("r:a", {0, uuid})});
+    EXPECT_EQ(std::get<db::NodeChange>(next_call().changes.at(0)).replaced, uuid == 2);
+  }
+}
+
+TEST_F(Redelivery, RetriesThatAreAlwaysDueKeepNoOtherFeedWaiting) {
+  resync(graph, {property("r:a", "as", "1")});
+  std::vector<db::Feed> failing;
+  // Each call outlasts the other's delay.
+  const auto fail_slowly = [](const db::Delivery&) {
+    for (const auto until = std::chrono::steady_clock::now() + 2ms;
+         std::chrono::steady_clock::now() < until;) {
+    }
+    throw std::runtime_error{"no"};
+  };
+  for (int count = 0; count < 3; ++count)
+    failing.push_back(graph.subscribe({}, {"bgp", {}, true, 1ms, 1ms}, fail_slowly));
+  ASSERT_TRUE(eventually([&] { return health().errors > 6; }));
+  EXPECT_TRUE(graph.subscribe({}, [](const db::Changes&) {}).wait_until_synced(patience));
+}
+
+TEST_F(Redelivery, TheLastCallComesEvenIfAllThatWasLeftForItHasBeenUndone) {
+  resync(graph, {property("r:a", "as", "1"), property("r:b", "as", "1")});
+  subscribe({.most_per_call = 1});
+  executor.run_queued();
+  resync(graph, {property("r:a", "as", "2"), property("r:b", "as", "2")});
+  resync(graph, {property("r:a", "as", "2"), property("r:b", "as", "1")});
+  executor.run_queued();
+  EXPECT_TRUE(calls.back().is_last);
 }
 
 TEST_F(Redelivery, NewChangesDoNotCutTheDelayShort) {
@@ -275,6 +326,9 @@ TEST_F(Redelivery, OnlyTheLastOfSeveralCallsSaysThatTheFeedIsSynced) {
 
 TEST_F(Redelivery, AFeedThatSelectsNothingIsToldOnceThatTheGraphIsConfirmed) {
   subscribe({.types = {"absent"}});
+  // The short form gets no empty call, and is synced all the same.
+  const auto never = [](const db::Changes&) { ADD_FAILURE(); };
+  const db::Feed early = graph.subscribe_subgraph({{"absent", "a"}}, never);
   db::Local{graph}.add({db::NodeId{"r", "a"}, {}, contrail_metadata("local")});
   executor.run_queued();
   EXPECT_TRUE(calls.empty());
@@ -284,11 +338,8 @@ TEST_F(Redelivery, AFeedThatSelectsNothingIsToldOnceThatTheGraphIsConfirmed) {
   }
   ASSERT_EQ(calls.size(), 1U);
   EXPECT_TRUE(calls[0].synced && calls[0].changes.empty());
-
-  // The short form gets no empty call, and is synced all the same.
-  const db::Feed late =
-      graph.subscribe_subgraph({{"absent", "a"}}, [](const db::Changes&) { ADD_FAILURE(); });
-  EXPECT_TRUE(late.wait_until_synced(patience));
+  EXPECT_TRUE(early.wait_until_synced(patience));
+  EXPECT_TRUE(graph.subscribe_subgraph({{"absent", "a"}}, never).wait_until_synced(patience));
 }
 
 TEST_F(Redelivery, ADelayMustBeAboveZero) { EXPECT_THROW(subscribe({}, true, 0ms), std::invalid_argument); }

@@ -1,31 +1,18 @@
 #include "db/src/feeds/failed_changes.hpp"
 
-#include <algorithm>
-#include <iterator>
-
 namespace ifmap_v1::db {
 namespace {
 
+/// `before` stays what the callback last accepted. A value from the failed call may be the one that it throws
+/// at, and no repair could take that out again.
 template <class NodeOrLinkChange>
 NodeOrLinkChange combined(const NodeOrLinkChange& earlier, const NodeOrLinkChange& later) {
   NodeOrLinkChange both = later;
-  if (earlier.kind == ChangeKind::added && later.kind == ChangeKind::deleted) return both;
   both.before = earlier.before;
   if (later.kind == ChangeKind::deleted) return both;
   both.kind = earlier.kind == ChangeKind::added ? ChangeKind::added : ChangeKind::changed;
-  both.replaced = both.kind == ChangeKind::changed &&
-                  (earlier.replaced || later.replaced || earlier.kind == ChangeKind::deleted);
+  both.replaced = earlier.replaced || later.replaced || earlier.kind == ChangeKind::deleted;
   return both;
-}
-
-/// For edits that hold only what differs. `before` gets every value that the callback may have to take out.
-void combine_differences(const NodeChange& earlier, const NodeChange& later, NodeChange& both) {
-  if (both.kind != ChangeKind::added) {
-    both.before.clear();
-    std::ranges::set_union(earlier.before, later.before, std::back_inserter(both.before));
-  }
-  std::ranges::set_difference(earlier.after, later.before, std::back_inserter(both.after));
-  std::ranges::sort(both.after);
 }
 
 }  // namespace
@@ -37,10 +24,7 @@ void FailedChanges::merge(Changes& later) {
 
 void FailedChanges::merge(const NodeChange& later) {
   const auto [earlier, is_new] = nodes_.try_emplace(later.id, later);
-  if (is_new) return;
-  NodeChange both = combined(earlier->second, later);
-  if (only_changed_properties_) combine_differences(earlier->second, later, both);
-  earlier->second = std::move(both);
+  if (!is_new) earlier->second = combined(earlier->second, later);
 }
 
 void FailedChanges::merge(const LinkChange& later) {

@@ -13,9 +13,6 @@ namespace ifmap_v1::db {
 /// is no trace of A, yet the callback must hear of its delete.
 class FailedChanges {
  public:
-  /// As in Filter.
-  explicit FailedChanges(bool only_changed_properties) : only_changed_properties_{only_changed_properties} {}
-
   [[nodiscard]] std::size_t size() const {
     return deleted_links_.size() + nodes_.size() + other_links_.size();
   }
@@ -32,7 +29,6 @@ class FailedChanges {
   void merge(const NodeChange& later);
   void merge(const LinkChange& later);
 
-  bool only_changed_properties_;
   Links deleted_links_;
   std::map<NodeId, NodeChange> nodes_;
   Links other_links_;

@@ -12,6 +12,7 @@ bool Outbox::make_way() {
 void Outbox::add(Backlog backlog) noexcept {
   standing_ = backlog.standing;
   if (backlog.asks_for_all || to_resend_) to_resend_ = backlog.after;
+  if (keeps_latest_) latest_ = backlog.after;
   reader_.emplace(std::move(backlog));
 }
 
@@ -19,7 +20,7 @@ const Delivery* Outbox::next() {
   if (!standing_) return nullptr;
   if (is_repeating_) {
     merge_all_into_failed();
-    Changes changes = failed_.first(consumer_.most_per_call == 0 ? SIZE_MAX : consumer_.most_per_call);
+    Changes changes = next_to_repeat();
     in_hand_ = describe(changes.size() == failed_.size());
     in_hand_.changes = std::move(changes);
     return &in_hand_;
@@ -33,8 +34,10 @@ const Delivery* Outbox::next() {
       in_hand_.synced = is_synced_;
     }
     if (!in_hand_.changes.empty() || confirms || starts_over_ || is_between_states_) return &in_hand_;
-    if (!to_resend_) return nullptr;
+    if (!to_resend_) break;
   }
+  latest_.reset();
+  return nullptr;
 }
 
 void Outbox::on_returned() noexcept {
@@ -76,6 +79,19 @@ void Outbox::merge_all_into_failed() {
     not_yet_merged_ = read_on();
     failed_.merge(not_yet_merged_);
   }
+}
+
+Changes Outbox::next_to_repeat() const {
+  Changes changes = failed_.first(consumer_.most_per_call == 0 ? SIZE_MAX : consumer_.most_per_call);
+  if (!latest_) return changes;
+  // A difference is of no use to a callback that may or may not have applied it.
+  const Store& store = latest_->store();
+  for (Change& change : changes) {
+    auto* node = std::get_if<NodeChange>(&change);
+    if (node != nullptr && node->kind != ChangeKind::deleted)
+      node->after = store.properties(store.find(key_of(node->id)));
+  }
+  return changes;
 }
 
 void Outbox::start_over() {

@@ -15,10 +15,10 @@ using Contents = std::function<Touches(const Store&)>;
 /// out of memory has lost nothing, and can be called again.
 class Outbox {
  public:
-  Outbox(Consumer consumer, Contents contents)
+  Outbox(Consumer consumer, Contents contents, bool may_repeat)
       : consumer_{std::move(consumer)},
         contents_{std::move(contents)},
-        failed_{consumer_.only_changed_properties} {}
+        keeps_latest_{may_repeat && consumer_.only_changed_properties} {}
 
   [[nodiscard]] const Consumer& consumer() const { return consumer_; }
 
@@ -41,15 +41,18 @@ class Outbox {
  private:
   Changes read_on();
   void merge_all_into_failed();
+  [[nodiscard]] Changes next_to_repeat() const;
   void start_over();
-  Delivery describe(bool is_last) const;
+  [[nodiscard]] Delivery describe(bool is_last) const;
 
   Consumer consumer_;
   Contents contents_;
+  bool keeps_latest_;
 
   std::shared_ptr<const Standing> standing_;  ///< Of the latest backlog. Null before the first.
   std::optional<ChangeReader> reader_;
   VersionPtr to_resend_;  ///< Its whole contents follow the changes.
+  VersionPtr latest_;     ///< For a repeat to read whole nodes from, if the changes hold only what differs.
   Delivery in_hand_;
   Changes not_yet_merged_;
   FailedChanges failed_;

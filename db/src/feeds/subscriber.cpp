@@ -8,7 +8,7 @@ Subscriber::Subscriber(GraphState& graph, Consumer consumer, Contents contents,
                        std::shared_ptr<const Reach> reach)
     : Worker{graph, std::exchange(consumer.options, {}), std::move(reach)},
       wants_properties_{consumer.only_changed_properties},
-      outbox_{std::make_shared<Outbox>(std::move(consumer), std::move(contents))} {}
+      outbox_{std::make_shared<Outbox>(std::move(consumer), std::move(contents), retries())} {}
 
 void Subscriber::make_room(std::size_t touches) {
   prepare_to_wake();

@@ -38,9 +38,20 @@ void TaskQueue::end_commit() noexcept {
 }
 
 void TaskQueue::post_at(TimePoint due, Task task) {
+  std::list<Task> one{std::move(task)};
   const std::lock_guard lock{mutex_};
-  later_.emplace(due, std::move(task));
+  later_.emplace(due, std::move(one));
   wake_.notify_one();
+}
+
+void TaskQueue::wind_down() {
+  const std::lock_guard lock{mutex_};
+  is_winding_down_ = true;
+}
+
+bool TaskQueue::is_winding_down() {
+  const std::lock_guard lock{mutex_};
+  return is_winding_down_;
 }
 
 void TaskQueue::run_guarded(const Task& task) {
@@ -92,8 +103,9 @@ void TaskQueue::close(bool drop_the_rest) {
 TaskQueue::Task TaskQueue::next() {
   std::unique_lock lock{mutex_};
   while (!is_closed_) {
-    if (!later_.empty() && later_.begin()->first <= Clock::now())
-      return std::move(later_.extract(later_.begin()).mapped());
+    if (is_winding_down_) later_.clear();
+    while (!later_.empty() && later_.begin()->first <= Clock::now())
+      tasks_.splice(tasks_.end(), later_.extract(later_.begin()).mapped());
     if (!tasks_.empty()) break;
     if (later_.empty()) {
       wake_.wait(lock);

@@ -26,8 +26,11 @@ class TaskQueue {
   /// Between the two, what is given to post() is set aside, so that it comes after the commit's deliveries.
   void begin_commit() noexcept;
   void end_commit() noexcept;
-  /// Unlike the others, it is dropped if the queue is closed before it is due.
+  /// When it is due it joins the end of the line, so no number of retries can keep other tasks out.
   void post_at(TimePoint due, Task task);
+  /// The graph is about to go. From now on no task of post_at() becomes due, and no work queue goes on.
+  void wind_down();
+  [[nodiscard]] bool is_winding_down();
 
   /// Runs a task on the calling thread, and reports what it throws.
   void run_guarded(const Task& task);
@@ -51,9 +54,10 @@ class TaskQueue {
   std::condition_variable wake_;
   std::list<Task> tasks_;
   std::list<Task> set_aside_;
-  std::multimap<TimePoint, Task> later_;
+  std::multimap<TimePoint, std::list<Task>> later_;  ///< One in each list, which moves without allocating.
   std::thread::id worker_;
   bool is_in_commit_ = false;
+  bool is_winding_down_ = false;
   bool is_closed_ = false;
 };
 

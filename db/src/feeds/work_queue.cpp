@@ -17,14 +17,12 @@ class WorkQueue::Impl : public Worker {
   Impl(GraphState& graph, FeedOptions options) : Worker{graph, std::move(options), nullptr} { show_health(); }
 
   void add(const std::string& key, Task task) {
-    {
-      const std::lock_guard lock{jobs_mutex_};
-      const Jobs::iterator job = line_up(key);
-      job->task.swap(task);  // The old one is destroyed after the lock.
-      if (!std::exchange(job->is_untried, true)) ++untried_;
-      show_health();
-    }
-    wake();
+    const std::lock_guard lock{jobs_mutex_};
+    wake();  // First, so that running out of memory leaves no job without a turn.
+    const Jobs::iterator job = line_up(key);
+    job->task.swap(task);  // The old one is destroyed after the lock.
+    if (!std::exchange(job->is_untried, true)) ++untried_;
+    show_health();
   }
 
  private:
@@ -44,6 +42,7 @@ class WorkQueue::Impl : public Worker {
   };
 
   Deadline take_turn() override {
+    if (is_graph_going()) return {};
     Task task;
     std::unique_lock lock{jobs_mutex_};
     if (is_any_due()) {
@@ -58,7 +57,6 @@ class WorkQueue::Impl : public Worker {
       conclude(std::move(place), task, std::move(problem));
     }
     if (!is_any_due()) return agenda_.empty() ? Deadline{} : agenda_.begin()->first;
-    lock.unlock();
     wake();
     return {};
   }

@@ -43,6 +43,7 @@ class Worker : public std::enable_shared_from_this<Worker> {
   /// Runs the application's code. If that throws, it reports the problem and returns it.
   std::optional<std::string> call(const TaskQueue::Task& task, std::string_view key = {}) noexcept;
 
+  [[nodiscard]] bool is_graph_going() const { return queue_->is_winding_down(); }
   [[nodiscard]] bool retries() const { return retries_; }
   [[nodiscard]] Backoff fresh_backoff() const { return fresh_backoff_; }
   static TimePoint next_try(Backoff& backoff);

@@ -10,10 +10,10 @@ import {spanOfTime} from './sync.js';
 const worrying = 5;
 
 /** @param {FeedHealth} feed */
-function conditionOf({failing, lag_seconds: lag, synced}) {
+function conditionOf({failing, lag_seconds: lag, synced, backlog}) {
   if (failing > 0) return {state: 'held', words: failing > 1 ? `${grouped(failing)} failing` : 'failing'};
   if (lag >= worrying) return {state: 'waiting', words: 'behind'};
-  return synced ? {state: 'synced', words: 'keeps up'} : {state: 'connecting', words: 'not ready'};
+  return synced ? {state: 'synced', words: 'keeps up'} : {state: 'connecting', words: backlog > 0 ? 'busy' : 'not ready'};
 }
 
 /** @type {(heading: string, feeds: [Child, FeedHealth][]) => HTMLElement} */

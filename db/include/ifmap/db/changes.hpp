@@ -20,7 +20,7 @@ struct NodeChange {
   NodeId id;
   std::vector<Metadata> before = {};
   std::vector<Metadata> after = {};
-  /// With `changed`: this is no edit. It has a new UUID, or it went and came back since the consumer last
+  /// This is no edit. It has a new UUID, or it went and came back since the consumer last
   /// heard.
   bool replaced = false;
 
@@ -36,7 +36,7 @@ struct LinkChange {
   LinkId id;
   std::vector<Metadata> before = {};
   std::vector<Metadata> after = {};
-  /// With `changed`: it went and came back since the consumer last heard.
+  /// It went and came back since the consumer last heard.
   bool replaced = false;
 
   bool operator==(const LinkChange&) const = default;

@@ -42,7 +42,8 @@ struct Delivery {
   /// The whole contents begin here, as Graph::resend() has asked.
   bool starts_over = false;
   /// A call has thrown, and may have applied any part of its changes. So they all come again, each in its
-  /// newest state. Go by `after`, which may equal `before`, and ignore a delete of what you do not have.
+  /// newest state. Set each node or link to `after`, which is whole even with only_changed_properties, and
+  /// ignore a delete of what you do not have. `before` is from before the failed call.
   bool is_repeat = false;
 };
 

@@ -21,7 +21,7 @@ struct FeedHealth {
   std::chrono::steady_clock::duration lag = {};
   /// For how long the callback has been running, if it is.
   std::chrono::steady_clock::duration time_in_call = {};
-  /// The feeds and the keys whose last call threw, and the feeds that have lost changes and not been resent.
+  /// The feeds and keys that are being tried again, and the feeds that have lost changes and not been resent.
   std::size_t failing = 0;
   /// What one of those has thrown.
   std::string problem = {};

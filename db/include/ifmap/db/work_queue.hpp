@@ -12,6 +12,7 @@ namespace ifmap_v1::db {
 /// adds a key for each object cannot be held up by a bad one.
 ///
 /// Tasks run one at a time and with no lock held, as a feed's callback does. Any thread may add them.
+/// None begins once the graph, or its client, is being destroyed.
 class WorkQueue {
  public:
   /// Throws std::invalid_argument for bad options.
