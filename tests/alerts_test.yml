@@ -23,6 +23,8 @@ tests:
       - {series: 'ifmap_feed_lag_seconds{instance="poisoned", feed="bgp"}', values: 0+60x20}
       - {series: 'ifmap_feed_failing{instance="stuck", feed="(subgraphs)"}', values: 0x20}
       - {series: 'ifmap_feed_lag_seconds{instance="stuck", feed="(subgraphs)"}', values: 0x18 60 120}
+      - {series: 'ifmap_feed_failing{instance="both", feed="(subgraphs)"}', values: 1x20}
+      - {series: 'ifmap_feed_call_seconds{instance="both", feed="(subgraphs)"}', values: 0x18 60 120}
       - {series: 'ifmap_cache_up{instance="full"}', values: 0x20}
       - {series: 'ifmap_relay_lag_seconds{instance="unread"}', values: 0x18 60 120}
       - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
@@ -55,5 +57,7 @@ tests:
           - {labels: '{alertname="IfmapRelayRefusing", instance="locked"}', value: 1}
           - {labels: '{alertname="IfmapFeedFailing", instance="poisoned"}', value: 1}
           - {labels: '{alertname="IfmapFeedBehind", instance="stuck"}', value: 1}
+          - {labels: '{alertname="IfmapFeedFailing", instance="both"}', value: 1}
+          - {labels: '{alertname="IfmapFeedBehind", instance="both"}', value: 1}
           - {labels: '{alertname="IfmapCacheNotSaved", instance="full"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

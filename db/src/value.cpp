@@ -47,6 +47,9 @@ Number to_number(const Value& value, std::string_view path, const std::string& k
 WrongType::WrongType(std::string_view path, std::string_view problem)
     : std::runtime_error{std::string{path.empty() ? "the value" : path}.append(": ").append(problem)} {}
 
+WrongType::WrongType(const WrongType& error, std::string_view owner)
+    : std::runtime_error{std::string{error.what()}.append(", in ").append(owner)} {}
+
 std::string Value::text() const {
   if (content.find_first_of("<&") == std::string::npos) return content;
   pugi::xml_document document;

@@ -24,9 +24,9 @@ std::optional<Uuid> Node::uuid() const {
   return item == no_slot ? std::nullopt : store_->uuid_of(item);
 }
 
-std::vector<Value> Node::select(std::string_view path) const {
+std::vector<Metadata> Node::property_at(std::string_view path) const {
   const Slot item = store_->find_property(slot_, path.substr(0, path.find('/')));
-  return item == no_slot ? std::vector<Value>{} : detail::select(store_->metadata(item), path);
+  return item == no_slot ? std::vector<Metadata>{} : store_->metadata(item);
 }
 
 std::vector<Metadata> Node::properties() const { return store_->properties(slot_); }

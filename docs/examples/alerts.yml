@@ -25,7 +25,7 @@ groups:
         expr: ifmap_ready == 0
         for: 10m
         labels: {severity: page}
-        annotations: {summary: "{{ $labels.instance }} has no confirmed graph"}
+        annotations: {summary: "{{ $labels.instance }} has no confirmed graph, or its feeds have not dealt with it"}
 
       - alert: IfmapSessionsFlapping
         expr: sum without (server) (increase(ifmap_sessions_lost_total[15m])) > 5 and ifmap_data_age_seconds < 60
@@ -78,8 +78,9 @@ groups:
         labels: {severity: page}
         annotations: {summary: "The feed {{ $labels.feed }} of {{ $labels.instance }} throws, or has lost changes"}
 
+      # A feed that fails lags too, and has its alert above. But one of many subgraphs may be stuck meanwhile.
       - alert: IfmapFeedBehind
-        expr: ifmap_feed_lag_seconds > 60 and ifmap_feed_failing == 0
+        expr: (ifmap_feed_lag_seconds > 60 and ifmap_feed_failing == 0) or ifmap_feed_call_seconds > 60
         labels: {severity: page}
         annotations: {summary: "The feed {{ $labels.feed }} of {{ $labels.instance }} is over a minute behind"}
 

@@ -23,7 +23,7 @@ Exit run(const Dump& dump) {
                          : sources.from_files(dump.files)};
   if (snapshot.from_json || (snapshot.marker && !dump.files.empty()))
     warn_if_incomplete("the file", snapshot);
-  add_machines(snapshot, sources.selector, dump.machines);
+  if (!sources.selector.share.empty()) add_machines(snapshot, sources.selector, dump.machines);
   if (!dump.why.empty()) {
     bool is_in = false;
     destination.write(

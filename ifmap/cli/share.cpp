@@ -7,9 +7,12 @@
 #include "ifmap/db/local.hpp"
 #include "ifmap/formats/writers.hpp"
 #include "ifmap/names.hpp"
+#include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
+
+constexpr const char* hosts = "virtual-router-virtual-machine";
 
 formats::Region region_of(const db::View& view, const Selector& share) {
   formats::Region region{view, formats::reach_of(share).value()};
@@ -28,9 +31,13 @@ void add_machines(Snapshot& snapshot, const Selector& share, const std::vector<s
     std::erase_if(found, [](db::Node node) { return node.type() != "virtual-machine"; });
     if (found.empty())
       throw std::invalid_argument{"no virtual-machine has the name or the UUID '" + printable(name) + "'"};
-    db::Local{snapshot.graph}.add({region_of(view, share).centres().front().id(), found.front().id(),
-                                   contrail_metadata("virtual-router-virtual-machine")});
+    db::Local{snapshot.graph}.add(
+        {region_of(view, share).centres().front().id(), found.front().id(), contrail_metadata(hosts)});
   }
+  const db::View view = snapshot.graph.read();
+  if (region_of(view, share).centres().front().links(hosts).empty())
+    log(LogLevel::warning,
+        "no virtual machine is linked to the router; give those that its agent reports with --vm");
 }
 
 bool write_why(std::ostream& out, const Snapshot& snapshot, const Selector& share, const std::string& name) {

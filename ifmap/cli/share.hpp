@@ -11,6 +11,7 @@
 namespace ifmap_v1::cli {
 
 /// Links the router to these virtual machines, as a control-node does when the router's agent reports them.
+/// Warns if the router then has none.
 void add_machines(Snapshot& snapshot, const Selector& share, const std::vector<std::string>& machines);
 
 /// Writes the path by which each node of this name is in the share. False if none of them is.

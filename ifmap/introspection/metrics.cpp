@@ -42,7 +42,8 @@ void expose_sync(Exposition& out, const Report& report) {
   for (const State state :
        {State::stopped, State::connecting, State::loading, State::waiting, State::held, State::synced})
     out.sample("state", to_string(state), state == status.state);
-  out.metric("ready", "1 once a confirmed graph is held.").sample(report.is_ready());
+  out.metric("ready", "1 once a confirmed graph is held, and the named feeds have dealt with it.")
+      .sample(report.is_ready);
   out.metric("data_age_seconds", "For how long the graph has not been known to be current.");
   if (const std::optional<Duration> age = report.data_age()) out.sample(as_seconds(*age));
   out.metric("generation", "The generation that the graph was committed under.");

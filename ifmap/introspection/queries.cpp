@@ -92,6 +92,13 @@ bool has_in_any_case(std::string_view text, const std::string& part, std::string
   return strcasestr(buffer.assign(text).c_str(), part.c_str()) != nullptr;
 }
 
+/// Sorts first the subgraph that blocks its thread, then those that fail, then those that are behind.
+std::string_view urgency_of(const db::FeedHealth& health) {
+  if (health.time_in_call >= noticeable_delay) return "1";
+  if (health.failing > 0) return "2";
+  return health.lag >= noticeable_delay ? "3" : "4";
+}
+
 json::value path_json(const formats::Region& subgraph, db::Node node) {
   if (!subgraph.has(node)) return {};
   json::array path;
@@ -117,10 +124,10 @@ Scope::Scope(const db::Graph& graph, const http::Target& target) : view{graph.re
 json::object query_subgraphs(const db::Graph& graph, const http::Target& target) {
   const std::map<std::string, db::NamedSubgraph> named = db::Access::named_subgraphs(graph);
   const std::string search = parameter(target, "search");
-  Page<const std::string*, 1> page{target};
+  Page<const std::string*, 2> page{target};
   std::string buffer;
   for (const auto& [name, subgraph] : named) {
-    if (has_in_any_case(name, search, buffer)) page.offer({name}, &name);
+    if (has_in_any_case(name, search, buffer)) page.offer({urgency_of(subgraph.health), name}, &name);
   }
   const db::View view = graph.read();
   return page.reply("subgraphs", [&](const std::string* name) {

@@ -1,6 +1,7 @@
 #include "ifmap/introspection/report.hpp"
 
 #include "base/time.hpp"
+#include "db/internal/access.hpp"
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 
@@ -104,6 +105,19 @@ json::array feeds_json(const db::Health& health) {
   return feeds;
 }
 
+std::string longest_in_call(const db::Graph& graph) {
+  std::pair<Duration, std::string> longest{noticeable_delay, ""};
+  for (const auto& [name, subgraph] : db::Access::named_subgraphs(graph))
+    longest = std::max(longest, {subgraph.health.time_in_call, name});
+  return longest.second;
+}
+
+json::object subgraphs_json(const Report& report) {
+  json::object subgraphs = health_json(report.health.subgraphs);
+  subgraphs["in_call"] = or_null(report.stuck_subgraph);
+  return subgraphs;
+}
+
 }  // namespace
 
 json::object health_json(const db::FeedHealth& health) {
@@ -117,7 +131,8 @@ json::object health_json(const db::FeedHealth& health) {
           {"errors", health.errors}};
 }
 
-Report::Report(const Client& client, const Options& options) {
+Report::Report(const Client& client, const Options& options, const Readiness& readiness)
+    : is_ready{readiness.why_not(client).empty()} {
   {
     const db::View view = client.graph().read();
     counts = view.counts();
@@ -125,6 +140,7 @@ Report::Report(const Client& client, const Options& options) {
   }
   pinned_memory = client.graph().pinned_memory();
   health = client.graph().health();
+  if (health.subgraphs.time_in_call >= noticeable_delay) stuck_subgraph = longest_in_call(client.graph());
   status = client.status();
   history = client.history();
   if (options.relay) relay = options.relay();
@@ -155,7 +171,7 @@ json::object status_json(const Report& report) {
           {"reason", status.reason},
           {"time", in_utc(std::chrono::system_clock::now())},
           {"seconds_in_state", status.since == TimePoint{} ? 0 : as_seconds(report.now - status.since)},
-          {"ready", report.is_ready()},
+          {"ready", report.is_ready},
           {"cached", status.cached},
           {"data_age_seconds", or_null(report.data_age())},
           {"database", or_null(marker.database)},
@@ -174,7 +190,7 @@ json::object status_json(const Report& report) {
           {"relay", report.relay ? relay_json(*report.relay, report.now) : json::value{}},
           {"digest", or_null(marker.digest ? marker.digest->to_string() : "")},
           {"feeds", feeds_json(report.health)},
-          {"subgraphs", health_json(report.health.subgraphs)},
+          {"subgraphs", subgraphs_json(report)},
           {"cache_problem", or_null(status.cache_problem)}};
 }
 

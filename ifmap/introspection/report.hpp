@@ -6,23 +6,28 @@
 
 #include "base/time.hpp"
 #include "ifmap/introspection.hpp"
+#include "ifmap/introspection/readiness.hpp"
 
 namespace ifmap_v1::introspection {
 
+/// A feed is often a moment behind, which is nothing to point at.
+inline constexpr std::chrono::seconds noticeable_delay{1};
+
 /// One look at a client.
 struct Report {
-  Report(const Client& client, const Options& options);
+  Report(const Client& client, const Options& options, const Readiness& readiness);
 
   /// For how long the graph has not been known to be current. Nothing if there is no graph yet.
   [[nodiscard]] std::optional<Duration> data_age() const;
-  [[nodiscard]] bool is_ready() const { return status.counters.commits > 0; }
 
+  bool is_ready = false;
   Status status;
   History history;
   db::Counts counts;
   db::TypeCounts types;
   std::size_t pinned_memory = 0;
   db::Health health;
+  std::string stuck_subgraph;  ///< The name of one that has been in a call for long, if any has.
   std::optional<RelayStatus> relay;
   TimePoint now;
 };

@@ -77,10 +77,14 @@ http::Reply Routes::route(const http::Request& request) const {
 http::Reply Routes::read(const http::Target& target) const {
   const std::string& path = target.path;
   if (path == "/healthz") return reply_with(200, "text/plain", "ok\n");
-  if (path == "/readyz") return readiness();
-  if (path == "/status") return json_reply(status_json(Report{*client_, options_}));
+  if (path == "/readyz") {
+    const std::string why_not = readiness_.why_not(*client_);
+    return why_not.empty() ? reply_with(200, "text/plain", "ok\n")
+                           : reply_with(503, "text/plain", why_not + "\n");
+  }
+  if (path == "/status") return json_reply(status_json(Report{*client_, options_, readiness_}));
   if (path == "/metrics")
-    return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_, options_}));
+    return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_, options_, readiness_}));
   if (path == "/deletes") return json_reply(query_deletes(*client_, target));
   if (!path.starts_with("/graph/")) return page_reply(path);
 
@@ -92,21 +96,6 @@ http::Reply Routes::read(const http::Target& target) const {
   if (path == "/graph/node") return json_reply(query_node(scope, target));
   if (path == "/graph/links") return json_reply(query_links(scope, target));
   throw Refusal{404, "there is nothing at " + printable(path)};
-}
-
-/// A node that has been ready stays so, as it does through an outage: taking it out of service would cost
-/// more than a feed that is behind.
-http::Reply Routes::readiness() const {
-  const auto not_ready = [](const std::string& why) { return reply_with(503, "text/plain", why + "\n"); };
-  if (!client_->ever_synced()) return not_ready("no graph is confirmed yet: " + client_->status().reason);
-  if (!has_been_ready_) {
-    for (const auto& [name, feed] : client_->graph().health().feeds) {
-      if (!name.empty() && !feed.synced)
-        return not_ready(printable(name) + " has not dealt with the confirmed graph yet");
-    }
-  }
-  has_been_ready_ = true;
-  return reply_with(200, "text/plain", "ok\n");
 }
 
 http::Reply Routes::release(const http::Request& request) const {

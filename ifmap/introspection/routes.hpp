@@ -1,10 +1,9 @@
 #pragma once
 
-#include <atomic>
-
 #include "base/http/message.hpp"
 #include "base/http/url.hpp"
 #include "ifmap/introspection.hpp"
+#include "ifmap/introspection/readiness.hpp"
 
 namespace ifmap_v1::introspection {
 
@@ -18,13 +17,12 @@ class Routes {
  private:
   [[nodiscard]] http::Reply route(const http::Request& request) const;
   [[nodiscard]] http::Reply read(const http::Target& target) const;
-  [[nodiscard]] http::Reply readiness() const;
   [[nodiscard]] http::Reply release(const http::Request& request) const;
 
   Client* client_;
   Options options_;
   bool is_on_loopback_;
-  mutable std::atomic<bool> has_been_ready_ = false;
+  Readiness readiness_;
 };
 
 /// Whether the answer takes time in proportion to the graph.

@@ -115,6 +115,8 @@ void write_headline(std::ostream& out, const Json& status) {
   if (!field(status, "truth").is_null()) write_truth(out, field(status, "truth"));
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
+  if (!is_true(status, "ready") && number_at(status, "commits") > 0)
+    out << "Ready:      no, since a feed has not dealt with the confirmed graph\n";
   if (!field(status, "cache_problem").is_null())
     out << "Cache:      " << text_at(status, "cache_problem") << '\n';
 }
@@ -180,21 +182,24 @@ void write_relay(std::ostream& out, const Json& relay) {
   }
 }
 
-void write_feed(std::ostream& out, const std::string& name, const Json& feed) {
-  out << "  " << name << "  ";
-  if (number_at(feed, "failing") > 0) out << "failing, ";
-  if (number_at(feed, "backlog") > 0) {
-    out << text_at(feed, "backlog") << " waiting, " << span_of_time(number_at(feed, "lag_seconds"))
-        << " behind";
-  } else if (number_at(feed, "failing") > 0) {
-    out << "nothing waiting";
-  } else {
-    out << (is_true(feed, "synced") ? "up to date" : "no confirmed graph yet");
+std::string condition_of(const Json& feed) {
+  const bool is_failing = number_at(feed, "failing") > 0;
+  if (number_at(feed, "backlog") == 0) {
+    if (is_failing) return "has lost changes";
+    return is_true(feed, "synced") ? "up to date" : "no confirmed graph yet";
   }
-  if (number_at(feed, "call_seconds") >= 1)
-    out << ", in one call for " << span_of_time(number_at(feed, "call_seconds"));
+  return fmt::format("{}{} waiting, {} behind", is_failing ? text_at(feed, "failing") + " failing, " : "",
+                     text_at(feed, "backlog"), span_of_time(number_at(feed, "lag_seconds")));
+}
+
+void write_feed(std::ostream& out, const std::string& name, const Json& feed) {
+  out << fmt::format("  {:<18}  {}", name, condition_of(feed));
   if (number_at(feed, "errors") > 0) out << "; errors: " << text_at(feed, "errors");
   out << '\n';
+  if (number_at(feed, "call_seconds") >= as_seconds(noticeable_delay)) {
+    out << "    " << (field(feed, "in_call").is_null() ? "It" : text_at(feed, "in_call"))
+        << " has been in one call for " << span_of_time(number_at(feed, "call_seconds")) << '\n';
+  }
   if (!field(feed, "problem").is_null()) out << "    " << text_at(feed, "problem") << '\n';
 }
 
@@ -203,7 +208,8 @@ void write_feeds(std::ostream& out, const Json& status) {
   for (const Json& feed : list_at(status, "feeds")) {
     if (!field(feed, "name").is_null()) {
       write_feed(lines, text_at(feed, "name"), feed);
-    } else if (number_at(feed, "errors") > 0 || number_at(feed, "lag_seconds") >= 1) {
+    } else if (number_at(feed, "errors") > 0 ||
+               number_at(feed, "lag_seconds") >= as_seconds(noticeable_delay)) {
       write_feed(lines, "(unnamed)", feed);
     }
   }
@@ -234,10 +240,10 @@ void write_history(std::ostream& out, const Json& status) {
 std::string status_text(const Json& status, const std::string& url) {
   std::ostringstream out;
   write_headline(out, status);
+  write_feeds(out, status);
   for (const Json& session : list_at(status, "sessions"))
     write_session(out, session, text_at(status, "reason"), url);
   if (!field(status, "relay").is_null()) write_relay(out, field(status, "relay"));
-  write_feeds(out, status);
   write_history(out, status);
   return std::move(out).str();
 }

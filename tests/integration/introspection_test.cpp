@@ -114,6 +114,9 @@ TEST_F(Introspection, IsReadyOnlyOnceNamedFeedsAndQueuesHaveDealtWithTheGraph) {
       client->graph().subscribe({}, [](const db::Changes&) {}, [](const std::function<void()>&) {});
   sync_with(mock::generate(100));
   EXPECT_EQ(get("/readyz").body, "bgp has not dealt with the confirmed graph yet\n");
+  EXPECT_EQ(json_at({"/status"}).at("ready"), false);
+  EXPECT_TRUE(mentions(get("/metrics").body, "\nifmap_ready 0\n"));
+  EXPECT_TRUE(mentions(remote.status_text().value(), "\nReady:      no"));
   feed_thread.run_queued();
   EXPECT_EQ(get("/readyz").status, 503U);
   work_thread.run_queued();
@@ -140,8 +143,27 @@ TEST_F(Introspection, ShowsAFeedThatFailsWhileTheGraphIsSynced) {
                            R"-(feed_errors_total{feed="(subgraphs)"} 1)-", "subgraphs 1", "cache_up 1"})
     EXPECT_TRUE(mentions(metrics, "\nifmap_" + std::string{line} + "\n")) << line;
   const std::string text = remote.status_text().value();
-  EXPECT_TRUE(mentions(text, "  b\"gp  failing, 3 waiting, ")) << text;
+  EXPECT_TRUE(mentions(text, "1 failing, 3 waiting, ")) << text;
   EXPECT_TRUE(mentions(text, R"(    b"gp: bad \x1b[2J AS)")) << text;
+}
+
+TEST_F(Introspection, PutsTheSubgraphsThatAreStuckOrFailingFirst) {
+  sync_with(mock::generate(100));
+  const auto subscribe = [&](const char* name, const std::function<void()>& call) {
+    return client->graph().subscribe_subgraph({config_root()}, {.name = name, .retry_delay = 1h},
+                                              [call](const db::Delivery&) { call(); });
+  };
+  std::promise<void> resume;
+  const db::Feed fine = subscribe("a", [] {});
+  const db::Feed failing = subscribe("b", [] { throw std::runtime_error{"no"}; });
+  const db::Feed stuck = subscribe("c", [paused = resume.get_future().share()] { paused.wait(); });
+  EXPECT_TRUE(eventually([&] { return json_at({"/status"}).at_pointer("/subgraphs/in_call") == "c"; }));
+  EXPECT_TRUE(mentions(remote.status_text().value(), "    c has been in one call for "));
+  std::string names;
+  for (const boost::json::value& each : all_at({"/graph/subgraphs"}, "subgraphs"))
+    names += each.at("name").as_string();
+  EXPECT_EQ(names, "cba");
+  resume.set_value();
 }
 
 TEST_F(Introspection, SaysWhatASubgraphHoldsHowANodeEnteredItAndWhatIsLocal) {

@@ -202,7 +202,8 @@ test('why a vRouter has a network', async t => {
   assert.deepEqual(await page.locator('.path a').allInnerTexts(),
     [router, 'virtual-machine:web', 'virtual-machine-interface:eth0', 'virtual-network:red']);
 
-  await page.goto(page.url().replace('name=red', 'name=blue'));
+  await page.getByRole('searchbox').fill('blue');
+  await page.locator('#results', {hasText: 'Nothing in the subgraph.'}).getByRole('link').click();
   await page.locator('.path', {hasText: 'It is not in the subgraph <b>compute-1.'}).waitFor();
   await page.getByRole('link', {name: 'Show the whole graph'}).click();
   await page.locator('#types', {hasText: 'config-root'}).waitFor();

@@ -288,13 +288,19 @@ TEST(Feed, AChangeHasTypedValuesAndItsLinkCanBeLookedUp) {
       graph.subscribe({{"n"}, {"wire"}}, [&](const db::Changes& changes) { heard = changes; });
   ASSERT_TRUE(feed.wait_until_synced(patience));
   const auto& node = std::get<db::NodeChange>(heard.at(0));
-  EXPECT_EQ(db::get<int>(node.after, "id-perms/uuid/uuid-lslong"), 2);
-  EXPECT_EQ(db::get<int>(node.before, "id-perms/uuid/uuid-lslong"), std::nullopt);
-  EXPECT_EQ(db::get_all<int>(node.after, "port"), (std::vector{443, 80}));
-  EXPECT_THROW(std::ignore = db::get<int>(node.after, "id-perms/enable"), db::WrongType);
+  EXPECT_EQ(node.fields_after().get<int>("id-perms/uuid/uuid-lslong"), 2);
+  EXPECT_EQ(node.fields_before().get<int>("id-perms/uuid/uuid-lslong"), std::nullopt);
+  EXPECT_EQ(node.fields_after().get_all<int>("port"), (std::vector{443, 80}));
 
   db::LinkId id = std::get<db::LinkChange>(heard.at(2)).id;
-  EXPECT_EQ(db::get<int>(std::get<db::LinkChange>(heard.at(2)).after, "wire"), 10);
+  const db::Fields data = std::get<db::LinkChange>(heard.at(2)).fields_after();
+  EXPECT_EQ(data.get<int>(), 10);
+  try {
+    std::ignore = data.get<bool>();
+    ADD_FAILURE();
+  } catch (const db::WrongType& error) {
+    EXPECT_STREQ(error.what(), "the value: '10' is not a boolean, in wire between n:a and n:b");
+  }
   const db::View view = graph.read();
   EXPECT_EQ(view.find_link(id).value().value().text(), "10");
   std::swap(id.ends[0], id.ends[1]);

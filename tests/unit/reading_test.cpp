@@ -114,14 +114,15 @@ TEST(Reading, TypedAccessByPath) {
     }
     return "no error";
   };
-  EXPECT_EQ(error_of([&] { return node.get<bool>("name"); }), "name: 'x<y' is not a boolean");
+  EXPECT_EQ(error_of([&] { return node.get<bool>("name"); }), "name: 'x<y' is not a boolean, in n:a");
   EXPECT_EQ(error_of([&] { return node.get<int>("id-perms/enable"); }),
-            "id-perms/enable: 'true' is not a whole number");
+            "id-perms/enable: 'true' is not a whole number, in n:a");
   EXPECT_EQ(error_of([&] { return node.get_all<std::uint8_t>("rules/rule/port"); }),
-            "rules/rule/port: 443 is out of range");
+            "rules/rule/port: 443 is out of range, in n:a");
   EXPECT_EQ(error_of([&] { return node.get<int>("rules/rule/port"); }),
-            "rules/rule/port: it repeats, so it needs get_all()");
-  EXPECT_EQ(error_of([&] { return node.get<std::string>("rules"); }), "rules: it holds elements, not text");
+            "rules/rule/port: it repeats, so it needs get_all(), in n:a");
+  EXPECT_EQ(error_of([&] { return node.get<std::string>("rules"); }),
+            "rules: it holds elements, not text, in n:a");
 }
 
 TEST(Reading, AFeedOnAnAsioExecutorRunsThereMergedAndSurvivesAThrow) {

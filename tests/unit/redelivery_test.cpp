@@ -170,11 +170,13 @@ TEST_F(Redelivery, ABadValueHoldsUpAFeedOnlyUntilItIsRepaired) {
   feed = graph.subscribe({}, {.name = "bgp", .retry_delay = 1ms}, [&](const db::Delivery& delivery) {
     for (const db::Change& each : delivery.changes) {
       const auto& router = std::get<db::NodeChange>(each);
-      numbers[router.id.name] = db::get<unsigned>(router.after, "as").value();
+      numbers[router.id.name] = router.fields_after().get<unsigned>("as").value();
     }
   });
   resync(graph, {property("r:a", "as", "1"), property("r:b", "as", "1.10"), property("r:c", "as", "3")});
-  ASSERT_TRUE(reported.becomes([](const std::string& what) { return what.starts_with("bgp: as: '1.10'"); }));
+  ASSERT_TRUE(reported.becomes([](const std::string& what) {
+    return what == "bgp: as: '1.10' is not an unsigned whole number, in r:b";
+  }));
   EXPECT_FALSE(feed.ever_synced());
 
   resync(graph, {property("r:a", "as", "1"), property("r:b", "as", "2"), property("r:c", "as", "3")});
@@ -258,6 +260,20 @@ TEST_F(Redelivery, TheLastCallComesEvenIfAllThatWasLeftForItHasBeenUndone) {
   resync(graph, {property("r:a", "as", "2"), property("r:b", "as", "1")});
   executor.run_queued();
   EXPECT_TRUE(calls.back().is_last);
+}
+
+TEST_F(Redelivery, AnErrorThatRepeatsIsCountedEachTimeAndLoggedOnce) {
+  subscribe();
+  throws = true;
+  resync(graph, {property("r:a", "as", "1")});
+  next_call();
+  graph.wait_for_callbacks();
+  EXPECT_EQ(reported.get(), "bgp: no");
+  reported.set("");
+  next_call();
+  graph.wait_for_callbacks();
+  EXPECT_EQ(reported.get(), "");
+  EXPECT_EQ(health().errors, 2U);
 }
 
 TEST_F(Redelivery, NewChangesDoNotCutTheDelayShort) {

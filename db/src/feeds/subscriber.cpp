@@ -69,7 +69,8 @@ void Subscriber::take_backlog(Outbox& outbox) {
 bool Subscriber::deliver_all(Outbox& outbox) {
   while (const Delivery* delivery = has_ended() ? nullptr : outbox.next()) {
     show_health(outbox, false);
-    if (!call([&outbox, delivery] { outbox.consumer().on_delivery(*delivery); })) {
+    last_try_ = call([&outbox, delivery] { outbox.consumer().on_delivery(*delivery); }, last_try_);
+    if (!last_try_) {
       outbox.on_returned();
       backoff_.reset();
     } else if (retries()) {
@@ -79,6 +80,7 @@ bool Subscriber::deliver_all(Outbox& outbox) {
       return false;
     } else {
       outbox.give_up();
+      last_try_.reset();
     }
   }
   show_health(outbox, true);

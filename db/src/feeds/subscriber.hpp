@@ -36,6 +36,7 @@ class Subscriber : public Worker {
   std::shared_ptr<Outbox> outbox_;
   Backoff backoff_ = fresh_backoff();
   Deadline next_try_;
+  Problem last_try_;  ///< Of the changes that are to be repeated.
 
   std::mutex backlog_mutex_;
   Backlog backlog_;

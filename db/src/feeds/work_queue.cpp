@@ -37,7 +37,7 @@ class WorkQueue::Impl : public Worker {
     TimePoint since = Clock::now();
     Task task = {};
     std::optional<Agenda::iterator> place = {};  ///< Nothing while it runs, unless it has been added again.
-    std::optional<std::string> problem = {};     ///< Of its last try.
+    Problem problem = {};                        ///< Of its last try.
     bool is_untried = false;
   };
 
@@ -51,7 +51,7 @@ class WorkQueue::Impl : public Worker {
       job.place.reset();
       task.swap(job.task);
       lock.unlock();
-      std::optional<std::string> problem = call(task, job.key);
+      Problem problem = call(task, job.problem, job.key);
       if (has_ended()) return {};
       lock.lock();
       conclude(std::move(place), task, std::move(problem));
@@ -87,7 +87,7 @@ class WorkQueue::Impl : public Worker {
     return job;
   }
 
-  void conclude(Agenda::node_type place, Task& task, std::optional<std::string> problem) {
+  void conclude(Agenda::node_type place, Task& task, Problem problem) {
     const Jobs::iterator job = place.mapped();
     const bool was_added_again = job->place.has_value();
     if (!was_added_again && std::exchange(job->is_untried, false)) --untried_;

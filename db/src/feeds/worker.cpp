@@ -144,28 +144,29 @@ void Worker::run_turn() {
   }
 }
 
-std::optional<std::string> Worker::call(const TaskQueue::Task& task, std::string_view key) noexcept {
-  std::optional<std::string> problem;
+Worker::Problem Worker::call(const TaskQueue::Task& task, const Problem& last_try,
+                             std::string_view key) noexcept {
+  Problem problem;
   health_.update([](HealthBoard::Figures& figures) { figures.call_began = Clock::now(); });
   try {
     const FreshReader reader;
     task();
   } catch (const std::exception& error) {
-    problem = complain(key, error.what());
+    problem = complain(last_try, key, error.what());
   } catch (...) {
-    problem = complain(key, "an exception of unknown type");
+    problem = complain(last_try, key, "an exception of unknown type");
   }
   health_.update([](HealthBoard::Figures& figures) { figures.call_began.reset(); });
   return problem;
 }
 
-std::string Worker::complain(std::string_view key, std::string_view what) noexcept {
+std::string Worker::complain(const Problem& last_try, std::string_view key, std::string_view what) noexcept {
   try {
     const auto prefix = [](std::string_view part) { return part.empty() ? "" : printable(part) + ": "; };
     const std::string origin = prefix(health_.name()) + prefix(key);
     std::string problem = origin + printable(what);
     health_.count_error(problem);
-    queue_->report(origin + std::string{what});
+    if (problem != last_try) queue_->report(origin + std::string{what});
     return problem;
   } catch (const std::bad_alloc&) {
     return {};  // The call has failed all the same.

@@ -40,8 +40,10 @@ class Worker : public std::enable_shared_from_this<Worker> {
   /// A turn will begin after this call. It never waits for one.
   void wake();
 
-  /// Runs the application's code. If that throws, it reports the problem and returns it.
-  std::optional<std::string> call(const TaskQueue::Task& task, std::string_view key = {}) noexcept;
+  /// What a call has thrown, if it has.
+  using Problem = std::optional<std::string>;
+  /// Runs the application's code. A problem is counted, and logged unless it is that of the try before.
+  Problem call(const TaskQueue::Task& task, const Problem& last_try, std::string_view key = {}) noexcept;
 
   [[nodiscard]] bool is_graph_going() const { return queue_->is_winding_down(); }
   [[nodiscard]] bool retries() const { return retries_; }
@@ -60,7 +62,7 @@ class Worker : public std::enable_shared_from_this<Worker> {
   void on_timer();
   void run_turn();
   void set_timer(Deadline due);
-  std::string complain(std::string_view key, std::string_view what) noexcept;
+  std::string complain(const Problem& last_try, std::string_view key, std::string_view what) noexcept;
 
   bool retries_;
   Backoff fresh_backoff_;

@@ -25,7 +25,7 @@
  * @typedef {{count: number, synced: boolean, backlog: number, lag_seconds: number, call_seconds: number,
  *            failing: number, problem: ?string, errors: number}} FeedHealth
  * @typedef {{state: string, server: ?string, reason: string, time: string, seconds_in_state: number,
- *            cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
+ *            ready: boolean, cached: boolean, data_age_seconds: ?number, database: ?string, generation: ?number,
  *            discovery_problem: ?string, graph: {nodes: number, properties: number, links: number},
  *            commits: number, sessions: Session[], servers: Server[], transitions: Transition[],
  *            standby: ?Standby, truth: ?Truth, relay: ?Relay, digest: ?string,

@@ -6,20 +6,20 @@ import {ask} from './api.js';
 import {Pager, addressOf, byId, faint, grouped, html, show, table} from './dom.js';
 import {spanOfTime} from './sync.js';
 
-/** A feed is often a moment behind, which is nothing to point at. */
-const worrying = 5;
+/** In seconds. A feed is often a moment behind, which is nothing to point at. */
+const noticeable = 1;
 
 /** @param {FeedHealth} feed */
 function conditionOf({failing, lag_seconds: lag, synced, backlog}) {
   if (failing > 0) return {state: 'held', words: failing > 1 ? `${grouped(failing)} failing` : 'failing'};
-  if (lag >= worrying) return {state: 'waiting', words: 'behind'};
+  if (lag >= noticeable) return {state: 'waiting', words: 'behind'};
   return synced ? {state: 'synced', words: 'keeps up'} : {state: 'connecting', words: backlog > 0 ? 'busy' : 'not ready'};
 }
 
 /** @type {(heading: string, feeds: [Child, FeedHealth][]) => HTMLElement} */
 function healthTable(heading, feeds) {
   /** @param {number} seconds */
-  const time = seconds => seconds >= 1 ? spanOfTime(seconds) : '';
+  const time = seconds => seconds >= noticeable ? spanOfTime(seconds) : '';
   return html('div', {}, table(feeds.map(([name, feed]) => {
     const {state, words} = conditionOf(feed);
     return [name, html('span', {class: `badge ${state}`}, words), feed.backlog, time(feed.lag_seconds),
@@ -38,7 +38,7 @@ const named = new Pager(byId('subgraph-list'), 8, async query => {
 box.addEventListener('input', () => named.restart());
 
 /** @param {Status} status */
-export function showFeeds({feeds, subgraphs, cache_problem: cacheProblem}) {
+export function showFeeds({feeds, subgraphs, ready, commits, cache_problem: cacheProblem}) {
   /** @type {[Child, FeedHealth][]} */
   const rows = feeds.map(each => [each.name ?? faint('unnamed'), each]);
   if (subgraphs.count > 0) rows.push([faint(`${grouped(subgraphs.count)} ${subgraphs.count === 1 ? 'subgraph' : 'subgraphs'}`), subgraphs]);
@@ -48,9 +48,11 @@ export function showFeeds({feeds, subgraphs, cache_problem: cacheProblem}) {
   if (subgraphs.count > 0) named.refresh();
 
   // Beside the state, or a green "synced" would say that all is well.
+  const failing = rows.reduce((sum, [, feed]) => sum + feed.failing, 0);
   const troubles = [
-    rows.some(([, feed]) => feed.failing > 0) && 'A feed is failing.',
-    rows.some(([, feed]) => feed.failing === 0 && feed.lag_seconds >= worrying) && 'A feed is behind.',
+    !ready && commits > 0 && 'Not ready: a feed has not dealt with the confirmed graph.',
+    failing > 0 && (failing === 1 ? 'A feed is failing.' : `${grouped(failing)} feeds or keys are failing.`),
+    rows.some(([, feed]) => (feed.failing > 0 ? feed.call_seconds : feed.lag_seconds) >= noticeable) && 'A feed is behind.',
     cacheProblem && `Cache: ${cacheProblem}.`];
   show(byId('troubles'), troubles.filter(Boolean).join(' '));
 }

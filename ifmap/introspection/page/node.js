@@ -29,7 +29,7 @@ const marked = (name, isLocal) => isLocal ? `${name} (local)` : name;
 function describePath(subgraph, path) {
   if (!path) return [html('p', {}, `It is not in the subgraph ${subgraph}.`)];
   return [html('h3', {}, 'How it entered the subgraph'), html('ul', {}, ...path.map(({link, local, node}) =>
-    html('li', {}, link === null ? '' : html('div', {class: 'faint'}, `↓ ${marked(link, local)}`), linkTo(node))))];
+    html('li', {}, link === null ? '' : '→ ', linkTo(node), link === null ? '' : faint(` by ${marked(link, local)}`))))];
 }
 
 class NodePanel {
@@ -52,8 +52,8 @@ class NodePanel {
         html('p', {class: 'faint'}, 'A dashed link is local: the application has added it, and no server has it.') : '';
       return {...page, content: [drawing(id, page.links), localNote, html('ul', {}, ...data)]};
     });
-    byId('node').replaceChildren(html('h2', {}, faint(`${id.type}:`), id.name), html('div', {class: 'pair narrow-first'},
-      html('div', {class: 'scroll'}, this.#path, this.#facts, this.#linkTypes), html('div', {class: 'scroll'}, this.#neighbours)));
+    byId('node').replaceChildren(html('h2', {}, faint(`${id.type}:`), id.name), this.#path, html('div', {class: 'pair narrow-first'},
+      html('div', {class: 'scroll'}, this.#facts, this.#linkTypes), html('div', {class: 'scroll'}, this.#neighbours)));
   }
 
   async refresh() {

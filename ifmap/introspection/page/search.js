@@ -9,8 +9,12 @@ let chosenType = '';
 const results = new Pager(byId('results'), 15, async query => {
   const search = box.value.trim();
   if (!search && !chosenType) return {total: 0, next: null, content: []};
-  const page = await ask('graph/nodes', {...query, search, type: chosenType, subgraph: chosenSubgraph()});
+  const subgraph = chosenSubgraph();
+  let page = await ask('graph/nodes', {...query, search, type: chosenType, subgraph});
+  const isOutside = subgraph !== '' && page.total === 0;
+  if (isOutside) page = await ask('graph/nodes', {...query, search, type: chosenType});
   return {...page, content: [
+    isOutside ? html('p', {}, 'Nothing in the subgraph. In the whole graph:') : '',
     html('ul', {}, ...page.nodes.map(node => html('li', {}, linkTo(node)))),
     html('p', {class: 'faint'}, `${grouped(page.total)} found${chosenType ? ` of type ${chosenType}` : ''}`)]};
 });

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "ifmap/db/fields.hpp"
 #include "ifmap/db/item.hpp"
 
 namespace ifmap_v1::db {
@@ -26,6 +27,8 @@ struct NodeChange {
 
   /// The names of the properties that have come, gone or changed.
   [[nodiscard]] std::set<std::string> changed_properties() const;
+  [[nodiscard]] Fields fields_before() const { return {id, before}; }
+  [[nodiscard]] Fields fields_after() const { return {id, after}; }
 
   bool operator==(const NodeChange&) const = default;
 };
@@ -38,6 +41,9 @@ struct LinkChange {
   std::vector<Metadata> after = {};
   /// It went and came back since the consumer last heard.
   bool replaced = false;
+
+  [[nodiscard]] Fields fields_before() const { return {id, before}; }
+  [[nodiscard]] Fields fields_after() const { return {id, after}; }
 
   bool operator==(const LinkChange&) const = default;
 };

@@ -4,10 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "ifmap/db/value.hpp"
 
@@ -49,21 +46,6 @@ struct Metadata {
 
   auto operator<=>(const Metadata&) const = default;
 };
-
-namespace detail {
-std::vector<Value> select(std::span<const Metadata> values, std::string_view path);
-}
-
-/// As in Value, for the `before` or `after` of a change. The path starts at the name of a property, or at the
-/// type of a link: `get<bool>(change.after, "id-perms/enable")`.
-template <class T>
-[[nodiscard]] std::vector<T> get_all(std::span<const Metadata> values, std::string_view path) {
-  return detail::convert_all<T>(detail::select(values, path), path);
-}
-template <class T>
-[[nodiscard]] std::optional<T> get(std::span<const Metadata> values, std::string_view path) {
-  return detail::only(get_all<T>(values, path), path);
-}
 
 /// A property of `node` or, if there is a `peer`, a link between the two. The order of the ends means
 /// nothing.

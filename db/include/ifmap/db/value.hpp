@@ -18,6 +18,8 @@ namespace ifmap_v1::db {
 class WrongType : public std::runtime_error {
  public:
   WrongType(std::string_view path, std::string_view problem);
+  /// The same error, which also names the node or the link that has the value.
+  WrongType(const WrongType& error, std::string_view owner);
 };
 
 /// What a metadata element holds, as canonical XML: equal values have equal text.

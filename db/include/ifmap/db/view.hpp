@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "ifmap/db/digest.hpp"
+#include "ifmap/db/fields.hpp"
 #include "ifmap/db/item.hpp"
 #include "ifmap/db/uuid.hpp"
 
@@ -33,11 +34,11 @@ class Node {
   /// As in Value, with a path that starts at a property's name: `get<bool>("id-perms/enable")`.
   template <class T>
   [[nodiscard]] std::optional<T> get(std::string_view path) const {
-    return detail::only(get_all<T>(path), path);
+    return Fields{id(), property_at(path)}.get<T>(path);
   }
   template <class T>
   [[nodiscard]] std::vector<T> get_all(std::string_view path) const {
-    return detail::convert_all<T>(select(path), path);
+    return Fields{id(), property_at(path)}.get_all<T>(path);
   }
 
   /// The value of the named property; of a bag, its first value.
@@ -59,7 +60,7 @@ class Node {
   friend class View;
   friend struct Access;
   Node(const Store& store, std::uint32_t slot) : store_{&store}, slot_{slot} {}
-  [[nodiscard]] std::vector<Value> select(std::string_view path) const;
+  [[nodiscard]] std::vector<Metadata> property_at(std::string_view path) const;
 
   const Store* store_;
   std::uint32_t slot_;
