@@ -68,11 +68,7 @@ void publish_all(Session& session, const db::Graph& graph) {
 }  // namespace
 
 Exit run(const Load& load) {
-  const Snapshot file = read_files({load.file}, {.root = parse_node(load.connection.root),
-                                                 .limits = load.connection.client.limits})
-                            .value();
-  log_warnings(file);
-  if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; load an XML dump"};
+  const Snapshot file = read_xml_dump(load.file, load.connection, "load");
   const std::string items = counted(file.graph.read().counts().items(), "item");
   const bool sets_marker = file.complete || load.force;
   Marker marker = overridden(file.marker, load.marker);

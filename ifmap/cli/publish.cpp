@@ -20,12 +20,7 @@ constexpr std::chrono::milliseconds look_interval{100};
 constexpr std::uint64_t most_failures = 3;
 
 Snapshot read_whole_dump(const Publish& command) {
-  const Connection& connection = command.connection;
-  Snapshot file =
-      read_files({command.file}, {.root = parse_node(connection.root), .limits = connection.client.limits})
-          .value();
-  log_warnings(file);
-  if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; publish an XML dump"};
+  Snapshot file = read_xml_dump(command.file, command.connection, "publish");
   if (file.complete || command.force) return file;
   throw std::invalid_argument{fmt::format("{} may be incomplete: {}; if it is whole, give --force",
                                           printable(command.file.string()), file.reason)};

@@ -33,6 +33,16 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
   return snapshot;
 }
 
+Snapshot read_xml_dump(const std::filesystem::path& file, const Connection& connection,
+                       const std::string& verb) {
+  Snapshot dump =
+      read_files({file}, {.root = parse_node(connection.root), .limits = connection.client.limits}).value();
+  log_warnings(dump);
+  if (dump.from_json)
+    throw std::invalid_argument{"a JSON dump has lost its namespaces; " + verb + " an XML dump"};
+  return dump;
+}
+
 void warn_if_incomplete(const std::string& source, const Snapshot& snapshot) {
   if (!snapshot.complete)
     log(LogLevel::warning, "the graph of " + source + " may be incomplete: " + snapshot.reason);

@@ -23,6 +23,10 @@ struct Sources {
 
 inline bool is_url(const std::string& text) { return text.find("://") != std::string::npos; }
 
+/// For a server, so it refuses JSON. `verb` is what the command would do with it.
+Snapshot read_xml_dump(const std::filesystem::path& file, const Connection& connection,
+                       const std::string& verb);
+
 void warn_if_incomplete(const std::string& source, const Snapshot& snapshot);
 
 }  // namespace ifmap_v1::cli
