@@ -238,7 +238,7 @@ TEST_F(Redelivery, ARepeatSaysThatANodeWhichTheFailedCallAddedHasANewUuid) {
 
 TEST_F(Redelivery, RetriesThatAreAlwaysDueKeepNoOtherFeedWaiting) {
   resync(graph, {property("r:a", "as", "1")});
-  std::vector<db::Feed> failing;
+  std::array<db::Feed, 3> failing;
   // Each call outlasts the other's delay.
   const auto fail_slowly = [](const db::Delivery&) {
     for (const auto until = std::chrono::steady_clock::now() + 2ms;
@@ -246,8 +246,7 @@ TEST_F(Redelivery, RetriesThatAreAlwaysDueKeepNoOtherFeedWaiting) {
     }
     throw std::runtime_error{"no"};
   };
-  for (int count = 0; count < 3; ++count)
-    failing.push_back(graph.subscribe({}, {"bgp", {}, true, 1ms, 1ms}, fail_slowly));
+  for (db::Feed& each : failing) each = graph.subscribe({}, {"bgp", {}, true, 1ms, 1ms}, fail_slowly);
   ASSERT_TRUE(eventually([&] { return health().errors > 6; }));
   EXPECT_TRUE(graph.subscribe({}, [](const db::Changes&) {}).wait_until_synced(patience));
 }

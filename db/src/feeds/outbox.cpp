@@ -25,19 +25,23 @@ const Delivery* Outbox::next() {
     in_hand_.changes = std::move(changes);
     return &in_hand_;
   }
-  for (;; start_over()) {
-    in_hand_ = describe(true);  // First, because changes cannot be read a second time.
-    const bool confirms = in_hand_.synced && !is_synced_;
-    in_hand_.changes = read_on();
-    if (reader_) {
-      in_hand_.is_last = false;
-      in_hand_.synced = is_synced_;
-    }
-    if (!in_hand_.changes.empty() || confirms || starts_over_ || is_between_states_) return &in_hand_;
-    if (!to_resend_) break;
-  }
+  if (prepare_call()) return &in_hand_;
+  if (to_resend_) start_over();
+  if (starts_over_ && prepare_call()) return &in_hand_;
   latest_.reset();
   return nullptr;
+}
+
+/// Reads the next changes into `in_hand_`, and returns whether that has any news for the callback.
+bool Outbox::prepare_call() {
+  in_hand_ = describe(true);  // First, because it may throw, and changes cannot be read a second time.
+  const bool confirms = in_hand_.synced && !is_synced_;
+  in_hand_.changes = read_on();
+  if (reader_) {
+    in_hand_.is_last = false;
+    in_hand_.synced = is_synced_;
+  }
+  return !in_hand_.changes.empty() || confirms || starts_over_ || is_between_states_;
 }
 
 void Outbox::on_returned() noexcept {

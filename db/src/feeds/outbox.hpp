@@ -22,12 +22,13 @@ class Outbox {
 
   [[nodiscard]] const Consumer& consumer() const { return consumer_; }
 
-  /// Whether add() may be called. Otherwise calls are due first.
+  /// Call it before add(). If it returns false, the calls that are due must be made first.
   bool make_way();
   void add(Backlog backlog) noexcept;
 
-  /// Null if no call is due. One of the three below must follow.
+  /// Null if no call is due.
   const Delivery* next();
+  // How that call has ended: it has returned, or it has thrown and is to be repeated or not.
   void on_returned() noexcept;
   void repeat() noexcept;
   void give_up() noexcept;
@@ -39,6 +40,7 @@ class Outbox {
   [[nodiscard]] bool is_failing() const { return is_repeating_ || has_lost_changes_; }
 
  private:
+  bool prepare_call();
   Changes read_on();
   void merge_all_into_failed();
   [[nodiscard]] Changes next_to_repeat() const;

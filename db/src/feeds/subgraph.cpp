@@ -138,8 +138,8 @@ void Subgraph::for_each_link_in_question(const Search& search, Slot moved, Visit
   if (store.degree(moved) <= 8 * (members_.size() + search.left.size()))
     return store.for_each_link(moved, std::nullopt, visit);
   // A security group may have 100,000 interfaces, of which one vRouter has ten.
-  for (const auto& [node, member] : members_) store.for_each_link_between(moved, node, visit);
-  for (const Slot node : search.left) store.for_each_link_between(moved, node, visit);
+  for (const auto& [peer, member] : members_) store.for_each_link_between(moved, peer, visit);
+  for (const Slot peer : search.left) store.for_each_link_between(moved, peer, visit);
 }
 
 Touches Subgraph::report(const Search& search, const Touches& nearby, const Store& before) const {

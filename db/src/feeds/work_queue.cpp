@@ -19,7 +19,7 @@ class WorkQueue::Impl : public Worker {
   void add(const std::string& key, Task task) {
     const std::lock_guard lock{jobs_mutex_};
     wake();  // First, so that running out of memory leaves no job without a turn.
-    const Jobs::iterator job = line_up(key);
+    const auto job = line_up(key);
     job->task.swap(task);  // The old one is destroyed after the lock.
     if (!std::exchange(job->is_untried, true)) ++untried_;
     show_health();

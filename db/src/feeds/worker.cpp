@@ -174,7 +174,7 @@ std::string Worker::complain(const Problem& last_try, std::string_view key, std:
 }
 
 TimePoint Worker::next_try(Backoff& backoff) {
-  thread_local Random random{std::random_device{}()};
+  static thread_local Random random{std::random_device{}()};
   return Clock::now() + backoff.next(random);
 }
 
