@@ -51,11 +51,13 @@ TEST_P(BadServer, IsLeftWithItsCauseNamedAndNoneOfItsDataApplied) {
   mock::Server bad;
   mock::Server good;
   fill(bad, generate(400, 2));
-  fill(good, generate(100));
+  good.publish(generate(100));
   bad.inject(GetParam().fault);
   WatchedClient client{impatient(options_for({&bad, &good}))};
-  ASSERT_TRUE(client.reaches(State::synced, good));
   EXPECT_TRUE(client.logs(GetParam().cause));
+  // Only now, or the good server could win while a reply that has stood still is merely slow.
+  good.mark();
+  ASSERT_TRUE(client.reaches(State::synced, good));
   EXPECT_EQ(client.committed(), (db::Difference{.added = 100}));
 }
 
