@@ -1,12 +1,14 @@
 // Everything on the page is built through these, and they set only text and attributes: never markup.
 
-/** @import {NodeId, Page} from './api.js' */
-/** @typedef {Node | string} Child */
+import {grouped, timeOfDay} from './words.js';
+
+/** @typedef {Element | string} Child */
+/** @typedef {Record<string, string>} Attributes */
 
 /**
  * @template {Element} Made
  * @param {Made} element
- * @param {Record<string, string>} attributes
+ * @param {Attributes} attributes
  * @param {Child[]} children
  */
 function fill(element, attributes, children) {
@@ -15,105 +17,89 @@ function fill(element, attributes, children) {
   return element;
 }
 
-/** @type {(tag: string, attributes?: Record<string, string>, ...children: Child[]) => HTMLElement} */
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+/** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => HTMLElement} */
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
-/** @type {(tag: string, attributes?: Record<string, string>, ...children: Child[]) => SVGElement} */
+/** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => SVGElement} */
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
 /** @param {string} id */
 export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} id */
+export const inputById = id => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
- * Leaves equal content alone, so that a refresh takes neither the selection nor the focus.
- * @type {(place: Element, ...children: Child[]) => void}
+ * Without `onClick` it only looks disabled, since one that really is drops the focus.
+ * @type {(label: string, onClick: ?(event: Event) => void, attributes?: Attributes) => HTMLElement}
  */
-export function show(place, ...children) {
-  const fresh = /** @type {Element} */ (place.cloneNode());
-  fresh.append(...children);
-  if (!fresh.isEqualNode(place)) place.replaceChildren(...fresh.childNodes);
-}
-
-/** @type {(label: string, onClick: ?() => void, attributes?: Record<string, string>) => HTMLElement} */
 export function button(label, onClick, attributes = {}) {
-  const made = html('button', onClick ? attributes : {disabled: ''}, label);
-  if (onClick) made.addEventListener('click', onClick);
+  const made = html('button', {'type': 'button', 'aria-disabled': `${!onClick}`, ...attributes}, label);
+  made.onclick = onClick;
   return made;
 }
 
-/** @param {number} count */
-export const grouped = count => count.toLocaleString('en');
+/** @param {Child[]} children */
+export const paragraph = (...children) => html('p', {}, ...children);
 /** @param {Child[]} children */
 export const faint = (...children) => html('span', {class: 'faint'}, ...children);
-/** @param {string} state */
-export const badge = state => html('span', {class: `badge ${state}`}, state);
-/** The subgraph that the address confines the page to, or else an empty string. */
-export const chosenSubgraph = () => new URLSearchParams(location.hash.slice(1)).get('subgraph') ?? '';
-/** @type {(node: ?NodeId, subgraph?: string) => string} */
-export const addressOf = (node, subgraph = chosenSubgraph()) =>
-  `#${new URLSearchParams({...node && {type: node.type, name: node.name}, ...subgraph && {subgraph}})}`;
-/** @param {NodeId} node */
-export const linkTo = node => html('a', {href: addressOf(node)}, faint(`${node.type}:`), node.name);
+/** @param {Child[]} children */
+export const strong = (...children) => html('strong', {}, ...children);
+/** @type {(state: string, words?: string) => HTMLElement} */
+export const badge = (state, words = state) => html('span', {class: `badge ${state}`}, words);
+/** @param {string} time */
+export const clock = time =>
+  html('time', {class: 'tight faint', title: time}, `${time.slice(5, 10)} ${timeOfDay(time)}`);
+/** @param {?string} url */
+export const host = url => url?.replace('https://', '') ?? '';
 
-/** @type {(rows: (Child | number)[][], headings?: string[]) => HTMLElement} */
-export function table(rows, headings = []) {
-  /** @param {Child | number} cell */
-  const td = cell => typeof cell === 'number' ? html('td', {class: 'number'}, grouped(cell)) : html('td', {}, cell);
-  /** @type {(heading: string, column: number) => HTMLElement} */
-  const th = (heading, column) => html('th', typeof rows[0]?.[column] === 'number' ? {class: 'number'} : {}, heading);
-  return html('table', {}, html('tr', {}, ...headings.map(th)),
-    ...rows.map(row => html('tr', {}, ...row.map(td))));
+/**
+ * `columns` gives each heading the classes of its cells; page.css explains them. A row's key says which row
+ * it is, so that it keeps the focus and the selection when others come and go.
+ * @typedef {{key: string, cells: (Child | number)[]}} Row
+ * @type {(columns: Record<string, string>, rows: Row[]) => HTMLElement}
+ */
+export function table(columns, rows) {
+  const headings = Object.keys(columns);
+  /** @type {(cell: Child | number, column: number) => HTMLElement} */
+  const td = (cell, column) =>
+    html('td', {'class': columns[headings[column]], 'data-label': headings[column]},
+      typeof cell === 'number' ? grouped(cell) : cell);
+  return html('table', {class: headings.length > 3 ? 'stacks' : ''},
+    html('thead', {}, html('tr', {}, ...headings.map(each => html('th', {class: columns[each]}, each)))),
+    html('tbody', {}, ...rows.map(({key, cells}) => html('tr', {'data-key': key}, ...cells.map(td)))));
 }
 
 /**
- * A list of types with their counts, of which one may be chosen.
- * @type {(counts: Record<string, number>, chosen: string, choose: (type: string) => void) => HTMLElement}
+ * Takes the eye and the keyboard to an element, which may be out of sight.
+ * @param {HTMLElement} element
  */
-export const typeTable = (counts, chosen, choose) => table(Object.entries(counts).map(([type, count]) =>
-  [button(type, () => choose(type === chosen ? '' : type), {'aria-pressed': `${type === chosen}`}), count]));
+export function reveal(element) {
+  element.tabIndex = -1;
+  element.focus({preventScroll: true});
+  const {top} = element.getBoundingClientRect();
+  const isWellInSight = top >= byId('top').offsetHeight && top < window.innerHeight / 2;
+  if (!isWellInSight) element.scrollIntoView();
+}
 
-/** Shows one page of a list at a time, so that the document stays small however long the list is. */
-export class Pager {
-  /** @type {string[]} The cursors of the pages that led here. */
-  #trail = [];
-  #asked = 0;
+/**
+ * For a list that is beside its filter on a wide screen, and may be far from it on a narrow one.
+ * @param {HTMLElement} element
+ */
+export function revealIfUnseen(element) {
+  const {top} = element.getBoundingClientRect();
+  if (top < byId('top').offsetHeight || top > window.innerHeight - 100) reveal(element);
+}
 
-  /**
-   * @param {Element} place
-   * @param {number} size
-   * @param {(query: Record<string, string>) => Promise<Page & {content: Child[]}>} load
-   */
-  constructor(place, size, load) {
-    this.place = place;
-    this.size = size;
-    this.load = load;
-  }
-
-  restart() {
-    return this.#turnTo([]);
-  }
-
-  async refresh() {
-    const turn = ++this.#asked;
-    const content = await this.load({after: this.#trail.at(-1) ?? '', limit: `${this.size}`}).then(
-      page => [...this.#controls(page), ...page.content], error => [html('p', {class: 'faint'}, error.message)]);
-    if (turn === this.#asked) show(this.place, ...content);  // A slow answer must not replace a newer one.
-  }
-
-  /** @param {string[]} trail */
-  #turnTo(trail) {
-    this.#trail = trail;
-    return this.refresh();
-  }
-
-  /** @param {Page} page */
-  #controls({total, next}) {
-    if (next === null && this.#trail.length === 0) return [];
-    const first = this.#trail.length * this.size;
-    return [html('div', {'class': 'pager', 'data-next': next ?? ''},
-      faint(`${grouped(first + 1)}–${grouped(Math.min(first + this.size, total))} of ${grouped(total)}`),
-      button('Back', first > 0 ? () => this.#turnTo(this.#trail.slice(0, -1)) : null),
-      button('Next', next === null ? null : () => this.#turnTo([...this.#trail, next])))];
-  }
+/**
+ * Calls back when the typing pauses, since a search of a large graph is work for the client.
+ * @type {(box: HTMLInputElement, callback: () => void) => void}
+ */
+export function afterTyping(box, callback) {
+  let timer = 0;
+  box.addEventListener('input', () => {
+    clearTimeout(timer);
+    timer = window.setTimeout(callback, 150);
+  });
 }

@@ -2,57 +2,77 @@
 
 /** @import {FeedHealth, Status} from './api.js' */
 /** @import {Child} from './dom.js' */
+import {addressOf} from './address.js';
 import {ask} from './api.js';
-import {Pager, addressOf, byId, faint, grouped, html, show, table} from './dom.js';
-import {spanOfTime} from './sync.js';
+import {afterTyping, badge, byId, faint, html, inputById, paragraph, table} from './dom.js';
+import {Pager} from './pager.js';
+import {show} from './patch.js';
+import {counted, grouped, spanOfTime} from './words.js';
+
+/** @typedef {{key: string, label: Child, health: FeedHealth}} Feed */
 
 /** In seconds. A feed is often a moment behind, which is nothing to point at. */
 const noticeable = 1;
 
-/** @param {FeedHealth} feed */
+/** @param {FeedHealth} health */
 function conditionOf({failing, lag_seconds: lag, synced, backlog}) {
-  if (failing > 0) return {state: 'held', words: failing > 1 ? `${grouped(failing)} failing` : 'failing'};
-  if (lag >= noticeable) return {state: 'waiting', words: 'behind'};
-  return synced ? {state: 'synced', words: 'keeps up'} : {state: 'connecting', words: backlog > 0 ? 'busy' : 'not ready'};
+  if (failing > 0) return badge('held', failing > 1 ? `${grouped(failing)} failing` : 'failing');
+  if (lag >= noticeable) return badge('waiting', 'behind');
+  return synced ? badge('synced', 'keeps up') : badge('connecting', backlog > 0 ? 'busy' : 'not ready');
 }
 
-/** @type {(heading: string, feeds: [Child, FeedHealth][]) => HTMLElement} */
-function healthTable(heading, feeds) {
+/** @param {Feed[]} feeds */
+function healthTable(feeds) {
   /** @param {number} seconds */
   const time = seconds => seconds >= noticeable ? spanOfTime(seconds) : '';
-  return html('div', {}, table(feeds.map(([name, feed]) => {
-    const {state, words} = conditionOf(feed);
-    return [name, html('span', {class: `badge ${state}`}, words), feed.backlog, time(feed.lag_seconds),
-      time(feed.call_seconds), feed.errors];
-  }), [heading, 'Now', 'Backlog', 'Lag', 'In one call', 'Errors']),
-  ...feeds.flatMap(([, {problem}]) => problem ? [html('p', {class: 'problem'}, problem)] : []));
+  const columns = {'Name': 'name', 'Now': '', 'Backlog': 'number', 'Lag': 'number', 'In one call': 'number',
+    'Errors': 'number'};
+  const rows = feeds.map(({key, label, health}) => ({key, cells: [label, conditionOf(health), health.backlog,
+    time(health.lag_seconds), time(health.call_seconds), health.errors]}));
+  return html('div', {}, table(columns, rows), ...feeds.map(({key, health: {problem}}) =>
+    problem ? html('p', {'class': 'problem', 'data-key': key}, problem) : ''));
 }
 
-const box = /** @type {HTMLInputElement} */ (byId('subgraph-search'));
+/** @param {Status} status */
+function feedsOf({feeds, subgraphs}) {
+  /** @type {Feed[]} */
+  const all = feeds.map(health =>
+    ({key: `feed ${health.name}`, label: health.name ?? faint('unnamed'), health}));
+  if (subgraphs.count > 0)
+    all.push({key: 'subgraphs', label: faint(counted(subgraphs.count, 'subgraph')), health: subgraphs});
+  return all;
+}
+
+const box = inputById('subgraph-search');
 const named = new Pager(byId('subgraph-list'), 8, async query => {
   const page = await ask('graph/subgraphs', {...query, search: box.value.trim()});
-  /** @type {[Child, FeedHealth][]} */
-  const rows = page.subgraphs.map(each => [html('a', {href: addressOf(each.start, each.name)}, each.name), each]);
-  return {...page, content: [rows.length > 0 ? healthTable('Name', rows) : html('p', {}, faint('None has such a name.'))]};
+  return {...page, rows: page.subgraphs};
+}, ({rows}) => {
+  const feeds = rows.map(health => ({key: health.name, health,
+    label: html('a', {href: addressOf(health.start, health.name)}, health.name)}));
+  return {list: [feeds.length > 0 ? healthTable(feeds) : paragraph(faint('None has such a name.'))]};
 });
-box.addEventListener('input', () => named.restart());
+afterTyping(box, () => named.restart());
 
 /** @param {Status} status */
-export function showFeeds({feeds, subgraphs, ready, commits, cache_problem: cacheProblem}) {
-  /** @type {[Child, FeedHealth][]} */
-  const rows = feeds.map(each => [each.name ?? faint('unnamed'), each]);
-  if (subgraphs.count > 0) rows.push([faint(`${grouped(subgraphs.count)} ${subgraphs.count === 1 ? 'subgraph' : 'subgraphs'}`), subgraphs]);
-  byId('application').hidden = rows.length === 0;
-  show(byId('feeds'), healthTable('Name', rows));
-  byId('subgraphs').hidden = subgraphs.count === 0;
-  if (subgraphs.count > 0) named.refresh();
+export function showFeeds(status) {
+  const feeds = feedsOf(status);
+  byId('application').hidden = feeds.length === 0;
+  show(byId('feeds'), healthTable(feeds));
+  byId('subgraphs').hidden = status.subgraphs.count === 0;
+  if (status.subgraphs.count > 0) named.follow(status, status.time);  // Their health changes without commits.
+}
 
-  // Beside the state, or a green "synced" would say that all is well.
-  const failing = rows.reduce((sum, [, feed]) => sum + feed.failing, 0);
-  const troubles = [
-    !ready && commits > 0 && 'Not ready: a feed has not dealt with the confirmed graph.',
-    failing > 0 && (failing === 1 ? 'A feed is failing.' : `${grouped(failing)} feeds or keys are failing.`),
-    rows.some(([, feed]) => (feed.failing > 0 ? feed.call_seconds : feed.lag_seconds) >= noticeable) && 'A feed is behind.',
-    cacheProblem && `Cache: ${cacheProblem}.`];
-  show(byId('troubles'), troubles.filter(Boolean).join(' '));
+/** @param {Status} status */
+export function feedTroubles(status) {
+  const all = feedsOf(status).map(feed => feed.health);
+  const failing = all.reduce((sum, health) => sum + health.failing, 0);
+  const troubles = [];
+  if (!status.ready && status.commits > 0)
+    troubles.push('Not ready: a feed has not dealt with the confirmed graph.');
+  if (failing > 0)
+    troubles.push(failing === 1 ? 'A feed is failing.' : `${grouped(failing)} feeds or keys are failing.`);
+  if (all.some(health => (health.failing > 0 ? health.call_seconds : health.lag_seconds) >= noticeable))
+    troubles.push('A feed is behind.');
+  return troubles;
 }

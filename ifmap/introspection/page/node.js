@@ -1,101 +1,125 @@
-// The node that the address names: its properties beside its neighbours.
+// The node that the address names: its properties and its neighbours.
 
-/** @import {NodeId, Step} from './api.js' */
-import {ask} from './api.js';
-import {Pager, byId, chosenSubgraph, faint, html, linkTo, show, table, typeTable} from './dom.js';
+/** @import {GraphNode, Link, NodeId, Status, Step} from './api.js' */
+/** @import {Child} from './dom.js' */
+import {chosenNode, chosenSubgraph, labelOf, linkTo} from './address.js';
+import {Failure, ask, isRefusal} from './api.js';
+import {byId, faint, html, paragraph, revealIfUnseen, table} from './dom.js';
 import {drawing} from './drawing.js';
-
-/** @type {(path: string, value: unknown) => [string, string][]} */
-function fieldsOf(path, value) {
-  if (Array.isArray(value)) return value.flatMap((each, index) => fieldsOf(`${path}[${index}]`, each));
-  if (value === null || typeof value !== 'object') return [[path, `${value ?? ''}`]];
-  return Object.entries(value).flatMap(([name, each]) => fieldsOf(path ? `${path}/${name}` : name, each));
-}
-
-/** @type {(name: string, value: unknown) => HTMLElement} */
-function property(name, value) {
-  const most = 500;
-  const fields = fieldsOf('', value);
-  if (fields.length === 1 && !fields[0][0]) return html('li', {}, faint(`${name} `), fields[0][1]);
-  const rest = fields.length > most ? `${fields.length - most} more fields are in the dump` : '';
-  return html('li', {}, html('details', name === 'id-perms' ? {} : {open: ''}, html('summary', {class: 'faint'}, name),
-    table(fields.slice(0, most).map(([path, text]) => [faint(path), text])), rest));
-}
+import {TypeFilter} from './filter.js';
+import {Live} from './live.js';
+import {Pager} from './pager.js';
+import {keepingFocus, show} from './patch.js';
+import {property} from './properties.js';
 
 /** @type {(name: string, isLocal: boolean) => string} */
 const marked = (name, isLocal) => isLocal ? `${name} (local)` : name;
 
-/** @type {(subgraph: string, path: ?Step[]) => HTMLElement[]} */
+/** @type {(subgraph: string, path: ?Step[]) => Child[]} */
 function describePath(subgraph, path) {
-  if (!path) return [html('p', {}, `It is not in the subgraph ${subgraph}.`)];
-  return [html('h3', {}, 'How it entered the subgraph'), html('ul', {}, ...path.map(({link, local, node}) =>
-    html('li', {}, link === null ? '' : '→ ', linkTo(node), link === null ? '' : faint(` by ${marked(link, local)}`))))];
+  if (!path) return [paragraph(`It is not in the subgraph ${subgraph}.`)];
+  const steps = path.map(({link, local, node}) => link === null ? html('li', {}, linkTo(node, subgraph)) :
+    html('li', {}, '→ ', linkTo(node, subgraph), faint(` by ${marked(link, local)}`)));
+  return [html('h3', {}, 'How it entered the subgraph'), html('ul', {}, ...steps)];
+}
+
+/** @type {(node: GraphNode, subgraph: string) => Child[]} */
+function describeNode({uuid, properties, local_properties: local, path}, subgraph) {
+  const lines = Object.entries(properties).map(([name, value]) =>
+    property(marked(name, local.includes(name)), value));
+  return [html('div', {class: 'path'}, ...path === undefined ? [] : describePath(subgraph, path)),
+    html('div', {class: 'properties'}, html('h3', {}, 'Properties'),
+      html('ul', {}, uuid ? property('uuid', uuid) : '', ...lines), lines.length === 0 ? faint('None') : '')];
+}
+
+/**
+ * The style sheet shows the drawing where it fits at its full size, and the list elsewhere.
+ * @type {(centre: NodeId, links: Link[], subgraph: string) => Child[]}
+ */
+function describeLinks(centre, links, subgraph) {
+  /** @type {(link: Link, ...content: Child[]) => HTMLElement} */
+  const line = (link, ...content) =>
+    html('li', {'data-key': `${link.type} ${labelOf(link.peer)}`}, ...content);
+  const list = links.map(link =>
+    line(link, linkTo(link.peer, subgraph), faint(` by ${marked(link.type, link.local)}`)));
+  const data = links.filter(link => link.data !== null).map(link => line(link, faint('Link to '),
+    linkTo(link.peer, subgraph), html('ul', {}, property(link.type, link.data))));
+  const localNote = 'A local link, dashed in the drawing, was added by the application. No server has it.';
+  return [drawing(centre, links, subgraph), html('ul', {class: 'undrawn'}, ...list),
+    links.some(link => link.local) ? paragraph(faint(localNote)) : '', html('ul', {}, ...data)];
 }
 
 class NodePanel {
-  #subgraph = chosenSubgraph();
-  #path = html('div', {class: 'path'});
-  #facts = html('div', {class: 'properties'});
-  #linkTypes = html('div');
-  #neighbours = html('div');
-  #linkType = '';
-  #shownFacts = '';
+  #linkTypes = html('div', {class: 'types'});
+  #neighbours = html('div', {class: 'neighbours fits'});
+  #links = html('div', {hidden: ''}, html('h3', {}, 'Links'),
+    html('div', {class: 'sidebar'}, this.#linkTypes, this.#neighbours));
+  #filter = new TypeFilter(isByReader => this.#refilter(isByReader));
+  #subgraph;
+  #facts;
+  #pager;
 
-  /** @param {NodeId} id */
-  constructor(id) {
-    this.id = id;
-    this.pager = new Pager(this.#neighbours, 20, async query => {
-      const page = await ask('graph/links', {...query, ...id, link_type: this.#linkType, subgraph: this.#subgraph});
-      const data = page.links.filter(link => link.data !== null).map(link => html('li', {}, faint('Link to '), linkTo(link.peer),
-        html('ul', {}, property(link.type, link.data))));
-      const localNote = page.links.some(link => link.local) ?
-        html('p', {class: 'faint'}, 'A dashed link is local: the application has added it, and no server has it.') : '';
-      return {...page, content: [drawing(id, page.links), localNote, html('ul', {}, ...data)]};
+  /**
+   * @param {NodeId} id
+   * @param {string} subgraph
+   */
+  constructor(id, subgraph) {
+    this.#subgraph = subgraph;
+    const facts = html('div');
+    this.content = [html('h2', {}, faint(`${id.type}:`), id.name), facts, this.#links];
+    this.#facts = new Live(facts, () => ask('graph/node', {...id, subgraph}).catch(error => {
+      if (isRefusal(error, 404)) return error;
+      throw error;
+    }), node => this.#render(node));
+    this.#pager = new Pager(this.#neighbours, 20, async query => {
+      const page = await ask('graph/links', {...query, ...id, link_type: this.#filter.type, subgraph});
+      return {...page, rows: page.links};
+    }, ({rows}) => ({above: [this.#filter.describe()], list: describeLinks(id, rows, subgraph)}));
+  }
+
+  /** @param {Status} status */
+  follow(status) {
+    this.#facts.follow(status);
+    this.#pager.follow(status);
+  }
+
+  /** @param {GraphNode | Failure} node */
+  #render(node) {
+    keepingFocus(byId('node'), () => {
+      this.#links.hidden = node instanceof Failure;
     });
-    byId('node').replaceChildren(html('h2', {}, faint(`${id.type}:`), id.name), this.#path, html('div', {class: 'pair narrow-first'},
-      html('div', {class: 'scroll'}, this.#facts, this.#linkTypes), html('div', {class: 'scroll'}, this.#neighbours)));
-  }
-
-  async refresh() {
-    try {
-      const {uuid, properties, links, local_properties: local, path} =
-        await ask('graph/node', {...this.id, subgraph: this.#subgraph});
-      show(this.#path, ...(path === undefined ? [] : describePath(this.#subgraph, path)));
-      const facts = JSON.stringify([properties, local]);
-      if (facts !== this.#shownFacts) {  // Or what the reader has unfolded would close at each commit.
-        show(this.#facts, html('h3', {}, 'Properties'), html('ul', {}, ...(uuid ? [property('uuid', uuid)] : []),
-          ...Object.entries(properties).map(([name, value]) => property(marked(name, local.includes(name)), value))));
-      }
-      this.#shownFacts = facts;
-      show(this.#linkTypes, html('h3', {}, 'Links'), typeTable(links, this.#linkType, type => {
-        this.#linkType = type;
-        this.pager.restart().then(() => this.refresh());
-      }));
-      await this.pager.refresh();
-    } catch (error) {
-      this.#shownFacts = '';
-      show(this.#facts, faint(/** @type {Error} */ (error).message));
-      show(this.#path);
-      show(this.#linkTypes);
-      show(this.#neighbours);
+    if (node instanceof Failure) {
+      return [paragraph(`It is not in the graph now: ${node.message}. `,
+        html('a', {href: '#view=changes'}, 'Recent changes'), ' may say when it went.')];
     }
+    this.#filter.dropUnlessIn(node.links);
+    const rows = Object.entries(node.links).map(([type, count]) =>
+      ({key: type, cells: [this.#filter.buttonFor(type), count]}));
+    show(this.#linkTypes, table({Type: 'name', Count: 'number'}, rows));
+    return describeNode(node, this.#subgraph);
+  }
+
+  /** @param {boolean} isByReader */
+  async #refilter(isByReader) {
+    await Promise.all([this.#facts.reload(), this.#pager.restart()]);
+    if (isByReader) revealIfUnseen(this.#neighbours);
   }
 }
 
-/** @type {NodePanel | undefined} */
-let panel;
+/** @type {?NodePanel} */
+let panel = null;
+let shown = '';
 
-export function refreshNode() {
-  return panel?.refresh();
+/** @param {Status} status */
+export function showNode(status) {
+  const [node, subgraph] = [chosenNode(), chosenSubgraph()];
+  const wanted = JSON.stringify([status.process.id, node, subgraph]);
+  if (wanted !== shown) {
+    shown = wanted;
+    panel = node && new NodePanel(node, subgraph);
+    const content = panel?.content ?? [paragraph(faint('Search for a node, or choose a type.'))];
+    keepingFocus(byId('node'), () => byId('node').replaceChildren(...content));
+    byId('node').classList.toggle('open', node !== null);
+  }
+  panel?.follow(status);
 }
-
-function openNode() {
-  const query = new URLSearchParams(location.hash.slice(1));
-  const [type, name] = [query.get('type'), query.get('name')];
-  panel = type !== null && name !== null ? new NodePanel({type, name}) : undefined;
-  if (!panel) byId('node').replaceChildren(html('p', {class: 'faint'}, 'Search for a node, or choose a type.'));
-  refreshNode();
-}
-
-window.addEventListener('hashchange', openNode);
-openNode();

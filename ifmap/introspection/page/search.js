@@ -1,59 +1,71 @@
-// Counts by type, and finding a node.
+// Finding a node, and the counts by type.
 
-import {ask} from './api.js';
-import {Pager, byId, chosenSubgraph, faint, grouped, html, linkTo, show, table, typeTable} from './dom.js';
+/** @import {Counts, Status} from './api.js' */
+import {addressOf, chosenSubgraph, labelOf, linkTo} from './address.js';
+import {ask, isRefusal} from './api.js';
+import {afterTyping, byId, html, inputById, paragraph, reveal, strong, table} from './dom.js';
+import {TypeFilter} from './filter.js';
+import {Live} from './live.js';
+import {Pager} from './pager.js';
+import {show} from './patch.js';
+import {grouped} from './words.js';
 
-const box = /** @type {HTMLInputElement} */ (byId('search'));
-let chosenType = '';
+const box = inputById('search');
+let subgraph = '';
 
-const results = new Pager(byId('results'), 15, async query => {
-  const search = box.value.trim();
-  if (!search && !chosenType) return {total: 0, next: null, content: []};
-  const subgraph = chosenSubgraph();
-  let page = await ask('graph/nodes', {...query, search, type: chosenType, subgraph});
-  const isOutside = subgraph !== '' && page.total === 0;
-  if (isOutside) page = await ask('graph/nodes', {...query, search, type: chosenType});
-  return {...page, content: [
-    isOutside ? html('p', {}, 'Nothing in the subgraph. In the whole graph:') : '',
-    html('ul', {}, ...page.nodes.map(node => html('li', {}, linkTo(node)))),
-    html('p', {class: 'faint'}, `${grouped(page.total)} found${chosenType ? ` of type ${chosenType}` : ''}`)]};
-});
-
-export async function showTypes() {
-  const subgraph = chosenSubgraph();
-  const counts = await ask('graph/types', {subgraph}).catch(error => {
-    if (!subgraph) throw error;
-    return /** @type {Error} */ (error);  // The application may have dropped it.
-  });
-  if (subgraph !== chosenSubgraph()) return;
-  if (counts instanceof Error) return show(byId('types'), faint(counts.message));
-  const {nodes, links} = counts;
-  /** @param {string} type */
-  const choose = type => {
-    chosenType = type;
-    results.restart();
-    showTypes();
-  };
-  show(byId('types'), html('h3', {}, 'Nodes'), typeTable(nodes, chosenType, choose),
-    html('h3', {}, 'Links'), table(Object.entries(links)));
-}
-
-let subgraphShown = '';
-function showScope() {
-  const subgraph = chosenSubgraph();
-  if (subgraph === subgraphShown) return;
-  subgraphShown = subgraph;
-  show(byId('scope'), subgraph ?
-    html('p', {}, 'Only the subgraph ', html('strong', {}, subgraph), '. ', html('a', {href: '#'}, 'Show the whole graph')) : '');
-  chosenType = '';
+const filter = new TypeFilter(isByReader => {
   results.restart();
-  showTypes();
-}
-window.addEventListener('hashchange', showScope);
-showScope();
-
-let typing = 0;
-box.addEventListener('input', () => {
-  clearTimeout(typing);
-  typing = window.setTimeout(() => results.restart(), 150);
+  types.reload();
+  if (isByReader) reveal(byId('results'));
 });
+
+/** @param {unknown} error The application may have dropped the subgraph. */
+function nullIfGone(error) {
+  if (isRefusal(error, 404)) return null;
+  throw error;
+}
+
+/** @param {Record<string, string>} query */
+async function find(query) {
+  const wanted = {search: box.value.trim(), type: filter.type};
+  if (!wanted.search && !wanted.type)
+    return {total: 0, next: null, rows: [], isAsked: false, isOutside: false};
+  const inside = await ask('graph/nodes', {...query, ...wanted, subgraph}).catch(nullIfGone);
+  const isOutside = !inside || (subgraph !== '' && inside.total === 0);
+  const page = isOutside ? await ask('graph/nodes', {...query, ...wanted}) : inside;
+  return {...page, rows: page.nodes, isAsked: true, isOutside};
+}
+
+const results = new Pager(byId('results'), 15, find, ({rows, total, isAsked, isOutside}) => ({
+  above: [filter.describe(), isOutside ? paragraph('Nothing in the subgraph. In the whole graph:') : '',
+    isAsked ? html('p', {class: 'faint', role: 'status'}, `${grouped(total)} found`) : ''],
+  list: [html('ul', {}, ...rows.map(node =>
+    html('li', {'data-key': labelOf(node)}, linkTo(node, subgraph))))],
+}));
+afterTyping(box, () => results.restart());
+
+/** @type {(heading: string, counts: Counts, label: (type: string) => HTMLElement | string) => HTMLElement} */
+const countTable = (heading, counts, label) => table({[heading]: 'name', Count: 'number'},
+  Object.entries(counts).map(([type, count]) => ({key: type, cells: [label(type), count]})));
+
+const types = new Live(byId('types'), () => ask('graph/types', {subgraph}).catch(nullIfGone), counts => {
+  filter.dropUnlessIn(counts?.nodes ?? {});
+  if (!counts) return [paragraph('The application has no subgraph of this name now.')];
+  return [html('h3', {}, 'Nodes'), countTable('Type', counts.nodes, type => filter.buttonFor(type)),
+    html('details', {}, html('summary', {class: 'faint'}, 'Links by type'),
+      countTable('Type', counts.links, type => type))];
+});
+
+/** @param {Status} status */
+export function showSearch(status) {
+  if (subgraph !== chosenSubgraph()) {
+    subgraph = chosenSubgraph();
+    show(byId('scope'), subgraph ? paragraph('Only the subgraph ', strong(subgraph), '. ',
+      html('a', {href: addressOf(null)}, 'Show the whole graph')) : '');
+    filter.clear();
+    results.restart();
+    types.reload();
+  }
+  results.follow(status);
+  types.follow(status);
+}

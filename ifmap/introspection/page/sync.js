@@ -1,54 +1,32 @@
-// The state, how it came about, and the servers.
+// How the state came about, and the servers.
 
 /** @import {Standby, Status, Truth} from './api.js' */
-import {badge, byId, faint, grouped, html, show, table} from './dom.js';
-
-/** @param {number} seconds */
-export function spanOfTime(seconds) {
-  if (seconds < 120) return `${Math.round(seconds)} s`;
-  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
-  return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
-}
-
-/** @param {string} time */
-const clock = time => html('time', {class: 'tight faint', title: time}, `${time.slice(5, 10)} ${time.slice(11, 19)}Z`);
-/** @param {?string} url */
-const host = url => html('span', {class: 'tight'}, url?.replace('https://', '') ?? '');
-
-/** @param {Status} status */
-function describeGraph({graph, generation, database, digest, data_age_seconds: age, state, cached, sessions}) {
-  if (age === null) return 'No graph yet';
-  const pollAge = sessions.find(each => each.state === 'synced')?.poll_reply_age_seconds ?? null;
-  return [
-    `${grouped(graph.nodes)} nodes, ${grouped(graph.properties)} properties, ${grouped(graph.links)} links`,
-    generation !== null && `generation ${generation}${database ? ` of ${database}` : ''}`,
-    digest !== null && `digest ${digest}`,
-    state !== 'synced' && `last known to be current ${spanOfTime(age)} ago`,
-    pollAge !== null && `last poll answered ${spanOfTime(pollAge)} ago`,
-    cached && 'from the cache',
-  ].filter(Boolean).join(' · ');
-}
+import {badge, byId, clock, faint, host, html, paragraph, strong, table} from './dom.js';
+import {show} from './patch.js';
+import {counted, grouped, spanOfTime} from './words.js';
 
 /** @param {Standby} standby */
-const standbyBadge = ({ready}) => html('span', {class: `badge ${ready ? 'synced' : 'waiting'}`}, 'standby');
+const standbyBadge = ({ready}) => badge(ready ? 'synced' : 'waiting', 'standby');
 
 /** @param {Standby} standby */
 function describeStandby(standby) {
   const {server, ready, reason, differing_items: differing} = standby;
   const readiness = ready ? 'is ready to take over' : `cannot take over now: ${reason}`;
-  return html('p', {}, standbyBadge(standby), ' ',
-    ...(server ? [host(server), ` ${readiness}.`] : [`There is none: ${reason}.`]),
-    differing > 0 ? html('strong', {}, ` It differs from the graph in ${grouped(differing)} ${differing === 1 ? 'item' : 'items'}.`) : '');
+  return paragraph(standbyBadge(standby), ' ',
+    server ? `${host(server)} ${readiness}.` : `There is none: ${reason}.`,
+    differing > 0 ? strong(` It differs from the graph in ${counted(differing, 'item')}.`) : '');
 }
 
 /** @param {Truth} truth */
-function describeTruth({question, question_age_seconds: age, problem, kept, unattached, kept_seconds: keptFor}) {
+function describeTruth(truth) {
+  const {question, question_age_seconds: age, problem, kept, unattached, kept_seconds: since} = truth;
   const ago = `${spanOfTime(age ?? 0)} ago`;
   const idle = age === null ? 'Not asked yet.' : `Last asked ${ago}${problem ? '' : ', and it answered'}.`;
-  return html('p', {}, html('span', {class: `badge ${problem ? 'held' : 'synced'}`}, 'source of truth'), ' ',
+  const keeping = ` ${counted(kept, 'item has', 'items have')} been kept for ${spanOfTime(since ?? 0)}.`;
+  return paragraph(badge(problem ? 'held' : 'synced', 'source of truth'), ' ',
     question ? `Asked ${ago} ${question}.` : idle,
-    problem ? html('strong', {}, ` Problem: ${problem}.`) : '',
-    kept > 0 ? html('strong', {}, ` ${grouped(kept)} ${kept === 1 ? 'item has' : 'items have'} been kept for ${spanOfTime(keptFor ?? 0)}.`) : '',
+    problem ? strong(` Problem: ${problem}.`) : '',
+    kept > 0 ? strong(keeping) : '',
     unattached > 0 ? ` Unattached among them: ${grouped(unattached)}.` : '');
 }
 
@@ -65,29 +43,31 @@ function timeline({transitions, time}) {
 }
 
 /** @param {Status} status */
+function transitionTable({transitions}) {
+  return table({'Time (UTC)': '', 'State': '', 'Server': 'name', 'Reason': 'long'},
+    [...transitions].reverse().map(({at, state, server, reason}) =>
+      ({key: `${at} ${state}`, cells: [clock(at), badge(state), host(server), reason]})));
+}
+
+/** @param {Status} status */
 function serverTable({servers, sessions, standby}) {
-  return table(servers.map(({server, listed, losses, recent_losses: recent}) => {
+  const columns = {'Server': 'name', 'Now': 'tight', 'Times lost': 'number', 'Last loss (UTC)': 'long'};
+  return table(columns, servers.map(({server, listed, losses, recent_losses: recent}) => {
     const session = sessions.find(each => each.server === server);
     const loss = recent.at(-1);
     const idle = standby?.server === server ? standbyBadge(standby) :
-      html('span', {class: 'tight faint'}, listed ? 'no session' : 'not listed');
-    return [host(server), session ? badge(session.state) : idle, losses,
-      loss ? html('span', {}, clock(loss.at), ` ${loss.cause}`) : ''];
-  }), ['Server', 'Now', 'Lost', 'Last loss']);
+      faint(listed ? 'no session' : 'not listed');
+    return {key: server, cells: [host(server), session ? badge(session.state) : idle, losses,
+      loss ? html('span', {}, clock(loss.at), ` ${loss.cause}`) : '']};
+  }));
 }
 
 /** @param {Status} status */
 export function showSync(status) {
-  const {state, server, reason, discovery_problem: problem} = status;
-  document.title = `${state} · ifmap`;
-  show(byId('headline'),
-    html('div', {}, badge(state), ` for ${spanOfTime(status.seconds_in_state)}`, server ? ` on ${server}` : '',
-      state === 'synced' || state === 'connecting' ? faint(` (${reason})`) : ''),  // The others have a card.
-    html('div', {class: 'faint'}, describeGraph(status)));
+  const {standby, truth, discovery_problem: problem} = status;
   show(byId('timeline'), timeline(status));
-  show(byId('transitions'), table([...status.transitions].reverse().map(each =>
-    [clock(each.at), badge(each.state), host(each.server), each.reason])));
-  show(byId('servers'), problem ? html('p', {}, `Discovery: ${problem}`) : '', serverTable(status));
-  show(byId('standby'), status.standby ? describeStandby(status.standby) : '');
-  show(byId('truth'), status.truth ? describeTruth(status.truth) : '');
+  show(byId('transitions'), transitionTable(status));
+  show(byId('servers'), problem ? paragraph(`Discovery: ${problem}`) : '', serverTable(status));
+  show(byId('standby'), standby ? describeStandby(standby) : '');
+  show(byId('truth'), truth ? describeTruth(truth) : '');
 }

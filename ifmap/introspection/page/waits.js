@@ -1,83 +1,80 @@
-// A card for each session that is not committed or that lacks kept items, with what a release would delete.
+// A card for each session that is not committed, or that lacks items which the graph keeps.
 
-/** @import {Session} from './api.js' */
-import {ask} from './api.js';
-import {Pager, badge, byId, faint, grouped, html, linkTo, show, typeTable} from './dom.js';
-import {spanOfTime} from './sync.js';
+/** @import {Session, Status} from './api.js' */
+import {describeOutcome, ifRight, ifWrong} from './advice.js';
+import {DeleteList} from './deletes.js';
+import {badge, byId, faint, html, paragraph} from './dom.js';
+import {keepingFocus, show} from './patch.js';
+import {counted, grouped} from './words.js';
 
-/** @param {string} word */
-const forAShell = word => /^[\w:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+/** @param {Session} session */
+const hasCard = ({state, releasable}) => state === 'synced' ? releasable : state !== 'connecting';
+
+/**
+ * While a snapshot is loading, what it has not sent yet is no delete.
+ * @param {Session} session
+ */
+export const deletesOf = session =>
+  hasCard(session) && session.state !== 'loading' ? session.pending.deleted : 0;
+
+/** @param {Session} session */
+function describeContents({state, items, snapshot, pending}) {
+  if (state === 'loading' && items === 0)
+    return `It has sent ${counted(snapshot.items, 'item')} in ${counted(snapshot.bytes, 'byte')} so far.`;
+  return `It has ${counted(items, 'item')}. Taking them would add ${grouped(pending.added)}, ` +
+    `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}. ` +
+    'An item is one property of an object, or one link.';
+}
 
 class Card {
   #summary = html('div');
-  #types = html('div', {class: 'scroll short'});
-  #list = html('div', {class: 'scroll short deletes'});
-  #command = html('div');
-  #type = '';
-  #shownDeletes = '';
-  element = html('section', {}, this.#summary, html('div', {class: 'pair narrow-first'}, this.#types, this.#list), this.#command);
+  #deletes;
+  #wrong = html('div');
+  #right = html('div');
 
   /** @param {string} server */
   constructor(server) {
-    this.pager = new Pager(this.#list, 50, async query => {
-      const page = await ask('deletes', {...query, server, type: this.#type});
-      const rows = page.deletes.map(({node, peer, name}) =>
-        html('li', {}, linkTo(node), ...(peer ? [' — ', linkTo(peer)] : [faint(` ${name}`)])));
-      return {...page, content: [html('ul', {}, ...rows)]};
-    });
+    this.#deletes = new DeleteList(server);
+    this.element = html('section', {}, this.#summary, this.#deletes.element,
+      html('div', {class: 'advice'}, this.#wrong, this.#right));
   }
 
-  /** @param {Session} session */
-  update(session) {
-    const {server, state, reason, pending, snapshot, seconds_left: left} = session;
+  /** @type {(session: Session, status: Status) => void} */
+  update(session, status) {
+    const {server, state, reason} = session;
     const keepsItems = state === 'synced';
+    const hasDeletes = deletesOf(session) > 0;
     this.element.className = keepsItems ? 'waiting' : state;
-    show(this.#summary, html('h2', {}, badge(state), ` ${server}`),
-      html('p', {}, keepsItems ? 'It lacks these items. They are not known to be gone, so the graph keeps them.' : reason), html('p', {class: 'faint'},
-      state === 'loading' && session.items === 0 ?
-        `It has sent ${grouped(snapshot.items)} items in ${grouped(snapshot.bytes)} bytes so far.` :
-        `It has ${grouped(session.items)} items. Taking them would add ${grouped(pending.added)}, ` +
-        `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}.`,
-      left === null ? '' : ` Unless something changes, the wait ends in ${spanOfTime(left)}.`));
-    const caution = session.marker ? [] : [html('p', {},
-      'Careful: no marker says that it is complete. If it is being refilled, a release deletes valid items.')];
-    show(this.#command, ...(session.releasable ? [html('h3', {}, 'If this server is right'), ...caution, html('pre', {}, html('code', {},
-      `ifmap release ${forAShell(location.origin)} --server ${forAShell(server)} --deletes ${pending.deleted} ` +
-      `--hold ${session.hold} --release-token-file FILE`))] : []));
-    this.#showDeletes(session);
-  }
-
-  /** @param {Session} session */
-  #showDeletes(session) {
-    const counts = session.deletes_by_type;
-    if (!(this.#type in counts)) this.#type = '';
-    const shown = JSON.stringify([session.hold, this.#type]);
-    if (shown === this.#shownDeletes) return;
-    this.#shownDeletes = shown;
-    this.#types.replaceChildren(typeTable(counts, this.#type, type => {
-      this.#type = type;
-      this.#showDeletes(session);
-    }));
-    if (Object.keys(counts).length > 0) this.pager.restart();
-    else show(this.#list);
+    show(this.#summary,
+      html('h2', {}, keepsItems ? badge('waiting', 'items kept') : badge(state), ` ${server}`),
+      html('p', {class: 'outcome'}, ...describeOutcome(session, status, hasDeletes)),
+      keepsItems ? '' : paragraph(`Why: ${reason}.`),
+      paragraph(faint(describeContents(session))));
+    keepingFocus(this.element, () => {
+      this.#deletes.element.hidden = !hasDeletes;
+    });
+    if (hasDeletes) this.#deletes.follow(status, session);
+    show(this.#wrong, ...hasDeletes ? ifWrong(session) : []);
+    show(this.#right, ...session.releasable ? ifRight(session, status) : []);
   }
 }
 
 /** @type {Map<string, Card>} */
 const cards = new Map();
 
-/** @param {Session[]} sessions */
-export function showWaits(sessions) {
-  const waiting = sessions.filter(({state, releasable}) => state === 'synced' ? releasable : state !== 'connecting');
-  for (const [server, card] of cards) {
-    if (waiting.some(session => session.server === server)) continue;
-    card.element.remove();
-    cards.delete(server);
+/** @param {Status} status */
+export function showWaits(status) {
+  const waiting = new Map(status.sessions.filter(hasCard).map(session =>
+    [`${status.process.id} ${session.server}`, session]));
+  for (const [key, card] of cards) {
+    if (waiting.has(key)) continue;
+    keepingFocus(byId('status-view'), () => card.element.remove());
+    cards.delete(key);
   }
-  for (const session of waiting) {
-    const card = cards.get(session.server) ?? new Card(session.server);
-    if (!cards.has(session.server)) byId('waits').append(card.element);
-    cards.set(session.server, card);
-    card.update(session);
+  for (const [key, session] of waiting) {
+    const card = cards.get(key) ?? new Card(session.server);
+    if (!cards.has(key)) byId('waits').append(card.element);
+    cards.set(key, card);
+    card.update(session, status);
   }
 }
