@@ -1,3 +1,3 @@
-ifmap_library(base escape.cpp text_file.cpp time.cpp)
+ifmap_library(base escape.cpp rotating.cpp text_file.cpp time.cpp)
 
 add_subdirectory(http)

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <stdexcept>
 #include <system_error>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -77,6 +78,12 @@ Result<std::string> read_small_text(const std::filesystem::path& path) {
   if (!read) return read.error();
   if (text.find('\0') != std::string::npos) return Error{Cause::bad_input, "it is not UTF-8 text"};
   return boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n");
+}
+
+std::string read_settings(const std::filesystem::path& path) {
+  Result<std::string> text = read_small_text(path == "-" ? "./-" : path);
+  if (!text) throw std::invalid_argument{"cannot read " + path.string() + ": " + text.error().message};
+  return std::move(text).value();
 }
 
 }  // namespace ifmap_v1

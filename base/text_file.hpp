@@ -16,4 +16,7 @@ Result<> read_text(const std::filesystem::path& path, const std::function<bool(s
 /// The same for settings and secrets: all of a file of up to 1 MiB, with every line end as "\n".
 Result<std::string> read_small_text(const std::filesystem::path& path);
 
+/// The same for a file that an option names, where "-" is only a name. Throws std::invalid_argument.
+std::string read_settings(const std::filesystem::path& path);
+
 }  // namespace ifmap_v1

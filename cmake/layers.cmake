@@ -17,11 +17,11 @@ set(layers
   "ifmap/sync:          discovery/internal ifmap/protocol"
   "ifmap/formats:       db/internal ifmap/protocol"
   "ifmap/client:        base/http db/internal ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
-  "ifmap/introspection: base/http db/internal ifmap/formats"
+  "ifmap/introspection: base/http db/internal ifmap/client ifmap/contrail ifmap/formats"
   "ifmap/publisher:     base/http db/internal ifmap/client ifmap/contrail ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
-  "ifmap/program:       discovery/internal ifmap/contrail"
+  "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail"
   "ifmap/cli:           base/http db/internal ifmap/contrail ifmap/formats ifmap/program ifmap/protocol"
   "ifmap/l2gw:          base/http ifmap/program")
 

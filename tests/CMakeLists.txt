@@ -20,7 +20,7 @@ ifmap_test(unit_tests
   unit/feed_health_test.cpp unit/graph_test.cpp unit/publishing_test.cpp unit/redelivery_test.cpp unit/work_queue_test.cpp
   unit/keeping_test.cpp unit/local_test.cpp unit/planner_test.cpp unit/protocol_test.cpp unit/reading_test.cpp
   unit/recordings_test.cpp unit/rebase_test.cpp unit/relay_plan_test.cpp unit/server_choice_test.cpp unit/storage_test.cpp
-  unit/subgraph_test.cpp unit/synchronizer_test.cpp unit/versions_test.cpp)
+  unit/rotating_test.cpp unit/subgraph_test.cpp unit/synchronizer_test.cpp unit/versions_test.cpp)
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 target_compile_definitions(unit_tests PRIVATE IFMAP_TEST_DATA="${IFMAP_TEST_DATA}")
 
@@ -32,7 +32,8 @@ ifmap_test(integration_tests
   integration/contrail_discovery_test.cpp integration/failover_test.cpp
   integration/dialect_test.cpp integration/election_test.cpp integration/host_process_test.cpp
   integration/introspection_test.cpp integration/l2gw_devices_test.cpp integration/l2gw_test.cpp
-  integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
+  integration/introspection_secrets_test.cpp integration/recent_changes_test.cpp integration/rotation_test.cpp
+  integration/systemd_test.cpp integration/kills_test.cpp integration/limits_test.cpp integration/network_test.cpp
   integration/publisher_test.cpp integration/relay_guards_test.cpp integration/relay_test.cpp
   integration/session_test.cpp integration/source_of_truth_test.cpp integration/standby_test.cpp
   integration/transport_test.cpp integration/waiting_test.cpp integration/zookeeper_test.cpp support/fake_dns.cpp)
@@ -61,8 +62,12 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   target_compile_options(control_node_example PRIVATE -O0)
   target_link_libraries(control_node_example PRIVATE ifmap::client ifmap::zookeeper)
 
-  add_test(NAME Page.InChromium COMMAND node --test page.test.js WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
-  set_tests_properties(Page.InChromium PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
+  file(GLOB page_tests CONFIGURE_DEPENDS page/*.test.js)
+  foreach(page_test IN LISTS page_tests)
+    cmake_path(GET page_test STEM name)
+    add_test(NAME Page.${name} COMMAND node --test ${page_test} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
+    set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
+  endforeach()
   add_test(NAME Build.Layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
   add_test(NAME Alerts.Rules COMMAND promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yml)
   add_test(NAME Package.Install

@@ -26,9 +26,4 @@ class BlockingConnection {
   Connection connection_;
 };
 
-/// One exchange, on a connection of its own.
-inline std::variant<Reply, Failure> call(const Url& url, Request request, Duration timeout) {
-  return BlockingConnection{url, Trust{{}}, timeout}.call(std::move(request));
-}
-
 }  // namespace ifmap_v1::http

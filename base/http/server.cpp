@@ -201,20 +201,18 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
   Listener(Loop& loop, ServerOptions options)
-      : loop_{&loop}, options_{std::move(options)}, acceptor_{*loop.context()}, retry_{loop} {
-    if (options_.identity) present(*options_.identity, options_.client_ca_pem);
-    url_ = {.tls = options_.identity.has_value(), .host = options_.address, .port = options_.port};
+      : loop_{&loop},
+        options_{std::move(options)},
+        context_{rotating_context(options_)},
+        acceptor_{*loop.context()},
+        retry_{loop} {
+    url_ = {.tls = options_.has_tls(), .host = options_.address, .port = options_.port};
     bind();
     url_.port = acceptor_.local_endpoint().port();
   }
 
   [[nodiscard]] const Url& url() const { return url_; }
-
-  /// Open connections keep OpenSSL's part of the old context alive.
-  std::string present(const Identity& identity, const std::string& client_ca_pem) {
-    context_ = server_context(identity, client_ca_pem);
-    return fingerprint(*SSL_CTX_get0_certificate(context_.native_handle()));
-  }
+  [[nodiscard]] const ServerContext& context() const { return context_; }
 
   void listen() {
     if (std::exchange(listening_, true)) return;
@@ -263,7 +261,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     error_code ignored;
     std::ignore = socket.set_option(tcp::no_delay{!options_.uses_nagle}, ignored);
     // Every peer is closed before we go, and a closed one calls nothing.
-    const auto peer = std::make_shared<Accepted>(*loop_, std::move(socket), context_, options_,
+    const auto peer = std::make_shared<Accepted>(*loop_, std::move(socket), *context_.current(), options_,
                                                  [this](const std::shared_ptr<Accepted>& closed) {
                                                    peers_.remove(closed);
                                                    if (options_.on_closed) options_.on_closed(*closed);
@@ -280,7 +278,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   Loop* loop_;
   ServerOptions options_;
   Url url_;
-  asio::ssl::context context_{asio::ssl::context::tls_server};
+  ServerContext context_;  ///< Open connections keep OpenSSL's part of an older one alive.
   tcp::acceptor acceptor_;
   Timer retry_;
   bool listening_ = false;
@@ -317,9 +315,10 @@ Server::~Server() {
 }
 
 const Url& Server::url() const { return listener_->url(); }
-std::string Server::present(const Identity& identity, const std::string& client_ca_pem) {
-  return listener_->present(identity, client_ca_pem);
+std::string Server::pin() const {
+  return fingerprint(*SSL_CTX_get0_certificate(listener_->context().current()->native_handle()));
 }
+std::optional<FileNews> Server::check_files() const { return listener_->context().check(); }
 void Server::shut() { listener_->shut(); }
 void Server::reopen() { listener_->listen(); }
 

@@ -10,6 +10,7 @@
 #include "base/http/loop.hpp"
 #include "base/http/message.hpp"
 #include "base/http/url.hpp"
+#include "base/rotating.hpp"
 
 namespace ifmap_v1::http {
 
@@ -41,11 +42,19 @@ struct Bounds {
   std::size_t connections = 0;  ///< The oldest makes way.
 };
 
+/// PEM files, which each new connection gets as they are by then.
+struct TlsFiles {
+  std::filesystem::path cert = {};
+  std::filesystem::path key = {};  ///< By default it is in the certificate's file.
+  std::filesystem::path client_ca = {};
+};
+
 struct ServerOptions {
   std::string address = "127.0.0.1";
   std::uint16_t port = 0;            ///< 0 lets the kernel pick.
-  std::optional<Identity> identity;  ///< Plain HTTP without one.
+  std::optional<Identity> identity;  ///< Plain HTTP without one, here or in the files.
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
+  TlsFiles files;                    ///< Those that are given take the place of the two above.
 
   std::optional<Bounds> bounds;
   /// Without `bounds`: a larger body gets status 413.
@@ -63,6 +72,8 @@ struct ServerOptions {
   /// For a failed handshake or a request that is too large, which `on_request` never hears of.
   std::function<void(const Peer&, const std::string& why)> on_refused;
   std::function<void(const Peer&)> on_closed;
+
+  [[nodiscard]] bool has_tls() const { return identity || !files.cert.empty(); }
 };
 
 /// Options that listen on `ADDRESS:PORT` or `localhost:PORT`. Throws std::invalid_argument, which names
@@ -73,17 +84,16 @@ bool is_loopback(std::string_view address);
 /// Accepts connections and parses their requests. Replies are left to the caller, which may take its time.
 class Server {
  public:
-  /// Throws std::invalid_argument if it cannot listen there.
+  /// Throws std::invalid_argument if it cannot listen there, or cannot use the files.
   Server(Loop& loop, ServerOptions options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
 
   [[nodiscard]] const Url& url() const;
-
-  /// Replaces those options for the connections to come, and returns the certificate's fingerprint. If it
-  /// throws std::invalid_argument, the old ones stay.
-  std::string present(const Identity& identity, const std::string& client_ca_pem);
+  /// The fingerprint of the certificate that a new connection gets. Only for a server with TLS.
+  [[nodiscard]] std::string pin() const;
+  [[nodiscard]] std::optional<FileNews> check_files() const;
 
   /// Closes every connection and refuses new ones, but keeps the port.
   void shut();

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
 #include <boost/asio/ssl/context.hpp>
 
-#include "base/http/certificate.hpp"
+#include "base/http/server.hpp"
+#include "base/text_file.hpp"
 
 namespace ifmap_v1::http {
 
@@ -36,6 +38,44 @@ inline boost::asio::ssl::context server_context(const Identity& identity, const 
   } catch (const boost::system::system_error& error) {
     throw std::invalid_argument{std::string{problem} + ": " + error.code().message()};
   }
+}
+
+inline std::string read_pem(const std::filesystem::path& path) {
+  std::string text = read_settings(path);
+  // An empty file of authorities must not pass for none, which would let everyone in.
+  if (text.empty()) throw std::invalid_argument{path.string() + " is empty"};
+  return text;
+}
+
+/// The same, with what the files hold in place of what is given.
+inline boost::asio::ssl::context server_context(Identity identity, std::string client_ca_pem,
+                                                const TlsFiles& files) {
+  if (!files.cert.empty()) identity.certificate_pem = identity.key_pem = read_pem(files.cert);
+  if (!files.key.empty()) identity.key_pem = read_pem(files.key);
+  if (!files.client_ca.empty()) client_ca_pem = read_pem(files.client_ca);
+  try {
+    return server_context(identity, client_ca_pem);
+  } catch (const std::invalid_argument& error) {
+    const std::string names = names_of({files.cert, files.key, files.client_ca});
+    if (names.empty()) throw;
+    throw std::invalid_argument{"cannot use " + names + ": " + error.what()};
+  }
+}
+
+using ServerContext = Rotating<std::shared_ptr<boost::asio::ssl::context>>;
+
+/// A server without TLS gets a blank one, because its streams are of the same type.
+inline ServerContext rotating_context(const ServerOptions& options) {
+  namespace ssl = boost::asio::ssl;
+  const TlsFiles& files = options.files;
+  if (files.cert.empty() && !files.key.empty())
+    throw std::invalid_argument{"the key " + files.key.string() + " needs its certificate"};
+  if (!options.has_tls())
+    return {{}, [] { return std::make_shared<ssl::context>(ssl::context::tls_server); }};
+  return {{files.cert, files.key, files.client_ca},
+          [identity = options.identity.value_or(Identity{}), client_ca = options.client_ca_pem, files] {
+            return std::make_shared<ssl::context>(server_context(identity, client_ca, files));
+          }};
 }
 
 }  // namespace ifmap_v1::http

@@ -81,32 +81,42 @@ std::string names_in(const X509& certificate) {
   return line;
 }
 
-}  // namespace
+std::vector<std::string> pins_in(const Tls& tls) {
+  std::vector<std::string> pins;
+  pins.reserve(tls.pins.size());
+  for (const std::string& pin : tls.pins) pins.push_back(normalise_pin(pin));
+  return pins;
+}
 
-Trust::Trust(const Tls& tls)
-    : context_{SSL_CTX_new(TLS_client_method()), SSL_CTX_free},
-      insecure_{tls.insecure},
-      server_name_{tls.server_name},
-      any_server_name_{tls.any_server_name} {
-  if (!context_) throw std::bad_alloc{};
+std::shared_ptr<SSL_CTX> client_context(const Tls& tls) {
   const int ways = int{!tls.ca.empty()} + int{!tls.pins.empty()} + int{tls.insecure};
   if (ways > 1)
     throw std::invalid_argument{"choose one way to trust the server: a CA file, pins, or insecure"};
   check_name_settings(tls);
-  for (const std::string& pin : tls.pins) pins_.push_back(normalise_pin(pin));
 
-  SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
-  SSL_CTX_set_options(context_.get(), SSL_OP_NO_RENEGOTIATION);  // It could swap the judged certificate.
-  if (ways == 0) SSL_CTX_set_default_verify_paths(context_.get());
-  if (!tls.ca.empty()) {
-    check_loaded(SSL_CTX_load_verify_file(context_.get(), tls.ca.c_str()), "a PEM file of authorities",
+  std::shared_ptr<SSL_CTX> context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
+  if (!context) throw std::bad_alloc{};
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);  // It could swap the judged certificate.
+  if (ways == 0) SSL_CTX_set_default_verify_paths(context.get());
+  if (!tls.ca.empty())
+    check_loaded(SSL_CTX_load_verify_file(context.get(), tls.ca.c_str()), "a PEM file of authorities",
                  tls.ca);
-  }
-  load_client_certificate(context_.get(), tls);
+  load_client_certificate(context.get(), tls);
+  return context;
 }
 
+}  // namespace
+
+Trust::Trust(const Tls& tls)
+    : context_{{tls.ca, tls.cert, tls.key}, [tls] { return client_context(tls); }},
+      pins_{pins_in(tls)},
+      insecure_{tls.insecure},
+      server_name_{tls.server_name},
+      any_server_name_{tls.any_server_name} {}
+
 SSL* Trust::new_connection(const std::string& host) const {
-  Owned<SSL, SSL_free> connection{SSL_new(context_.get())};
+  Owned<SSL, SSL_free> connection{SSL_new(context_.current().get())};
   if (!connection) throw std::bad_alloc{};
   const std::string& name = server_name_.empty() ? host : server_name_;
   if (!is_address(name)) SSL_set_tlsext_host_name(connection.get(), name.c_str());

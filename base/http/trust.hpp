@@ -7,11 +7,12 @@
 
 #include <openssl/types.h>
 
+#include "base/rotating.hpp"
 #include "ifmap/tls.hpp"
 
 namespace ifmap_v1::http {
 
-/// The client's TLS settings, loaded once and shared by its connections.
+/// The client's TLS settings, which its connections share. Each new one gets the files as they are by then.
 class Trust {
  public:
   /// Throws std::invalid_argument if a file is unusable, a pin is malformed or settings contradict.
@@ -24,8 +25,10 @@ class Trust {
   /// before asking. Judging afterwards, rather than during the handshake, lets the message give the pin.
   [[nodiscard]] std::optional<std::string> objection(const SSL& connection, const std::string& host) const;
 
+  [[nodiscard]] std::optional<FileNews> check_files() const { return context_.check(); }
+
  private:
-  std::shared_ptr<SSL_CTX> context_;
+  Rotating<std::shared_ptr<SSL_CTX>> context_;
   std::vector<std::string> pins_;
   bool insecure_;
   std::string server_name_;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "db/internal/losses.hpp"
 #include "ifmap/db/graph.hpp"
 #include "ifmap/db/stage.hpp"
 
@@ -75,6 +76,7 @@ struct Access {
 
   /// Stage::commit() confirms the graph, and has no marker.
   static Difference commit(Stage& stage, Standing standing);
+  static Losses losses(const Stage& stage);
   /// No commit will confirm the graph, so Feed::wait_until_synced() need not wait.
   static void end_waits(const Graph& graph);
   /// For the graph's owner, before it goes: ends retries and work queues, and waits for the calls that are

@@ -61,6 +61,9 @@ class Pinned {
   [[nodiscard]] std::optional<Delta> since(const Pinned& earlier, std::size_t most) const;
   /// From a part of the earlier state to a part of this one.
   [[nodiscard]] Delta since(const Pinned& earlier, const Part& earlier_part, const Part& part) const;
+  /// The nodes that differ and then the links, `most` in all, with only the properties that differ. If there
+  /// are more, those that have lost something come first.
+  [[nodiscard]] Changes changes_since(const Pinned& earlier, std::size_t most) const;
 
   [[nodiscard]] Name name_of(Place item) const;
   // These replace what `out` has held, and use its memory again.

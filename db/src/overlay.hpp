@@ -22,6 +22,7 @@ class Overlay {
   /// It has heard nothing, so every visible item is missing.
   explicit Overlay(VersionPtr base);
 
+  [[nodiscard]] const VersionPtr& base() const { return base_; }
   [[nodiscard]] const Store& visible() const { return base_->store(); }
   [[nodiscard]] const Store& different() const { return different_.store(); }
   [[nodiscard]] Draft& different_draft() { return different_; }

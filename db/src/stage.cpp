@@ -278,6 +278,20 @@ std::vector<Item> Stage::missing_items(const DeletesPage& page) const {
   return items;
 }
 
+Losses Access::losses(const Stage& stage) {
+  const Overlay& overlay = stage.impl().overlay();
+  Losses losses;
+  losses.version_ = overlay.base();
+  for (const MissingItems* items : {&overlay.missing(), &overlay.kept()})
+    items->for_each([&](Slot item) { losses.items_.push_back(item); });
+  if (losses.items_.empty()) return losses;
+  overlay.different().for_each_node([&](Slot written) {
+    const Slot node = overlay.visible().find(overlay.different().node_key(written));
+    if (node != no_slot && overlay.different().degree(written) > 0) losses.written_nodes_.push_back(node);
+  });
+  return losses;
+}
+
 std::uint64_t Stage::missing_fingerprint() const { return impl().fingerprint(); }
 
 bool Stage::misses_the_same(const Stage& other) const {

@@ -47,7 +47,8 @@ void add_fetch(App& app, Sources& sources) {
 void add_remote(App& app, introspection::Remote& remote) {
   app.add_option("URL", remote.url, "The client's introspection address")->type_name("")->required();
   add_seconds(app, "--timeout", remote.timeout, "Give up after this much silence (30)");
-  add_log_level(app);
+  add_trust(app, remote.tls);
+  add_logging(app);
 }
 
 void define(App& app, Dump& dump) {
@@ -137,9 +138,11 @@ Examples:
 }
 
 void define(App& app, ShowStatus& status) {
-  app.footer(
-      "Examples:\n  ifmap status 127.0.0.1:8083\n  ifmap status 127.0.0.1:8083 --deletes | grep "
-      "virtual-network");
+  app.footer(R"(Examples:
+  ifmap status 127.0.0.1:8083
+  ifmap status 127.0.0.1:8083 --check
+  ifmap status 127.0.0.1:8083 --changes --since 3600
+  ifmap status 127.0.0.1:8083 --deletes | grep virtual-network)");
   Option* format =
       add_choice(app, "--format", status.as_json, {{"text", false}, {"json", true}}, "How to show it (text)");
   app.add_flag("--deletes", status.lists_deletes, "List what a commit would delete, one item a line")
@@ -147,6 +150,13 @@ void define(App& app, ShowStatus& status) {
   app.add_option("--server", status.server, "Whose commit, if not the leading session's")
       ->type_name("URL")
       ->needs("--deletes");
+  app.add_flag("--changes", status.lists_changes, "List the recent changes, oldest first")
+      ->excludes("--deletes");
+  add_seconds(app, "--since", status.period, "Only those of this last while")->needs("--changes");
+  app.add_flag("--check", status.checks,
+               "Print one line, and exit 3 unless it is synced and its feeds are healthy")
+      ->excludes("--format", "--deletes", "--changes");
+  add_file(app, "--introspect-token-file", status.token_file, "Holds the client's read token, if it has one");
   add_remote(app, status.remote);
 }
 
@@ -270,6 +280,7 @@ std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
 Do my servers agree?         ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader
 What is attached to a VM?    ifmap dump --server URL --user reader --format tree --around UUID --depth 2
 What would be deleted?       ifmap status 127.0.0.1:8083 --deletes
+What changed this hour?      ifmap status 127.0.0.1:8083 --changes --since 3600
 
 Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or not confirmed in time.)");
   app.require_subcommand(0, 1);

@@ -53,6 +53,10 @@ struct ShowStatus {
   bool as_json = false;
   bool lists_deletes = false;
   std::string server;
+  bool lists_changes = false;
+  std::optional<std::chrono::milliseconds> period;
+  bool checks = false;
+  std::filesystem::path token_file;
 };
 
 struct Release {

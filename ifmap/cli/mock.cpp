@@ -1,6 +1,8 @@
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
+#include "base/text_file.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/mock_commands.hpp"
 #include "ifmap/mock/generator.hpp"
@@ -13,11 +15,10 @@ namespace {
 mock::Options server_options(const Mock& mock) {
   mock::Options options = mock.server;
   options.root = parse_node(mock.root);
-  if (!mock.client_ca.empty()) {
-    for (const std::string& line : read_lines(mock.client_ca)) options.client_ca_pem += line + "\n";
-  }
+  if (!mock.client_ca.empty()) options.client_ca_pem = read_settings(mock.client_ca);
   if (mock.users_file.empty()) return options;
-  for (const std::string& line : read_lines(mock.users_file)) {
+  std::istringstream lines{read_settings(mock.users_file)};
+  for (std::string line; std::getline(lines, line);) {
     const std::size_t first = line.find_first_not_of(" \t");
     if (first == std::string::npos || line[first] == '#') continue;
     const std::size_t colon = line.find(':');
@@ -64,7 +65,7 @@ Exit run(const Mock& mock) {
             << (api ? " --contrail-api " + api->url() : "") << '\n';
   flush_output();
 
-  signals.wait([&](const std::string& line) {
+  const auto obey = [&](const std::string& line) {
     if (line.find_first_not_of(" \t\r") == std::string::npos) return;
     try {
       run_mock_command(line, server, api.get(), contents);
@@ -72,7 +73,8 @@ Exit run(const Mock& mock) {
     } catch (const std::invalid_argument& error) {
       std::cout << "error: " << error.what() << '\n' << std::flush;
     }
-  });
+  };
+  signals.wait({.on_line = obey});
   return Exit::done;
 }
 

@@ -7,7 +7,7 @@
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/file_watch.hpp"
 #include "ifmap/printable.hpp"
-#include "ifmap/program/signals.hpp"
+#include "ifmap/program/daemon.hpp"
 #include "ifmap/publisher.hpp"
 
 namespace ifmap_v1::cli {
@@ -37,7 +37,8 @@ PublisherOptions publisher_options(const Connection& connection, const std::stri
           .probe_interval = client.probe_interval,
           .probe_timeout = client.probe_timeout,
           .limits = client.limits,
-          .on_log = client.on_log};
+          .on_log = client.on_log,
+          .password_file = client.password_file};
 }
 
 /// A publisher, and the choice of its generations, which a file may lack or repeat.
@@ -149,7 +150,7 @@ void follow(const Publish& command) {
       }
     }
   }};
-  signals.wait_even_without_a_reader();
+  keep_running(signals, Reader::not_needed);
 }
 
 }  // namespace

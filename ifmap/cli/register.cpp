@@ -3,10 +3,11 @@
 #include <thread>
 #include <utility>
 
+#include "base/secret.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
 #include "ifmap/program/console.hpp"
-#include "ifmap/program/signals.hpp"
+#include "ifmap/program/daemon.hpp"
 #include "ifmap/zookeeper.hpp"
 
 namespace ifmap_v1::cli {
@@ -83,6 +84,24 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
   }
 }
 
+/// A file that is unusable at the start is a mistake. Later it is being replaced, and is tried again.
+[[noreturn]] void keep_following(ClientOptions client, const Rotating<std::string>& password,
+                                 Listing& listing) {
+  for (bool is_first = true;; is_first = false) {
+    try {
+      client.password = password.current();
+      listing.withdraw(follow_marker(client, listing).message);
+    } catch (const std::invalid_argument& error) {
+      if (is_first) {
+        log(LogLevel::error, error.what());
+        std::quick_exit(static_cast<int>(Exit::bad_input));
+      }
+      listing.withdraw(error.what());
+    }
+    std::this_thread::sleep_for(client.probe_interval);
+  }
+}
+
 }  // namespace
 
 Exit run(const Register& command) {
@@ -96,17 +115,10 @@ Exit run(const Register& command) {
   const std::string id = command.id.empty() ? server.host + ":" + std::to_string(server.port) : command.id;
   Listing listing{ensemble, {connection.service, id, server.host, server.port}, client};
 
-  std::thread{[&] {
-    try {
-      for (;; std::this_thread::sleep_for(client.probe_interval))
-        listing.withdraw(follow_marker(client, listing).message);
-    } catch (const std::invalid_argument& error) {
-      log(LogLevel::error, error.what());
-      std::quick_exit(static_cast<int>(Exit::bad_input));
-    }
-  }}.detach();
+  const Rotating<std::string> password = rotating_secret(client.password, client.password_file);
+  std::thread{[&] { keep_following(client, password, listing); }}.detach();
 
-  signals.wait();
+  keep_running(signals, Reader::needed);
   listing.close();
   // The other thread may be waiting for a hung server, and has nothing to finish.
   std::quick_exit(static_cast<int>(Exit::done));

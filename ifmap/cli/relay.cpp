@@ -7,7 +7,7 @@
 #include "base/host_name.hpp"
 #include "base/http/server.hpp"
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/program/signals.hpp"
+#include "ifmap/program/daemon.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
@@ -65,7 +65,9 @@ Exit run(const Relay& command) {
   std::cout << "--server " << server.url() << " --pin " << server.status().pin << '\n';
   flush_output();
   client.start();
-  signals.wait_even_without_a_reader();
+  keep_running(signals, Reader::not_needed, [&] {
+    return condition_of(client) + "; subscribers: " + std::to_string(server.status().subscribers.size());
+  });
   return Exit::done;
 }
 

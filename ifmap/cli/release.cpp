@@ -1,3 +1,4 @@
+#include "base/secret.hpp"
 #include "ifmap/cli/commands.hpp"
 
 namespace ifmap_v1::cli {

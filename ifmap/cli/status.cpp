@@ -1,14 +1,30 @@
-#include <ostream>
+#include <iostream>
 
+#include "base/secret.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
 
 namespace ifmap_v1::cli {
+namespace {
+
+/// A monitor shows the line that a check prints, so that goes to standard output whatever it says.
+Exit check_health(const introspection::Remote& remote) {
+  const Result<std::string> verdict = remote.check();
+  std::cout << (verdict ? "ok: " + verdict.value() : "not ok: " + verdict.error().message) << '\n';
+  flush_output();
+  return verdict ? Exit::done : Exit::no_server;
+}
+
+}  // namespace
 
 Exit run(const ShowStatus& status) {
+  introspection::Remote remote = status.remote;
+  if (!status.token_file.empty()) remote.read_token = read_secret(status.token_file);
+  if (status.checks) return check_health(remote);
   Destination{}.write([&](std::ostream& out) {
-    if (status.lists_deletes) return status.remote.write_deletes(out, status.server).check();
-    out << (status.as_json ? status.remote.status_json() : status.remote.status_text()).value();
+    if (status.lists_deletes) return remote.write_deletes(out, status.server).check();
+    if (status.lists_changes) return remote.write_changes(out, status.period, status.as_json).check();
+    out << (status.as_json ? remote.status_json() : remote.status_text()).value();
   });
   return Exit::done;
 }

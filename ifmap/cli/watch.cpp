@@ -10,7 +10,7 @@
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/client.hpp"
 #include "ifmap/output.hpp"
-#include "ifmap/program/signals.hpp"
+#include "ifmap/program/daemon.hpp"
 
 namespace ifmap_v1::cli {
 
@@ -24,9 +24,13 @@ Exit run(const Watch& watch) {
   };
 
   const auto print = [&](const auto& event) {
-    std::cout << (watch.as_text ? in_utc(std::chrono::system_clock::now()) + " " + to_text(event)
-                                : to_json(event))
-              << '\n';
+    const std::string time = in_utc(std::chrono::system_clock::now());
+    if (watch.as_text) {
+      std::cout << time << ' ' << to_text(event) << '\n';
+    } else {
+      std::string object = to_json(event);
+      std::cout << object.insert(object.size() - 1, R"(,"time":")" + time + '"') << '\n';
+    }
   };
 
   bool is_filter_in_doubt = !watch.selector.is_everything();
@@ -48,7 +52,7 @@ Exit run(const Watch& watch) {
   constexpr std::size_t most_per_call = 1000;  // Or the first call would hold a copy of the graph.
   const db::Feed feed = subscribe(client.graph(), watch.selector, print_all, most_per_call);
   client.start();
-  signals.wait();
+  keep_running(signals, Reader::needed, [&client] { return condition_of(client); });
   client.stop();
   // The last events get a moment to be written, but a reader that is stuck must not keep us alive.
   std::thread{[] {

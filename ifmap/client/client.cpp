@@ -9,6 +9,7 @@
 
 #include "db/internal/access.hpp"
 #include "ifmap/client/cache_file.hpp"
+#include "ifmap/client/client_access.hpp"
 #include "ifmap/client/client_tap.hpp"
 #include "ifmap/client/driver.hpp"
 #include "ifmap/client/paced_task.hpp"
@@ -23,7 +24,7 @@ class Client::Impl {
       : graph_{[on_log = options.on_log](std::string_view what) {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
-        driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, options,
+        driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, commit_listeners_, options,
                                                  sync::Policy{options}, [this] { after_step(); })},
         access_{driver_->access()},
         user_agent_{access_.user_agent} {
@@ -91,8 +92,20 @@ class Client::Impl {
     return answer.get();
   }
 
+  /// The same for a question about what the session with `server` would commit.
+  template <class Answer>
+  Result<Answer> ask_stage(const std::string& server,
+                           const std::function<Answer(const db::Stage&)>& question) {
+    return ask<Answer>([&](client::Driver& driver) -> Result<Answer> {
+      const Result<const db::Stage*> stage = driver.synchronizer().pending_stage(server);
+      if (!stage) return stage.error();
+      return question(*stage.value());
+    });
+  }
+
   [[nodiscard]] History history() const { return history_keeper_.history(); }
   [[nodiscard]] db::Graph& graph() { return graph_; }
+  [[nodiscard]] client::CommitListeners& commit_listeners() { return commit_listeners_; }
 
   Status status() const {
     const std::lock_guard lock{mutex_};
@@ -215,6 +228,7 @@ class Client::Impl {
   http::Loop loop_;
   db::Graph graph_;
   client::HistoryKeeper history_keeper_;
+  client::CommitListeners commit_listeners_;
   std::unique_ptr<client::Driver> driver_;
   session::Access access_;  ///< The newest that the driver has been sent.
   std::string user_agent_;
@@ -255,8 +269,20 @@ void Client::set_credentials(std::string user, std::string password, const std::
 
 Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
                                                       const db::DeletesPage& page) const {
-  return impl_->ask<std::vector<db::Item>>(
-      [&](client::Driver& driver) { return driver.synchronizer().pending_deletes(server, page); });
+  return impl_->ask_stage<std::vector<db::Item>>(
+      server, [&](const db::Stage& stage) { return stage.missing_items(page); });
+}
+
+client::CommitListeners& ClientAccess::commit_listeners(Client& client) {
+  return client.impl_->commit_listeners();
+}
+
+Result<db::Losses> ClientAccess::pending_losses(const Client& client, const std::string& server) {
+  return client.impl_->ask_stage<db::Losses>(server, db::Access::losses);
+}
+
+void ClientAccess::wait_for_its_thread(const Client& client) {
+  std::ignore = client.impl_->ask<std::monostate>([](client::Driver& /*driver*/) { return Result<>{}; });
 }
 
 ClientTap::ClientTap(Client& client, std::function<void(const Edition&)> on_edition)

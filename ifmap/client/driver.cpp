@@ -40,17 +40,24 @@ struct Driver::Connection {
   session::Access access;  ///< A copy, so that a session keeps the credentials that it was opened with.
   session::AsyncSession session;
   std::optional<Subscription> subscription;
+  Publishers publishers;
   http::Timer farewell_timer;
   bool is_closing = false;
 };
 
 Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper,
-               const ClientOptions& options, sync::Policy policy, std::function<void()> after_step)
+               const CommitListeners& commit_listeners, const ClientOptions& options, sync::Policy policy,
+               std::function<void()> after_step)
     : loop_{&loop},
       graph_{&graph},
       history_keeper_{&history_keeper},
+      commit_listeners_{&commit_listeners},
       policy_{std::move(policy)},
-      access_{{options.user, options.password}, options.tls, options.limits, options.probe_timeout},
+      access_{{options.user, options.password},
+              options.tls,
+              options.limits,
+              options.probe_timeout,
+              options.password_file},
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
@@ -131,6 +138,16 @@ void Driver::on_subscribed(SessionId id) {
   step();
 }
 
+void Driver::on_entries(SessionId id, std::span<const Entry> entries) {
+  Publishers& publishers = connections_.at(id)->publishers;
+  if (commit_listeners_->empty()) {
+    publishers.note_a_gap();
+  } else {
+    publishers.note(entries);
+  }
+  if (!synchronizer_.on_entries(id, entries)) step_within({});
+}
+
 void Driver::on_snapshot_bytes(SessionId id, const Progress& progress) {
   synchronizer_.on_snapshot_bytes(id, progress.bytes, progress.total_bytes);
   step_within(progress_interval);
@@ -180,6 +197,7 @@ bool Driver::is_depth_limited(const std::string& server) const {
 }
 
 Driver::Connection& Driver::connect(SessionId id, const std::string& server, Duration setup_limit) {
+  for (const FileNews& news : access_.read_files_again()) reporter_.log(level_of(news), news.text);
   return *connections_.emplace(id, std::make_unique<Connection>(*loop_, server, access_, setup_limit))
               .first->second;
 }
@@ -205,10 +223,7 @@ void Driver::perform(const sync::Subscribe& action) {
   Connection& connection = connect(id, action.server, action.setup_limit);
   Subscription::Listener listener{
       .on_subscribed = [this, id] { on_subscribed(id); },
-      .on_entries =
-          [this, id](std::span<const Entry> entries) {
-            if (!synchronizer_.on_entries(id, entries)) step_within({});
-          },
+      .on_entries = [this, id](std::span<const Entry> entries) { on_entries(id, entries); },
       .on_snapshot_bytes = [this, id](const Progress& progress) { on_snapshot_bytes(id, progress); },
       .on_reply_end =
           [this, id](bool had_snapshot) {
@@ -260,6 +275,8 @@ void Driver::perform(const sync::Close& action) {
 void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
 void Driver::perform(const sync::Commit& action) {
+  std::optional<db::Pinned> before;
+  if (!commit_listeners_->empty()) before.emplace(*graph_);
   commit_lock_.lock();
   const db::Difference difference = db::Access::commit(*action.stage, {action.marker, true});
   synchronizer_.on_committed(difference, Clock::now());
@@ -268,6 +285,13 @@ void Driver::perform(const sync::Commit& action) {
 
   history_keeper_->committed(action.server);
   if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);
+
+  const auto connection = connections_.find(action.id);
+  Publishers publishers;
+  if (connection != connections_.end()) std::swap(publishers, connection->second->publishers);
+  if (!before || difference.empty()) return;
+  commit_listeners_->tell({std::move(*before), db::Pinned{*graph_}, difference,
+                           std::chrono::system_clock::now(), action.server, std::move(publishers)});
 }
 
 void Driver::perform(const sync::Announce& action) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "ifmap/client/commit_listeners.hpp"
 #include "ifmap/client/history_keeper.hpp"
 #include "ifmap/client/reporter.hpp"
 #include "ifmap/client/server_warnings.hpp"
@@ -19,8 +20,9 @@ namespace ifmap_v1::client {
 class Driver {
  public:
   /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
-  Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper, const ClientOptions& options,
-         sync::Policy policy, std::function<void()> after_step);
+  Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper,
+         const CommitListeners& commit_listeners, const ClientOptions& options, sync::Policy policy,
+         std::function<void()> after_step);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();
@@ -58,6 +60,7 @@ class Driver {
   void on_listing(const discovery::Listing& listing);
   void on_problem(const std::string& problem);
   void on_subscribed(sync::SessionId id);
+  void on_entries(sync::SessionId id, std::span<const Entry> entries);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
   [[nodiscard]] bool is_depth_limited(const std::string& server) const;
@@ -83,6 +86,7 @@ class Driver {
   http::Loop* loop_;
   const db::Graph* graph_;
   HistoryKeeper* history_keeper_;
+  const CommitListeners* commit_listeners_;
   sync::Policy policy_;
   session::Access access_;
   std::shared_ptr<discovery::Source> source_;

@@ -22,7 +22,7 @@ class Fetch {
   Fetch(const ClientOptions& client, FetchOptions options)
       : options_{std::move(options)},
         snapshot_{.root = client.root},
-        driver_{loop_,  snapshot_.graph,    history_keeper_,
+        driver_{loop_,  snapshot_.graph,    history_keeper_,         commit_listeners_,
                 client, unattended(client), [this] { after_step(); }} {}
 
   Result<Snapshot> run() && {
@@ -129,6 +129,7 @@ class Fetch {
   http::Timer timer_{loop_};
   Snapshot snapshot_;
   client::HistoryKeeper history_keeper_;
+  client::CommitListeners commit_listeners_;
   client::Driver driver_;
   std::optional<Error> error_;
 };

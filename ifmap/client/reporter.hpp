@@ -4,10 +4,15 @@
 #include <memory>
 #include <mutex>
 
+#include "base/rotating.hpp"
 #include "ifmap/db/graph.hpp"
 #include "ifmap/options.hpp"
 
 namespace ifmap_v1::client {
+
+inline LogLevel level_of(const FileNews& news) {
+  return news.is_problem ? LogLevel::warning : LogLevel::info;
+}
 
 /// Hands states and log lines to the application on the graph's delivery thread. While that thread is stuck,
 /// only the newest are kept.

@@ -43,7 +43,7 @@ class Api final : public SourceOfTruth {
     std::map<std::string, Error> failures;
     for (std::size_t left = urls_.size(); left > 0; --left) {
       try {
-        login_.read_token_file();
+        login_.read_file_again();
         ApiSession api{urls_.front(), trust_, timeout_, login_, stop};
         return question(api);
       } catch (const Exception& error) {

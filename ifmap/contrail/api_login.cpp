@@ -4,30 +4,37 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-#include "base/text_file.hpp"
+#include "base/secret.hpp"
 
 namespace ifmap_v1::contrail {
+namespace {
 
-ApiLogin::ApiLogin(const ContrailApiOptions& options) : token_file_{options.token_file} {
-  const std::array logins{!options.user.empty(), !token_file_.empty(), options.keystone.has_value()};
+http::Headers fixed_login_in(const ContrailApiOptions& options) {
+  const std::array logins{!options.user.empty(), !options.token_file.empty(), options.keystone.has_value()};
   if (std::ranges::count(logins, true) > 1)
     throw std::invalid_argument{"give Contrail's API one login: a user, a token file or Keystone"};
-  if (!options.user.empty())
-    headers_ = {{"Authorization", "Basic " + http::encode_basic({options.user, options.password})}};
-  if (options.keystone) keystone_.emplace(*options.keystone, options.timeout);
-  try {
-    read_token_file();
-  } catch (const Exception& error) {
-    throw std::invalid_argument{error.what()};
+  if (!options.user.empty()) {
+    const std::string password =
+        options.password_file.empty() ? options.password : read_secret(options.password_file);
+    return {{"Authorization", "Basic " + http::encode_basic({options.user, password})}};
   }
+  if (options.token_file.empty()) return {};
+  const std::string token = boost::trim_copy(read_settings(options.token_file));
+  if (token.empty() || !http::is_token(token))
+    throw std::invalid_argument{options.token_file.string() + " must hold one token, and nothing else"};
+  return {{"X-Auth-Token", token}};
 }
 
-void ApiLogin::read_token_file() {
-  if (token_file_.empty()) return;
-  const std::string token = boost::trim_copy(read_small_text(token_file_).value());
-  if (token.empty() || !http::is_token(token))
-    throw Exception{{Cause::bad_input, token_file_.string() + " must hold one token, and nothing else"}};
-  headers_ = {{"X-Auth-Token", token}};
+}  // namespace
+
+ApiLogin::ApiLogin(const ContrailApiOptions& options)
+    : fixed_login_{{options.token_file, options.password_file},
+                   [options] { return fixed_login_in(options); }} {
+  if (options.keystone) keystone_.emplace(*options.keystone, options.timeout);
+}
+
+void ApiLogin::read_file_again() {
+  if (!keystone_) headers_ = fixed_login_.current();
 }
 
 bool ApiLogin::renew(const std::stop_token& stop) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <stop_token>
 
 #include "base/http/message.hpp"
+#include "base/rotating.hpp"
 #include "ifmap/contrail/keystone.hpp"
 
 namespace ifmap_v1::contrail {
@@ -17,15 +17,14 @@ class ApiLogin {
 
   [[nodiscard]] const http::Headers& headers() const { return headers_; }
 
-  // These throw Exception.
-  /// Another program may have put a new token into the file.
-  void read_token_file();
+  /// Another program may have put a new token or password into the file.
+  void read_file_again();
   /// For when the API has refused the login, as it does once a token has expired. Returns whether there is a
-  /// new one to try.
+  /// new one to try. Throws Exception.
   bool renew(const std::stop_token& stop);
 
  private:
-  std::filesystem::path token_file_;
+  Rotating<http::Headers> fixed_login_;  ///< Empty with Keystone, or with no login.
   std::optional<Keystone> keystone_;
   http::Headers headers_;
 };

@@ -1,95 +1,27 @@
 #include "ifmap/introspection/queries.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <map>
 
-#include "base/number.hpp"
+#include "ifmap/contrail/secrets.hpp"
 #include "ifmap/formats/excerpt.hpp"
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection/paging.hpp"
 #include "ifmap/introspection/report.hpp"
+#include "ifmap/introspection/search.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
 
 namespace json = boost::json;
 
-std::string parameter(const http::Target& target, std::string_view name) {
-  const auto found = target.query.find(name);
-  return found == target.query.end() ? std::string{} : found->second;
-}
-
-std::size_t limit_in(const http::Target& target) {
-  constexpr std::size_t most = 10'000;
-  const std::string text = parameter(target, "limit");
-  const std::size_t limit = text.empty() ? 100 : number_in<std::size_t>(text).value_or(0);
-  if (limit == 0 || limit > most) throw Refusal{400, "limit must be from 1 to " + std::to_string(most)};
-  return limit;
-}
-
-/// The first `limit` of all that is offered and comes after a cursor. It needs no index and no full sort, and
-/// the cursor, being a key, stays right while the graph changes.
-template <class Handle, std::size_t Parts>
-class Page {
- public:
-  /// Only the last part may hold a colon.
-  using Key = std::array<std::string_view, Parts>;
-
-  explicit Page(const http::Target& target) : limit_{limit_in(target)}, cursor_{parameter(target, "after")} {
-    std::string_view rest = cursor_;
-    for (std::size_t part = 0; part + 1 < Parts; ++part) {
-      after_.at(part) = rest.substr(0, rest.find(':'));
-      rest.remove_prefix(std::min(after_.at(part).size() + 1, rest.size()));
-    }
-    after_.back() = rest;
-  }
-  Page(const Page&) = delete;
-  Page& operator=(const Page&) = delete;
-  ~Page() = default;
-
-  void offer(const Key& key, Handle handle) {
-    ++total_;
-    if (!cursor_.empty() && key <= after_) return;
-    if (first_.size() > limit_ && key > first_.rbegin()->first) return;
-    first_.emplace(key, handle);
-    if (first_.size() > limit_ + 1) first_.erase(std::prev(first_.end()));
-  }
-
-  json::object reply(std::string_view name, const auto& to_json) {
-    json::value next;
-    if (first_.size() > limit_) {
-      first_.erase(std::prev(first_.end()));
-      std::string cursor;
-      for (const std::string_view part : first_.rbegin()->first) cursor.append(":").append(part);
-      next = cursor.substr(1);
-    }
-    json::array elements;
-    for (const auto& [key, handle] : first_) elements.push_back(to_json(handle));
-    return {{"total", total_}, {"next", std::move(next)}, {name, std::move(elements)}};
-  }
-
- private:
-  std::size_t limit_;
-  std::string cursor_;
-  Key after_;
-  std::multimap<Key, Handle>
-      first_;  ///< With one more than the limit, which shows that there is a next page.
-  std::size_t total_ = 0;
-};
-
-json::object id_json(formats::NodeOrder id) { return {{"type", id.first}, {"name", id.second}}; }
 json::object counts_json(const auto& counts) { return json::object(counts.begin(), counts.end()); }
 
 db::Node node_in(const db::View& view, const http::Target& target) {
   if (const std::optional<db::Node> node = view.find(parameter(target, "type"), parameter(target, "name")))
     return *node;
   throw Refusal{404, "no node has this type and name"};
-}
-
-bool has_in_any_case(std::string_view text, const std::string& part, std::string& buffer) {
-  return strcasestr(buffer.assign(text).c_str(), part.c_str()) != nullptr;
 }
 
 /// Sorts first the subgraph that blocks its thread, then those that fail, then those that are behind.
@@ -123,11 +55,10 @@ Scope::Scope(const db::Graph& graph, const http::Target& target) : view{graph.re
 
 json::object query_subgraphs(const db::Graph& graph, const http::Target& target) {
   const std::map<std::string, db::NamedSubgraph> named = db::Access::named_subgraphs(graph);
-  const std::string search = parameter(target, "search");
+  const Search search{parameter(target, "search")};
   Page<const std::string*, 2> page{target};
-  std::string buffer;
   for (const auto& [name, subgraph] : named) {
-    if (has_in_any_case(name, search, buffer)) page.offer({urgency_of(subgraph.health), name}, &name);
+    if (search.is_in(name)) page.offer({urgency_of(subgraph.health), name}, &name);
   }
   const db::View view = graph.read();
   return page.reply("subgraphs", [&](const std::string* name) {
@@ -153,14 +84,11 @@ json::object query_types(const Scope& scope) {
 
 json::object query_nodes(const Scope& scope, const http::Target& target) {
   const std::string type = parameter(target, "type");
-  const std::string search = parameter(target, "search");
-  const std::vector<db::Node> named =
-      search.empty() ? std::vector<db::Node>{} : formats::nodes_called(scope.view, search);
+  const Search search{parameter(target, "search")};
   Page<db::Node, 2> page{target};
-  std::string buffer;
   const auto offer = [&](db::Node node) {
     if (!type.empty() && node.type() != type) return;
-    if (search.empty() || std::ranges::count(named, node) > 0 || has_in_any_case(node.name(), search, buffer))
+    if (search.finds(node.type(), node.name()) || (search.may_begin_a_uuid() && search.begins(node.uuid())))
       page.offer({node.type(), node.name()}, node);
   };
   if (scope.subgraph) {
@@ -171,11 +99,12 @@ json::object query_nodes(const Scope& scope, const http::Target& target) {
   return page.reply("nodes", [](db::Node node) { return id_json(formats::order_of(node)); });
 }
 
-json::object query_node(const Scope& scope, const http::Target& target) {
+json::object query_node(const Scope& scope, const http::Target& target, Secrets secrets) {
   const db::Node node = node_in(scope.view, target);
   std::string text;
   formats::append_node_json(text, node);
   json::object reply = formats::parse_json(text).as_object();
+  if (secrets == Secrets::masked) contrail::mask_secrets(reply["properties"]);
   const std::optional<db::Uuid> uuid = node.uuid();
   reply["uuid"] = uuid ? json::value(uuid->to_string()) : json::value{};
   std::map<std::string_view, std::size_t> links;
@@ -189,7 +118,7 @@ json::object query_node(const Scope& scope, const http::Target& target) {
   return reply;
 }
 
-json::object query_links(const Scope& scope, const http::Target& target) {
+json::object query_links(const Scope& scope, const http::Target& target, Secrets secrets) {
   const db::Node node = node_in(scope.view, target);
   const std::string type = parameter(target, "link_type");
   Page<db::Link, 3> page{target};
@@ -197,43 +126,13 @@ json::object query_links(const Scope& scope, const http::Target& target) {
     if (scope.has(link)) page.offer({link.type(), link.other(node).type(), link.other(node).name()}, link);
   }
   return page.reply("links", [&](db::Link link) {
+    json::value data = formats::values_json(link.data());
+    if (secrets == Secrets::masked) contrail::mask_secrets(data, link.type());
     return json::object{{"type", link.type()},
-                        {"data", formats::values_json(link.data())},
+                        {"data", std::move(data)},
                         {"peer", id_json(formats::order_of(link.other(node)))},
                         {"local", db::Access::is_local(link)}};
   });
-}
-
-json::object query_deletes(const Client& client, const http::Target& target) {
-  const std::string after = parameter(target, "after");
-  const std::optional<std::size_t> offset = after.empty() ? 0 : number_in<std::size_t>(after);
-  if (!offset) throw Refusal{400, "after must be what an earlier page gave as next"};
-  const std::string given = parameter(target, "server");
-  const std::string server = given.empty() ? client.status().server : given;
-  const db::DeletesPage page{parameter(target, "type"), *offset, limit_in(target) + 1};
-  const Result<std::vector<db::Item>> items = client.pending_deletes(server, page);
-  if (!items) throw Refusal{404, items.error().message};
-
-  json::array deletes;
-  for (const db::Item& item : std::span{items.value()}.first(std::min(items->size(), page.limit - 1))) {
-    deletes.push_back(json::object{
-        {"node", id_json(formats::order_of(item.node))},
-        {"peer", item.peer ? json::value(id_json(formats::order_of(*item.peer))) : json::value{}},
-        {"name", item.metadata.name}});
-  }
-  std::size_t total = 0;
-  std::string hold;
-  for (const SessionStatus& session : client.status().sessions) {
-    if (session.server != server) continue;
-    hold = session.hold;
-    for (const auto& [type, count] : session.deletes_by_type) {
-      if (page.type.empty() || type == page.type) total += count;
-    }
-  }
-  const json::value next =
-      items->size() == page.limit ? json::value(std::to_string(*offset + deletes.size())) : json::value{};
-  return {
-      {"server", server}, {"hold", hold}, {"total", total}, {"next", next}, {"deletes", std::move(deletes)}};
 }
 
 }  // namespace ifmap_v1::introspection

@@ -1,4 +1,5 @@
 #include <ostream>
+#include <ranges>
 
 #include <boost/json/parse.hpp>
 
@@ -7,15 +8,21 @@
 #include "base/json_fields.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection.hpp"
+#include "ifmap/introspection/reply_fields.hpp"
 #include "ifmap/introspection/report.hpp"
 #include "ifmap/introspection/routes.hpp"
+#include "ifmap/introspection/status_text.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
 
 http::Url url_of(const Remote& remote) {
+  const bool has_tls = !remote.tls.ca.empty() || !remote.tls.pins.empty() || remote.tls.insecure;
+  const std::string scheme = has_tls ? "https://" : "http://";
   http::Url url =
-      http::parse_url(remote.url.find("://") == std::string::npos ? "http://" + remote.url : remote.url);
+      http::parse_url(remote.url.find("://") == std::string::npos ? scheme + remote.url : remote.url);
+  if (has_tls && !url.tls)
+    throw std::invalid_argument{"whom to trust is given, but " + url.to_string() + " has no TLS"};
   if (url.path.ends_with("/status")) url.path.resize(url.path.rfind('/'));
   url.path.erase(url.path.find_last_not_of('/') + 1);
   return url;
@@ -28,8 +35,11 @@ Result<boost::json::value> ask(const Remote& remote, http::Request request, std:
     return Error{cause, url.to_string() + ": " + printable(what)};
   };
   request.target.insert(0, url.path);
+  check_token(remote.read_token);
+  if (request.method == "GET" && !remote.read_token.empty())
+    request.headers.emplace_back("Authorization", "Bearer " + remote.read_token);
   const std::variant<http::Reply, http::Failure> outcome =
-      http::call(url, std::move(request), remote.timeout);
+      http::BlockingConnection{url, http::Trust{remote.tls}, remote.timeout}.call(std::move(request));
   if (const auto* failed = std::get_if<http::Failure>(&outcome))
     return failure(Cause::unreachable, failed->message);
 
@@ -47,10 +57,6 @@ Result<boost::json::value> ask_status(const Remote& remote) {
   return ask(remote, {"GET", "/status"}, "state");
 }
 
-std::string label_of(const boost::json::value& node) {
-  return formats::summary(field(node, "type")) + ":" + formats::summary(field(node, "name"));
-}
-
 }  // namespace
 
 Result<std::string> Remote::status_json() const {
@@ -62,7 +68,32 @@ Result<std::string> Remote::status_json() const {
 Result<std::string> Remote::status_text() const {
   const Result<boost::json::value> status = ask_status(*this);
   if (!status) return status.error();
-  return introspection::status_text(status.value(), url_of(*this).to_string());
+  Remote in_full = *this;
+  in_full.url = url_of(*this).to_string();
+  return introspection::status_text(status.value(), in_full);
+}
+
+Result<std::string> Remote::check() const {
+  const Result<boost::json::value> status = ask_status(*this);
+  if (!status) return status.error();
+  return verdict_on(status.value());
+}
+
+Result<> Remote::write_changes(std::ostream& out, std::optional<std::chrono::milliseconds> period,
+                               bool as_json) const {
+  http::Target target{"/changes", {{"limit", "10000"}}};  // That is all that a client keeps.
+  if (period) target.query["seconds"] = std::to_string(as_seconds(*period));
+  const Result<boost::json::value> reply = ask(*this, {"GET", target.to_string()}, "changes");
+  if (!reply) return reply.error();
+  if (!as_json) out << "The client has kept its changes since " << text_at(reply.value(), "since") << ".\n";
+  for (const Json& change : std::views::reverse(list_at(reply.value(), "changes"))) {
+    if (as_json) {
+      out << formats::serialise(change) << '\n';
+    } else {
+      write_change(out, change);
+    }
+  }
+  return {};
 }
 
 Result<> Remote::write_deletes(std::ostream& out, const std::string& server) const {

@@ -10,16 +10,12 @@ namespace {
 
 namespace json = boost::json;
 
-json::value or_null(const std::string& text) { return text.empty() ? json::value{} : json::value(text); }
+using introspection::or_null;
 json::value or_null(std::optional<std::uint64_t> number) {
   return number ? json::value(*number) : json::value{};
 }
 json::value or_null(std::optional<Duration> time) {
   return time ? json::value(as_seconds(*time)) : json::value{};
-}
-
-json::object difference_json(const db::Difference& difference) {
-  return {{"added", difference.added}, {"changed", difference.changed}, {"deleted", difference.deleted}};
 }
 
 json::object session_json(const SessionStatus& session, TimePoint now) {
@@ -119,6 +115,10 @@ json::object subgraphs_json(const Report& report) {
 }
 
 }  // namespace
+
+json::object difference_json(const db::Difference& difference) {
+  return {{"added", difference.added}, {"changed", difference.changed}, {"deleted", difference.deleted}};
+}
 
 json::object health_json(const db::FeedHealth& health) {
   return {{"count", health.count},

@@ -36,12 +36,15 @@ inline double as_seconds(Duration duration) {
   return static_cast<double>(std::chrono::round<std::chrono::milliseconds>(duration).count()) / 1000;
 }
 
+inline boost::json::value or_null(const std::string& text) {
+  return text.empty() ? boost::json::value{} : boost::json::value(text);
+}
+
+boost::json::object difference_json(const db::Difference& difference);
 boost::json::object health_json(const db::FeedHealth& health);
 
 /// The reply to /status.
 boost::json::object status_json(const Report& report);
-/// That reply for people. `url` is where it came from.
-std::string status_text(const boost::json::value& status, const std::string& url);
 /// The reply to /metrics.
 std::string metrics_text(const Report& report);
 

@@ -1,12 +1,17 @@
 #include "ifmap/introspection/routes.hpp"
 
 #include <boost/json/parse.hpp>
+#include <unistd.h>
 
 #include "base/escape.hpp"
+#include "base/host_name.hpp"
 #include "base/json_fields.hpp"
+#include "base/random_id.hpp"
+#include "base/secret.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection/page.hpp"
 #include "ifmap/introspection/queries.hpp"
+#include "ifmap/introspection/refusal.hpp"
 #include "ifmap/introspection/report.hpp"
 
 namespace ifmap_v1::introspection {
@@ -27,10 +32,20 @@ http::Reply json_reply(const boost::json::object& body, unsigned status = 200) {
   return reply_with(status, "application/json", formats::serialise(body) + "\n");
 }
 
-http::Reply page_reply(const std::string& path) {
+http::Reply refusal_reply(const Refusal& refusal) {
+  http::Reply reply = json_reply({{"error", refusal.what()}}, refusal.status());
+  if (refusal.status() == 401) reply.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return reply;
+}
+
+bool bears(const http::Request& request, const std::string& token) {
+  return http::equals_secret(request.header("Authorization"), "Bearer " + token);
+}
+
+std::optional<http::Reply> page_reply(const std::string& path) {
   const std::string name = path == "/" ? "index.html" : path.substr(1);
   const std::string_view text = page_file(name);
-  if (text.empty()) throw Refusal{404, "there is nothing at " + printable(path)};
+  if (text.empty()) return std::nullopt;
   const std::string extension = name.substr(name.rfind('.') + 1);
   return reply_with(200, "text/" + (extension == "js" ? "javascript" : extension), std::string{text});
 }
@@ -38,23 +53,35 @@ http::Reply page_reply(const std::string& path) {
 }  // namespace
 
 bool may_take_long(const http::Request& request) {
-  return request.target.starts_with("/graph/") || request.target.starts_with("/deletes");
+  return request.target.starts_with("/graph/") || request.target.starts_with("/deletes") ||
+         request.target.starts_with("/changes");
 }
 
 void check_token(const std::string& token) {
-  if (!http::is_token(token)) throw std::invalid_argument{"the release token must be ASCII without spaces"};
+  if (!http::is_token(token)) throw std::invalid_argument{"a token must be ASCII without spaces"};
 }
 
-Routes::Routes(Client& client, Options options, bool is_on_loopback)
-    : client_{&client}, options_{std::move(options)}, is_on_loopback_{is_on_loopback} {
-  check_token(options_.release_token);
+Routes::Routes(Client& client, Options options, bool checks_host)
+    : client_{&client},
+      options_{std::move(options)},
+      checks_host_{checks_host},
+      secrets_{options_.shows_secrets ? Secrets::shown : Secrets::masked},
+      read_token_{rotating_secret(options_.read_token, options_.read_token_file, check_token)},
+      release_token_{rotating_secret(options_.release_token, options_.release_token_file, check_token)},
+      process_{{"id", random_id()},
+               {"host", host_name()},
+               {"pid", getpid()},
+               {"started", in_utc(std::chrono::system_clock::now())}},
+      recent_changes_{client, secrets_} {
+  if (!read_token_.current().empty() && read_token_.current() == release_token_.current())
+    throw std::invalid_argument{"the two tokens must differ, or whoever may read could also release"};
 }
 
 http::Reply Routes::answer(const http::Request& request) const {
   try {
     return route(request);
   } catch (const Refusal& refusal) {
-    return json_reply({{"error", refusal.what()}}, refusal.status());
+    return refusal_reply(refusal);
   } catch (const std::invalid_argument& error) {
     return json_reply({{"error", error.what()}}, 400);
   } catch (const std::exception& error) {  // A question must never end the process that it is about.
@@ -65,46 +92,62 @@ http::Reply Routes::answer(const http::Request& request) const {
 http::Reply Routes::route(const http::Request& request) const {
   // A web page could otherwise point a name of its own at loopback, and read the graph as its own origin.
   if (const std::string_view host = request.header("Host");
-      is_on_loopback_ && !host.empty() && !http::needs_no_dns(host))
+      checks_host_ && !host.empty() && !http::needs_no_dns(host))
     throw Refusal{403, "on loopback, ask for an address or for localhost"};
   const http::Target target = http::Target::parse(request.target);
   const bool is_release = target.path == "/release";
   if (is_release ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
     throw Refusal{405, is_release ? "a release is a POST" : "only /release takes anything but GET"};
-  return is_release ? release(request) : read(target);
+  if (is_release) return release(request);
+  if (std::optional<http::Reply> reply = read_openly(target.path)) return std::move(*reply);
+  if (const std::string token = read_token_.current(); !token.empty() && !bears(request, token)) {
+    throw Refusal{401, request.header("Authorization").empty() ? "this needs the client's read token"
+                                                               : "the read token is wrong"};
+  }
+  return json_reply(read(target));
 }
 
-http::Reply Routes::read(const http::Target& target) const {
-  const std::string& path = target.path;
+std::optional<http::Reply> Routes::read_openly(const std::string& path) const {
   if (path == "/healthz") return reply_with(200, "text/plain", "ok\n");
   if (path == "/readyz") {
     const std::string why_not = readiness_.why_not(*client_);
     return why_not.empty() ? reply_with(200, "text/plain", "ok\n")
                            : reply_with(503, "text/plain", why_not + "\n");
   }
-  if (path == "/status") return json_reply(status_json(Report{*client_, options_, readiness_}));
   if (path == "/metrics")
     return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_, options_, readiness_}));
-  if (path == "/deletes") return json_reply(query_deletes(*client_, target));
-  if (!path.starts_with("/graph/")) return page_reply(path);
+  return page_reply(path);
+}
+
+boost::json::object Routes::read(const http::Target& target) const {
+  const std::string& path = target.path;
+  if (path == "/status") return status();
+  if (path == "/changes") return recent_changes_.query(target);
+  if (path == "/deletes") return query_deletes(*client_, target);
+  if (path == "/deletes/objects") return query_deleted_objects(*client_, target);
 
   const db::Graph& graph = client_->graph();
-  if (path == "/graph/subgraphs") return json_reply(query_subgraphs(graph, target));
-  const Scope scope{graph, target};
-  if (path == "/graph/types") return json_reply(query_types(scope));
-  if (path == "/graph/nodes") return json_reply(query_nodes(scope, target));
-  if (path == "/graph/node") return json_reply(query_node(scope, target));
-  if (path == "/graph/links") return json_reply(query_links(scope, target));
+  if (path == "/graph/subgraphs") return query_subgraphs(graph, target);
+  if (path == "/graph/types") return query_types({graph, target});
+  if (path == "/graph/nodes") return query_nodes({graph, target}, target);
+  if (path == "/graph/node") return query_node({graph, target}, target, secrets_);
+  if (path == "/graph/links") return query_links({graph, target}, target, secrets_);
   throw Refusal{404, "there is nothing at " + printable(path)};
+}
+
+boost::json::object Routes::status() const {
+  boost::json::object status = status_json(Report{*client_, options_, readiness_});
+  status["process"] = process_;
+  status["takes_releases"] = !release_token_.current().empty();
+  return status;
 }
 
 http::Reply Routes::release(const http::Request& request) const {
   // Browsers put Origin on every POST, and a page cannot take it off.
   if (!request.header("Origin").empty()) throw Refusal{403, "a web page cannot release; use `ifmap release`"};
-  if (options_.release_token.empty())
-    throw Refusal{403, "releases are off, because the client was given no release token"};
-  if (!http::equals_secret(request.header("Authorization"), "Bearer " + options_.release_token))
-    throw Refusal{401, "the release token is wrong"};
+  const std::string token = release_token_.current();
+  if (token.empty()) throw Refusal{403, "releases are off, because the client was given no release token"};
+  if (!bears(request, token)) throw Refusal{401, "the release token is wrong"};
 
   boost::json::error_code ignored;
   const boost::json::value body = boost::json::parse(request.body, ignored);

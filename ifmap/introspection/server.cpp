@@ -8,8 +8,9 @@
 namespace ifmap_v1::introspection {
 namespace {
 
-http::ServerOptions bounded_on(const std::string& place) {
-  http::ServerOptions options = http::listening_on(place, "introspection", 8083);
+http::ServerOptions place_for(const Options& given) {
+  http::ServerOptions options = http::listening_on(given.listen, "introspection", 8083);
+  options.files = {given.cert, given.key};
   options.bounds = http::Bounds{.body_size = 4096, .lifetime = std::chrono::seconds{60}, .connections = 64};
   return options;
 }
@@ -19,8 +20,9 @@ http::ServerOptions bounded_on(const std::string& place) {
 /// Searches have a thread to themselves. Or one would delay /healthz, and a supervisor might end the process.
 class Server::Impl {
  public:
+  // With TLS the browser itself checks the host's name, against the certificate.
   Impl(Client& client, const Options& options, http::ServerOptions place)
-      : routes_{client, options, http::is_loopback(place.address)},
+      : routes_{client, options, http::is_loopback(place.address) && !place.has_tls()},
         http_{loop_, answering(std::move(place))} {}
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
@@ -54,7 +56,7 @@ class Server::Impl {
 };
 
 Server::Server(Client& client, const Options& options)
-    : impl_{std::make_unique<Impl>(client, options, bounded_on(options.listen))} {}
+    : impl_{std::make_unique<Impl>(client, options, place_for(options))} {}
 Server::~Server() = default;
 std::string Server::url() const { return impl_->url(); }
 

@@ -1,45 +1,16 @@
+#include "ifmap/introspection/status_text.hpp"
+
 #include <algorithm>
-#include <cmath>
 #include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "base/escape.hpp"
-#include "base/json_fields.hpp"
-#include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection/reply_fields.hpp"
 #include "ifmap/introspection/report.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
-
-using Json = boost::json::value;
-
-// The other end may be of another release, or not ours at all, so no field is relied on.
-
-std::string text_at(const Json& object, std::string_view name) {
-  const Json& value = field(object, name);
-  if (value.is_null()) return {};
-  return value.is_string() ? printable(value.get_string()) : formats::serialise(value);
-}
-
-double number_at(const Json& object, std::string_view name) {
-  const Json& value = field(object, name);
-  return value.is_number() ? value.to_number<double>() : 0;
-}
-
-bool is_true(const Json& object, std::string_view name) { return field(object, name) == Json(true); }
-
-std::span<const Json> list_at(const Json& object, std::string_view name) {
-  return field(object, name).is_array() ? formats::one_or_many(field(object, name)) : std::span<const Json>{};
-}
-
-std::string span_of_time(double seconds) {
-  const long whole = std::lround(std::clamp(seconds, 0.0, 1e12));
-  if (whole < 120) return std::to_string(whole) + " s";
-  if (whole < 7200) return std::to_string(whole / 60) + " min";
-  return whole < 172'800 ? std::to_string(whole / 3600) + " h" : std::to_string(whole / 86'400) + " days";
-}
 
 std::string for_a_shell(const std::string& word) {
   if (word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-") ==
@@ -121,8 +92,51 @@ void write_headline(std::ostream& out, const Json& status) {
     out << "Cache:      " << text_at(status, "cache_problem") << '\n';
 }
 
-void write_session(std::ostream& out, const Json& session, const std::string& leading_reason,
-                   const std::string& url) {
+/// The arguments with which another command reaches the same client.
+std::string arguments_for(const Remote& remote) {
+  std::string arguments = for_a_shell(remote.url);
+  if (!remote.tls.ca.empty()) arguments += " --ca " + for_a_shell(remote.tls.ca.string());
+  for (const std::string& pin : remote.tls.pins) arguments += " --pin " + for_a_shell(pin);
+  return remote.tls.insecure ? arguments + " --insecure" : arguments;
+}
+
+void write_end_of_wait(std::ostream& out, const Json& session, const Json& status) {
+  const std::string time = span_of_time(number_at(session, "seconds_left"));
+  if (number_at(field(session, "pending"), "deleted") == 0) {
+    out << "  Unless something changes, the wait ends in " << time << ".\n";
+  } else if (!field(status, "truth").is_null() && field(session, "marker").is_null()) {
+    out << "  Unless something changes, the wait ends in " << time
+        << ". What the source of truth says is gone is then deleted.\n";
+  } else if (text_at(session, "state") == "held") {
+    out << "  Unless something changes, these deletes happen in " << time << ".\n";
+  } else {
+    out << "  Unless something changes, these deletes happen in " << time
+        << ", or are then held if they are too many.\n";
+  }
+}
+
+void write_remedies(std::ostream& out, const Json& session, const Json& status, const Remote& remote) {
+  const Json& pending = field(session, "pending");
+  const std::string target = arguments_for(remote) + " --server " + for_a_shell(text_at(session, "server"));
+  if (number_at(pending, "deleted") > 0) {
+    out << "  List them:  ifmap status " << target << " --deletes"
+        << (remote.read_token.empty() ? "\n" : " --introspect-token-file FILE\n");
+    out << "  If the server is wrong, refill it or stop it.\n";
+  }
+  if (!is_true(session, "releasable")) return;
+  if (field(status, "takes_releases") == Json(false)) {
+    out << "  Releases are off, because the client was given no release token.\n";
+    return;
+  }
+  if (field(session, "marker").is_null())
+    out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
+           "items.\n";
+  out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
+      << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
+}
+
+void write_session(std::ostream& out, const Json& session, const Json& status, const Remote& remote) {
+  const std::string leading_reason = text_at(status, "reason");
   const std::string state = text_at(session, "state");
   const std::string server = text_at(session, "server");
   const bool keeps_items = state == "synced" && is_true(session, "releasable");
@@ -149,17 +163,8 @@ void write_session(std::ostream& out, const Json& session, const std::string& le
     for (const auto& [type, count] : *types)
       out << fmt::format("{:>10}  {}\n", formats::serialise(count), printable(type));
   }
-  if (!field(session, "seconds_left").is_null())
-    out << "  Unless something changes, the wait ends in " << span_of_time(number_at(session, "seconds_left"))
-        << ".\n";
-  const std::string target = for_a_shell(url) + " --server " + for_a_shell(server);
-  if (number_at(pending, "deleted") > 0) out << "  List them:  ifmap status " << target << " --deletes\n";
-  if (!is_true(session, "releasable")) return;
-  if (field(session, "marker").is_null())
-    out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
-           "items.\n";
-  out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
-      << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
+  if (!field(session, "seconds_left").is_null()) write_end_of_wait(out, session, status);
+  write_remedies(out, session, status, remote);
 }
 
 void write_relay(std::ostream& out, const Json& relay) {
@@ -237,12 +242,11 @@ void write_history(std::ostream& out, const Json& status) {
 
 }  // namespace
 
-std::string status_text(const Json& status, const std::string& url) {
+std::string status_text(const Json& status, const Remote& remote) {
   std::ostringstream out;
   write_headline(out, status);
   write_feeds(out, status);
-  for (const Json& session : list_at(status, "sessions"))
-    write_session(out, session, text_at(status, "reason"), url);
+  for (const Json& session : list_at(status, "sessions")) write_session(out, session, status, remote);
   if (!field(status, "relay").is_null()) write_relay(out, field(status, "relay"));
   write_history(out, status);
   return std::move(out).str();

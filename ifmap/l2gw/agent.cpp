@@ -10,6 +10,7 @@
 #include "ifmap/l2gw/gateway.hpp"
 #include "ifmap/printable.hpp"
 #include "ifmap/program/console.hpp"
+#include "ifmap/program/daemon.hpp"
 
 namespace ifmap_v1::l2gw {
 namespace {
@@ -29,8 +30,6 @@ Agent::Agent(Settings settings)
       client_{client_options()} {
   if (vtep_.link().is_listening())
     cli::log(LogLevel::info, "listening for the device at " + vtep_.link().address());
-  if (!settings_.election_digest_file.empty())
-    settings_.election.digest = cli::read_secret(settings_.election_digest_file);
   introspection_ = settings_.introspection.serve(client_);
   if (settings_.election.address.empty()) {
     reconciler_.lead(0);
@@ -51,6 +50,11 @@ Agent::~Agent() {
   reviewer_ = {};
   client_.stop();
   client_.graph().wait_for_callbacks();
+}
+
+std::string Agent::condition() const {
+  client_.graph().wait_for_callbacks();
+  return cli::condition_of(client_);
 }
 
 ClientOptions Agent::client_options() {

@@ -19,6 +19,9 @@ class Agent {
   Agent& operator=(const Agent&) = delete;
   ~Agent();
 
+  /// As keep_running() needs it.
+  [[nodiscard]] std::string condition() const;
+
  private:
   ClientOptions client_options();
   void join_election();

@@ -16,6 +16,7 @@
 
 #include "base/http/url.hpp"
 #include "base/number.hpp"
+#include "base/rotating.hpp"
 
 namespace ifmap_v1::l2gw {
 
@@ -77,6 +78,16 @@ void load_tls(asio::ssl::context& context, const LinkOptions& options) {
   X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.native_handle()), X509_V_FLAG_PARTIAL_CHAIN);
 }
 
+std::shared_ptr<asio::ssl::context> tls_for(const Place& place, const LinkOptions& options) {
+  auto context = std::make_shared<asio::ssl::context>(asio::ssl::context::tls);
+  if (place.has_tls) {
+    load_tls(*context, options);
+  } else if (!options.ca.empty() || !options.cert.empty() || !options.key.empty()) {
+    throw std::invalid_argument{"--vtep-ca, --vtep-cert and --vtep-key need an ssl: or pssl: address"};
+  }
+  return context;
+}
+
 void require(error_code error) {
   if (error == asio::error::eof || error == asio::ssl::error::stream_truncated)
     throw std::runtime_error{"it closed the connection"};
@@ -87,12 +98,11 @@ void require(error_code error) {
 
 class Link::Impl {
  public:
-  explicit Impl(LinkOptions options) : options_{std::move(options)}, place_{parse_place(options_.address)} {
-    if (place_.has_tls) {
-      load_tls(tls_, options_);
-    } else if (!options_.ca.empty() || !options_.cert.empty() || !options_.key.empty()) {
-      throw std::invalid_argument{"--vtep-ca, --vtep-cert and --vtep-key need an ssl: or pssl: address"};
-    }
+  explicit Impl(LinkOptions options)
+      : options_{std::move(options)},
+        place_{parse_place(options_.address)},
+        tls_{{options_.ca, options_.cert, options_.key},
+             [options = options_, place = place_] { return tls_for(place, options); }} {
     if (place_.listens) listen();
   }
 
@@ -101,7 +111,8 @@ class Link::Impl {
 
   void open() {
     close();
-    stream_ = std::make_unique<Stream>(io_, tls_);
+    if (place_.listens) wait_for_a_caller();
+    stream_ = std::make_unique<Stream>(io_, *tls_.current());
     if (place_.listens) {
       answer();
     } else {
@@ -175,12 +186,15 @@ class Link::Impl {
     address.replace(port, address.find(':', port) - port, std::to_string(acceptor_.local_endpoint().port()));
   }
 
-  void answer() {
+  void wait_for_a_caller() {
     const auto deadline = std::chrono::steady_clock::now() + options_.timeout;
     while (!has_caller(milliseconds{100})) {
       if (is_stopping_ || std::chrono::steady_clock::now() > deadline)
         throw std::runtime_error{"it has not called"};
     }
+  }
+
+  void answer() {
     tcp::socket caller{io_};
     const error_code error = await([&](const Done& done) { acceptor_.async_accept(caller, done); });
     require(error);
@@ -232,7 +246,7 @@ class Link::Impl {
   LinkOptions options_;
   Place place_;
   asio::io_context io_;
-  asio::ssl::context tls_{asio::ssl::context::tls};
+  Rotating<std::shared_ptr<asio::ssl::context>> tls_;
   tcp::acceptor acceptor_{io_};
   std::unique_ptr<Stream> stream_;
   std::atomic<bool> is_stopping_ = false;

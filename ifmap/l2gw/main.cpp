@@ -2,7 +2,7 @@
 
 #include "ifmap/l2gw/agent.hpp"
 #include "ifmap/program/console.hpp"
-#include "ifmap/program/signals.hpp"
+#include "ifmap/program/daemon.hpp"
 
 int main(int argc, char** argv) {
   using namespace ifmap_v1;
@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     std::optional<l2gw::Settings> settings = l2gw::parse_settings({argv, static_cast<std::size_t>(argc)});
     if (!settings) return cli::Exit::done;
     const l2gw::Agent agent{std::move(*settings)};
-    signals.wait();
+    cli::keep_running(signals, cli::Reader::needed, [&agent] { return agent.condition(); });
     return cli::Exit::done;
   });
 }

@@ -8,6 +8,7 @@ std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
   Settings settings;
   CLI::App app{"Keeps an OVSDB hardware VTEP equal to what an IF-MAP graph says of one physical router.",
                "l2gw-agent"};
+  app.set_version_flag("--version", "l2gw-agent " IFMAP_VERSION);
   app.get_formatter()->column_width(36);
   app.footer(
       "Example:\n  l2gw-agent --server https://cfg1:8443 --user agent1 --ca ca.pem --router "
@@ -29,7 +30,7 @@ std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
                    "How long a dead leader is waited for (10)");
   cli::add_seconds(app, "--resign-after", settings.resign_after,
                    "Make way after this long without the graph or the device (60)");
-  cli::add_file(app, "--election-digest-file", settings.election_digest_file,
+  cli::add_file(app, "--election-digest-file", settings.election.digest_file,
                 "Holds USER:PASSWORD for that ZooKeeper");
   cli::add_daemon_options(app, settings.connection.client, settings.introspection);
   cli::add_sync(app, settings.connection);

@@ -14,7 +14,6 @@ struct Settings {
   std::string router;
   LinkOptions vtep;
   zookeeper::Options election;
-  std::filesystem::path election_digest_file;
   std::chrono::milliseconds resign_after = std::chrono::seconds{60};
   cli::IntrospectionFlags introspection;
 };

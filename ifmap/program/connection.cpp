@@ -20,9 +20,11 @@ std::string password_in(const char* variable, const std::string& flags) {
       fmt::format("{0}user needs a password: set {1} or give {0}password-file", flags, variable)};
 }
 
-std::string read_password(const Connection& connection, bool is_the_daemon) {
-  if (!connection.password_file.empty()) return read_secret(connection.password_file);
-  return is_the_daemon ? connection.config->client.password : password_in("IFMAP_PASSWORD", "--");
+void read_password(const Connection& connection, ClientOptions& options) {
+  if (!connection.password_file.empty())
+    return take_secret_from(connection.password_file, options.password, options.password_file);
+  const bool is_the_daemon = connection.config && options.user == connection.config->client.user;
+  options.password = is_the_daemon ? connection.config->client.password : password_in("IFMAP_PASSWORD", "--");
 }
 
 bool says_whom_to_trust(const Tls& tls) { return !tls.ca.empty() || !tls.pins.empty() || tls.insecure; }
@@ -76,9 +78,8 @@ std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, con
     throw std::invalid_argument{"--contrail-api needs --end-of-rib quiet"};
   ContrailApiOptions options = connection.api;
   if (!options.user.empty()) {
-    options.password = connection.api_password_file.empty()
-                           ? password_in("IFMAP_API_PASSWORD", "--contrail-api-")
-                           : read_secret(connection.api_password_file);
+    if (options.password_file.empty())
+      options.password = password_in("IFMAP_API_PASSWORD", "--contrail-api-");
   } else if (options.token_file.empty()) {
     options.keystone = KeystoneLogin::from_environment();
   }
@@ -100,7 +101,9 @@ void Connection::read_config(const std::filesystem::path& file) {
 }
 
 zookeeper::Options Connection::zookeeper_options() const {
-  return {.address = zookeeper, .digest = digest_file.empty() ? "" : read_secret(digest_file)};
+  zookeeper::Options options{zookeeper};
+  if (!digest_file.empty()) take_secret_from(digest_file, options.digest, options.digest_file);
+  return options;
 }
 
 ClientOptions Connection::client_options() const {
@@ -110,8 +113,7 @@ ClientOptions Connection::client_options() const {
   options.root = parse_node(root);
   if (!names_a_server()) options.servers = config->client.servers;
   if (config) complete_from(*config, options.servers.empty(), options);
-  if (!options.user.empty())
-    options.password = read_password(*this, config && options.user == config->client.user);
+  if (!options.user.empty()) read_password(*this, options);
   if (!zookeeper.empty()) {
     options.discovery = zookeeper::source(zookeeper_options(), service);
   } else if (options.servers.empty()) {

@@ -26,7 +26,6 @@ struct Connection {
   std::string service = "IfmapServer";
 
   ContrailApiOptions api;
-  std::filesystem::path api_password_file;
 
   /// Takes the times and the mode at once. Its servers, trust and login are only used if no flag gives them.
   void read_config(const std::filesystem::path& file);

@@ -30,8 +30,7 @@ void add_contrail_api(App& app, Connection& connection) {
   Option* user = add_text(app, "--contrail-api-user", "NAME", api.user,
                           "Log in with Basic instead. Its password is in IFMAP_API_PASSWORD")
                      ->needs(url);
-  add_file(app, "--contrail-api-password-file", connection.api_password_file,
-           "Read that password from here instead")
+  add_file(app, "--contrail-api-password-file", api.password_file, "Read that password from here instead")
       ->needs(user);
   add_file(app, "--contrail-api-token-file", api.token_file, "Log in with the token in this file instead")
       ->needs(url)
@@ -46,13 +45,14 @@ void add_root(App& app, std::string& root) {
   app.add_option("--root", root, "Where the graph starts (config-root:root)")->type_name("TYPE:NAME");
 }
 
-void add_log_level(App& app) {
+void add_logging(App& app) {
   add_choice(app, "--log-level", least_logged(),
              {{"debug", LogLevel::debug},
               {"info", LogLevel::info},
               {"warning", LogLevel::warning},
               {"error", LogLevel::error}},
              "What to say on standard error (info)");
+  app.add_flag("--log-time", logs_time(), "Begin each of those lines with the time, in UTC");
 }
 
 void add_limits(App& app, Limits& limits) {
@@ -77,19 +77,15 @@ void add_login(App& app, Connection& connection) {
       ->type_name("NAME");
   add_file(app, "--password-file", connection.password_file, "Read the password from here instead")
       ->needs("--user");
-  add_file(app, "--ca", client.tls.ca, "Trust these authorities, not the system's");
-  app.add_option("--pin", client.tls.pins, "Trust exactly this certificate; repeatable")
-      ->type_name("SHA256")
-      ->allow_extra_args(false);
+  add_trust(app, client.tls);
   add_text(app, "--server-name", "NAME", client.tls.server_name,
            "What the certificate must name, if not the URL's host");
   app.add_flag("--any-server-name", client.tls.any_server_name, "Verify only the chain, as Contrail does");
-  app.add_flag("--insecure", client.tls.insecure, "Trust any server");
   add_file(app, "--cert", client.tls.cert, "Log in with this client certificate");
   add_file(app, "--key", client.tls.key, "The certificate's key");
   add_root(app, connection.root);
   add_seconds(app, "--probe-timeout", client.probe_timeout, "Give a server up after this much silence (30)");
-  add_log_level(app);
+  add_logging(app);
 }
 
 void add_connection(App& app, Connection& connection) {
@@ -102,11 +98,30 @@ void add_connection(App& app, Connection& connection) {
 void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& introspection) {
   app.add_flag("--standby", client.standby, "Keep a second session, which takes over without a download");
   add_file(app, "--cache", client.cache, "Start from the graph in this file, and keep it current");
-  app.add_option("--introspect", introspection.listen, "Serve the status, metrics and a page here")
-      ->type_name("HOST:PORT");
-  add_file(app, "--release-token-file", introspection.token_file,
+  app.option_defaults()->group("Introspection");
+  introspection::Options& options = introspection.options;
+  Option* listen = app.add_option("--introspect", options.listen, "Serve the status, metrics and a page here")
+                       ->type_name("HOST:PORT");
+  Option* cert =
+      add_file(app, "--introspect-cert", options.cert, "Serve them over TLS, with this certificate")
+          ->needs(listen);
+  add_file(app, "--introspect-key", options.key, "That certificate's key")->needs(cert);
+  add_file(app, "--introspect-token-file", options.read_token_file,
+           "Holds the secret that all but health and metrics need")
+      ->needs(listen);
+  app.add_flag("--introspect-secrets", options.shows_secrets, "Show the graph's passwords and BGP keys there")
+      ->needs(listen);
+  add_file(app, "--release-token-file", options.release_token_file,
            "Holds the secret that `ifmap release` needs")
-      ->needs("--introspect");
+      ->needs(listen);
+}
+
+void add_trust(App& app, Tls& tls) {
+  add_file(app, "--ca", tls.ca, "Trust these authorities, not the system's");
+  app.add_option("--pin", tls.pins, "Trust exactly this certificate; repeatable")
+      ->type_name("SHA256")
+      ->allow_extra_args(false);
+  app.add_flag("--insecure", tls.insecure, "Trust any server");
 }
 
 Option* add_zookeeper(App& app, Connection& connection) {

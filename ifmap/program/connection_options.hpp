@@ -9,7 +9,8 @@
 namespace ifmap_v1::cli {
 
 void add_root(App& app, std::string& root);
-void add_log_level(App& app);
+void add_logging(App& app);
+void add_trust(App& app, Tls& tls);
 void add_limits(App& app, Limits& limits);
 /// For the programs that keep running: the standby, the cache and introspection.
 void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& introspection);

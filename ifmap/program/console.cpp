@@ -4,10 +4,10 @@
 #include <csignal>
 #include <cstdio>
 #include <iostream>
-#include <sstream>
 #include <system_error>
 
-#include "base/text_file.hpp"
+#include "base/secret.hpp"
+#include "base/time.hpp"
 #include "ifmap/program/signals.hpp"
 #include "ifmap/result.hpp"
 
@@ -39,9 +39,15 @@ LogLevel& least_logged() {
   return least;
 }
 
+bool& logs_time() {
+  static bool does = false;
+  return does;
+}
+
 void log(LogLevel level, std::string_view message) {
   if (level < least_logged()) return;
-  std::string line = std::string{program_name()} + ": ";
+  std::string line = logs_time() ? in_utc(std::chrono::system_clock::now()) + " " : "";
+  line.append(program_name()).append(": ");
   if (level == LogLevel::warning) line += "warning: ";
   if (level == LogLevel::error) line += "error: ";
   std::ignore =
@@ -57,21 +63,9 @@ void flush_output() {
     throw std::system_error{errno, std::generic_category(), "cannot write the output"};
 }
 
-std::vector<std::string> read_lines(const std::filesystem::path& file) {
-  // To the reader "-" is standard input, which the mock takes its commands from.
-  const Result<std::string> text = read_small_text(file == "-" ? "./-" : file);
-  if (!text) throw std::invalid_argument{"cannot read " + file.string() + ": " + text.error().message};
-  std::istringstream in{text.value()};
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(in, line);) lines.push_back(std::move(line));
-  return lines;
-}
-
-std::string read_secret(const std::filesystem::path& file) {
-  const std::vector<std::string> lines = read_lines(file);
-  if (lines.empty() || lines.front().empty())
-    throw std::invalid_argument{"the first line of " + file.string() + " is empty"};
-  return lines.front();
+void take_secret_from(const std::filesystem::path& given, std::string& secret, std::filesystem::path& file) {
+  secret = read_secret(given);
+  if (std::filesystem::is_regular_file(given)) file = given;
 }
 
 }  // namespace ifmap_v1::cli

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "ifmap/snapshot.hpp"
 
@@ -18,6 +17,8 @@ int run_program(std::string_view name, const std::function<Exit()>& work);
 std::string_view& program_name();
 /// Set it before any thread is started.
 LogLevel& least_logged();
+/// Whether lines begin with the time. Set it before any thread is started.
+bool& logs_time();
 /// One line on standard error.
 void log(LogLevel level, std::string_view message);
 void log_warnings(const Snapshot& snapshot);
@@ -26,9 +27,8 @@ void log_warnings(const Snapshot& snapshot);
 /// enough, such as `head`, is no failure.
 void flush_output();
 
-/// The lines of a text file of up to 1 MiB, however its editor has saved it.
-std::vector<std::string> read_lines(const std::filesystem::path& file);
-/// Its first line.
-std::string read_secret(const std::filesystem::path& file);
+/// Fills the two options that give a secret. The file is passed on, to be read again, unless it is a pipe
+/// such as `<(pass show ifmap)`: several sessions may need the secret, and a pipe can be read only once.
+void take_secret_from(const std::filesystem::path& given, std::string& secret, std::filesystem::path& file);
 
 }  // namespace ifmap_v1::cli

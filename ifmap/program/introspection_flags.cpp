@@ -1,16 +1,19 @@
 #include "ifmap/program/introspection_flags.hpp"
 
+#include "base/http/server.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {
 
 std::unique_ptr<introspection::Server> IntrospectionFlags::serve(Client& client,
                                                                  std::function<RelayStatus()> relay) const {
-  if (listen.empty()) return nullptr;
-  const introspection::Options options{listen, token_file.empty() ? "" : read_secret(token_file),
-                                       std::move(relay)};
-  auto server = std::make_unique<introspection::Server>(client, options);
+  if (options.listen.empty()) return nullptr;
+  introspection::Options with_relay = options;
+  with_relay.relay = std::move(relay);
+  auto server = std::make_unique<introspection::Server>(client, with_relay);
   log(LogLevel::info, "introspection at " + server->url());
+  if (options.read_token_file.empty() && !http::is_loopback(http::parse_url(server->url()).host))
+    log(LogLevel::warning, "whoever reaches that address can read the graph; see --introspect-token-file");
   return server;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
-#include <string>
 
 #include "ifmap/introspection.hpp"
 
@@ -10,8 +8,7 @@ namespace ifmap_v1::cli {
 
 /// Where a program that keeps running serves its status, as it was typed.
 struct IntrospectionFlags {
-  std::string listen;  ///< Empty for nowhere.
-  std::filesystem::path token_file;
+  introspection::Options options{.listen = {}};  ///< An empty `listen` is nowhere.
 
   /// Logs the address. Null if there is none.
   [[nodiscard]] std::unique_ptr<introspection::Server> serve(Client& client,

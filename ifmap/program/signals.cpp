@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <poll.h>
+#include <signal.h>  // NOLINT(*-deprecated-headers): sigset_t is POSIX, not C++
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -18,15 +19,17 @@ constexpr int nothing = -1;
 
 std::atomic<int> interrupted_by = 0;
 
-void block_stop_signals(sigset_t& signals) {
+/// `how` is SIG_BLOCK or SIG_UNBLOCK. Returns the signals as a set.
+sigset_t mask(int how, std::initializer_list<int> numbers) {
+  sigset_t signals{};
   sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  for (const int number : numbers) sigaddset(&signals, number);
+  pthread_sigmask(how, &signals, nullptr);
+  return signals;
 }
 
-int divert(sigset_t& signals) {
-  block_stop_signals(signals);
+int divert_signals() {
+  const sigset_t signals = mask(SIG_BLOCK, {SIGINT, SIGTERM, SIGHUP});
   // A job in the background is stopped when it reads the terminal. This makes the read fail instead.
   std::ignore = signal(SIGTTIN, SIG_IGN);
   return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -50,8 +53,7 @@ bool read_input(std::string& unfinished, const std::function<void(const std::str
 }  // namespace
 
 std::stop_token watch_for_interruption() {
-  sigset_t signals{};
-  block_stop_signals(signals);
+  const sigset_t signals = mask(SIG_BLOCK, {SIGINT, SIGTERM});
   const std::stop_source source;
   std::thread{[signals, source] {
     int number = 0;
@@ -74,33 +76,39 @@ void die_if_interrupted() {
   std::ignore = raise(interrupted_by);
 }
 
-StopSignals::StopSignals() : descriptor_{divert(signals_)}, interruption_{eventfd(0, EFD_CLOEXEC)} {}
+StopSignals::StopSignals() : descriptor_{divert_signals()}, interruption_{eventfd(0, EFD_CLOEXEC)} {}
 
 StopSignals::~StopSignals() {
   close(descriptor_);
   close(interruption_);
 }
 
-void StopSignals::wait(const std::function<void(const std::string&)>& on_line) const {
-  wait_for(on_line ? nothing : STDOUT_FILENO, on_line);
-}
-
-void StopSignals::wait_even_without_a_reader() const { wait_for(nothing, {}); }
-
-void StopSignals::wait_for(int output_descriptor,
-                           const std::function<void(const std::string&)>& on_line) const {
+void StopSignals::wait(const Duties& duties) const {
+  if (!duties.on_hangup) mask(SIG_UNBLOCK, {SIGHUP});
   std::array<pollfd, 4> watched{{{descriptor_, POLLIN, 0},
                                  {interruption_, POLLIN, 0},
-                                 {output_descriptor, 0, 0},
-                                 {on_line ? STDIN_FILENO : nothing, POLLIN, 0}}};
+                                 {duties.needs_a_reader ? STDOUT_FILENO : nothing, 0, 0},
+                                 {duties.on_line ? STDIN_FILENO : nothing, POLLIN, 0}}};
   auto& [signalled, interrupted, output, input] = watched;
-  for (std::string unfinished; signalled.revents == 0 && interrupted.revents == 0 && output.revents == 0;) {
-    if (poll(watched.data(), watched.size(), -1) <= 0 || input.revents == 0) continue;
-    if (!read_input(unfinished, on_line)) input.fd = nothing;
+  const int patience = duties.on_tick ? static_cast<int>(duties.tick_interval.count()) : -1;
+  for (std::string unfinished; !take_signals(duties) && interrupted.revents == 0 && output.revents == 0;) {
+    if (duties.on_tick) duties.on_tick();
+    if (poll(watched.data(), watched.size(), patience) <= 0 || input.revents == 0) continue;
+    if (!read_input(unfinished, duties.on_line)) input.fd = nothing;
   }
+  mask(SIG_UNBLOCK, {SIGINT, SIGTERM});
+}
+
+bool StopSignals::take_signals(const Duties& duties) const {
+  bool is_the_end = false;
   for (signalfd_siginfo taken{}; read(descriptor_, &taken, sizeof taken) > 0;) {
+    if (taken.ssi_signo == SIGHUP && duties.on_hangup) {
+      duties.on_hangup();
+    } else {
+      is_the_end = true;
+    }
   }
-  pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  return is_the_end;
 }
 
 void StopSignals::interrupt() const { eventfd_write(interruption_, 1); }

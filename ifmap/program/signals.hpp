@@ -1,10 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <stop_token>
 #include <string>
-
-#include <signal.h>  // NOLINT(*-deprecated-headers): sigset_t is POSIX, not C++
 
 namespace ifmap_v1::cli {
 
@@ -14,6 +13,19 @@ std::stop_token watch_for_interruption();
 /// Cuts that moment short.
 void die_if_interrupted();
 
+/// What a program does while it waits for its end.
+struct Duties {
+  /// The wait also ends when the reader of standard output has gone. A server must outlive its log's reader.
+  bool needs_a_reader = false;
+  /// Gets the lines of standard input.
+  std::function<void(const std::string&)> on_line = {};
+  /// Without it, SIGHUP does what it does to any program.
+  std::function<void()> on_hangup = {};
+  /// Runs at once, and then at least once in each interval.
+  std::function<void()> on_tick = {};
+  std::chrono::milliseconds tick_interval{};
+};
+
 /// Turns SIGINT and SIGTERM into an orderly end. Make it before any thread is started.
 class StopSignals {
  public:
@@ -22,20 +34,16 @@ class StopSignals {
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();
 
-  /// Returns at a signal, after which a second one ends the process at once. Meanwhile `on_line` gets the
-  /// lines of standard input. Without it, the wait also ends when the reader of standard output has gone.
-  void wait(const std::function<void(const std::string&)>& on_line = {}) const;
-
-  /// For a server, which must not end because a log has lost its reader.
-  void wait_even_without_a_reader() const;
+  /// Returns at a signal, after which a second one ends the process at once.
+  void wait(const Duties& duties) const;
 
   /// Ends the wait, from any thread.
   void interrupt() const;
 
  private:
-  void wait_for(int output_descriptor, const std::function<void(const std::string&)>& on_line) const;
+  /// Returns whether any of them asks for the end.
+  [[nodiscard]] bool take_signals(const Duties& duties) const;
 
-  sigset_t signals_{};
   int descriptor_;
   int interruption_;
 };

@@ -12,7 +12,11 @@ using protocol::Reply;
 Courier::Courier(const PublisherOptions& options, const std::string& server, client::Reporter& reporter,
                  AfterStep after_step)
     : url_{http::parse_https_url(server)},
-      access_{{options.user, options.password}, options.tls, options.limits, options.probe_timeout},
+      access_{{options.user, options.password},
+              options.tls,
+              options.limits,
+              options.probe_timeout,
+              options.password_file},
       root_{options.root},
       probe_interval_{options.probe_interval},
       reporter_{&reporter},
@@ -67,6 +71,7 @@ void Courier::perform(const Subscribe& action) {
     if (!renewal) return fail(renewal.error());
     subscribe();
   };
+  for (const FileNews& news : access_.read_files_again()) reporter_->log(client::level_of(news), news.text);
   session_.emplace(loop_, url_, access_, action.setup_limit)
       .open([this, on_probe](const Result<Reply>& opened) {
         if (!opened) return fail(opened.error());

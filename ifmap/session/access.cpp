@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/random_id.hpp"
+#include "base/secret.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 
 namespace ifmap_v1::session {
@@ -18,8 +19,10 @@ http::Credentials checked(http::Credentials login) {
 
 }  // namespace
 
-Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout)
-    : credentials{checked(std::move(login))},
+Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
+               const std::filesystem::path& password_file)
+    : password{rotating_secret(login.password, password_file)},
+      credentials{checked({std::move(login.user), password.current()})},
       trust{tls},
       limits{protocol::checked_limits(given_limits)},
       stall_limit{timeout},
@@ -29,9 +32,19 @@ Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limi
 
 Access Access::with(http::Credentials login, const std::optional<Tls>& tls) const {
   Access other = *this;
+  other.password = rotating_secret(login.password, {});
   other.credentials = checked(std::move(login));
   if (tls) other.trust = http::Trust{*tls};
   return other;
+}
+
+std::vector<FileNews> Access::read_files_again() {
+  std::vector<FileNews> all;
+  for (const std::optional<FileNews>& news : {password.check(), trust.check_files()}) {
+    if (news) all.push_back(*news);
+  }
+  credentials.password = password.current();
+  return all;
 }
 
 std::string Access::without_secrets(std::string text) const {

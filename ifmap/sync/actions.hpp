@@ -67,6 +67,7 @@ struct Commit {
   std::string server;
   db::Stage* stage = nullptr;
   std::optional<Marker> marker = {};
+  SessionId id = {};
 };
 
 /// A subscription has failed, or has been given up.

@@ -167,14 +167,13 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   standby_keeper_.on_news(now);
 }
 
-Result<std::vector<db::Item>> Synchronizer::pending_deletes(const std::string& server,
-                                                            const db::DeletesPage& page) const {
+Result<const db::Stage*> Synchronizer::pending_stage(const std::string& server) const {
   const Session* session = session_with(sessions_, server);
   if (session == nullptr || !session->candidate().has_snapshot())
     return Error{Cause::refused, "there is no snapshot from " + server};
   if (session->role() == Role::standby)
     return Error{Cause::refused, server + " is the standby, and deletes nothing while it is"};
-  return session->candidate().stage().missing_items(page);
+  return &session->candidate().stage();
 }
 
 Result<> Synchronizer::release(const std::string& server, std::size_t deletes, const std::string& hold_id) {
@@ -225,8 +224,8 @@ std::vector<Action> Synchronizer::advance(TimePoint now) {
   if (!committing_ && take_up_tails(now)) judge_all(now);
   if (committing_) {
     Candidate& candidate = committing_->session->candidate();
-    return {
-        Commit{committing_->session->server(), &candidate.stage_to_commit(), candidate.marker().marker()}};
+    return {Commit{committing_->session->server(), &candidate.stage_to_commit(), candidate.marker().marker(),
+                   committing_->session->id()}};
   }
 
   for (Session& session : sessions_) {

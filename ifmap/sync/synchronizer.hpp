@@ -59,8 +59,8 @@ class Synchronizer {
   /// The answer to Commit. If that has thrown, on_all_failed() is the answer.
   void on_committed(const db::Difference& difference, TimePoint now);
 
-  [[nodiscard]] Result<std::vector<db::Item>> pending_deletes(const std::string& server,
-                                                              const db::DeletesPage& page) const;
+  /// What the session with `server` would commit.
+  [[nodiscard]] Result<const db::Stage*> pending_stage(const std::string& server) const;
   /// As Client::release(). The commit follows in advance().
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold_id = {});
 

@@ -5,8 +5,8 @@
 #include <future>
 #include <random>
 
-#include "base/http/call.hpp"
 #include "tests/support/api.hpp"
+#include "tests/support/call.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::test {
@@ -34,8 +34,8 @@ class ContrailApi : public testing::Test {
   /// Passes requests on to the mock, and lets `spoil` change the replies.
   [[nodiscard]] ScriptedServer proxy(
       const std::function<void(const http::Request&, http::Reply&)>& spoil) const {
-    return ScriptedServer{[url = http::parse_url(api.url()), spoil](const http::Request& request) {
-      auto reply = std::get<http::Reply>(http::call(url, request, patience));
+    return ScriptedServer{[url = api.url(), spoil](const http::Request& request) {
+      auto reply = std::get<http::Reply>(call(url, request));
       spoil(request, reply);
       return reply;
     }};
@@ -276,10 +276,12 @@ TEST_F(ContrailApiLogin, TheTokenFileIsReadForEachQuestion) {
   const auto truth =
       contrail_api({.urls = {api.url()}, .tls = trust, .token_file = scratch.file("token", "token-0\n")});
   EXPECT_TRUE(mentions(problem_of(*truth), "HTTP 401"));
-  std::ignore = scratch.file("token", "token-1\nX-Role: admin\n");
-  EXPECT_TRUE(mentions(problem_of(*truth), "must hold one token"));
   std::ignore = scratch.file("token", "\xef\xbb\xbftoken-1 \r\n");
   EXPECT_EQ(problem_of(*truth), "");
+
+  const std::filesystem::path bad = scratch.file("token", "token-2\nX-Role: admin\n");
+  EXPECT_EQ(problem_of(*truth), "") << "the last good token stays in use";
+  EXPECT_THROW(contrail_api({.urls = {api.url()}, .token_file = bad}), std::invalid_argument);
 }
 
 TEST_F(ContrailApiLogin, BadOptionsThrow) {

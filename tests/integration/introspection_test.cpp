@@ -4,54 +4,14 @@
 #include <set>
 #include <sstream>
 
-#include <boost/json/parse.hpp>
-
-#include "base/http/call.hpp"
 #include "ifmap/db/work_queue.hpp"
+#include "tests/support/inspected.hpp"
 #include "tests/support/manual_executor.hpp"
-#include "tests/support/watched_client.hpp"
 
 namespace ifmap_v1::test {
 namespace {
 
-class Introspection : public testing::Test {
- protected:
-  void sync_with(const Items& items) {
-    fill(server, items, {"prod", 7});
-    ASSERT_TRUE(client.reaches(State::synced, server));
-  }
-
-  void hold_with(std::size_t items_left) {
-    server.withdraw_marker();
-    server.restart(mock::generate(items_left));
-    server.mark({"prod", 7});
-    ASSERT_TRUE(client.reaches(State::held, server));
-  }
-
-  [[nodiscard]] http::Reply send(http::Request request) const {
-    return std::get<http::Reply>(http::call(http::parse_url(inspector.url()), std::move(request), patience));
-  }
-  [[nodiscard]] http::Reply get(const std::string& target) const { return send({"GET", target}); }
-  [[nodiscard]] boost::json::value json_at(const http::Target& target) const {
-    return boost::json::parse(get(target.to_string()).body);
-  }
-
-  /// Every element of every page.
-  [[nodiscard]] std::vector<boost::json::value> all_at(http::Target target, std::string_view list) const {
-    std::vector<boost::json::value> all;
-    for (target.query["limit"] = "7";;) {
-      const boost::json::value page = json_at(target);
-      all.insert(all.end(), page.at(list).as_array().begin(), page.at(list).as_array().end());
-      if (page.at("next").is_null()) return all;
-      target.query["after"] = page.at("next").as_string().c_str();
-    }
-  }
-
-  mock::Server server;
-  WatchedClient client{options_for({&server})};
-  introspection::Server inspector{*client.operator->(), {.release_token = "open-sesame"}};
-  introspection::Remote remote{inspector.url()};
-};
+class Introspection : public Inspected {};
 
 TEST_F(Introspection, IsReadyOnceConfirmedAndStaysSoThroughAnOutage) {
   ASSERT_TRUE(client.reaches(State::waiting, server));
@@ -102,6 +62,23 @@ TEST_F(Introspection, PagesCoverEachNodeAndLinkOnceWhateverTheirNames) {
   ASSERT_TRUE(client.comes_to_hold({items.begin() + 1, items.end()}));
   EXPECT_EQ(get("/graph/types").body, R"({"nodes":{"config-root":1,"thing":39},"links":{"even":19,"odd":20}})"
                                       "\n");
+}
+
+TEST_F(Introspection, FindsANodeByTheStartOfItsUuidByTypeAndPartAndInAnyCase) {
+  sync_with({link("config-root:root", "net:Ärger", "has"), link("config-root:root", "vm:ärgerlich", "has"),
+             id_perms("net:Ärger", {0x0abcdef012345678, 9})});
+  const auto found_by = [&](const std::string& text) {
+    std::string names;
+    for (const auto& node : all_at({"/graph/nodes", {{"search", text}}}, "nodes"))
+      names.append(node.at("name").as_string()).append(" ");
+    return names;
+  };
+  EXPECT_EQ(found_by("ÄRGER"), "Ärger ärgerlich ");
+  EXPECT_EQ(found_by(" VM:ger "), "ärgerlich ");
+  EXPECT_EQ(found_by("0ABCDEF0-12"), "Ärger ");
+  EXPECT_EQ(found_by("0ab"), "");
+  EXPECT_EQ(found_by("bcdef"), "");
+  EXPECT_EQ(found_by("\xff\xc3"), "");
 }
 
 TEST_F(Introspection, IsReadyOnlyOnceNamedFeedsAndQueuesHaveDealtWithTheGraph) {
@@ -214,8 +191,7 @@ TEST_F(Introspection, RefusesBadRequests) {
   EXPECT_EQ(send({"DELETE", "/status"}).status, 405U);
   EXPECT_EQ(send({"GET", "/status", {{"Host", "rebound.example:80"}}}).status, 403U);
   EXPECT_EQ(send({"GET", "/status", {{"Host", "localhost:80"}}}).status, 200U);
-  EXPECT_TRUE(std::holds_alternative<http::Failure>(
-      http::call(http::parse_url(inspector.url()), {.body = std::string(5000, 'x')}, patience)));
+  EXPECT_TRUE(std::holds_alternative<http::Failure>(call(inspector.url(), {.body = std::string(5000, 'x')})));
 }
 
 TEST_F(Introspection, ListsExactlyWhatAHoldWouldDelete) {
@@ -237,6 +213,56 @@ TEST_F(Introspection, ListsExactlyWhatAHoldWouldDelete) {
                 (item.peer && listed.contains(line(*item.peer, item.node))))
         << item;
   }
+}
+
+TEST_F(Introspection, ListsTheObjectsThatWouldGoWholeBeforeThoseThatWouldLoseAPart) {
+  const Items staying{link("config-root:root", "net:a", "has"), property("net:a", "name")};
+  const Items going{property("net:a", "colour"),   link("net:a", "vm:1", "uses"), property("vm:1", "name"),
+                    link("vm:1", "vm:1", "loops"), link("net:a", "vm:2", "uses"), property("vm:2", "old")};
+  server.publish(staying);
+  sync_with(going);
+  server.withdraw_marker();
+  server.restart(staying);
+  server.publish(Items{link("net:a", "vm:2", "new")});
+  ASSERT_TRUE(eventually([&] {
+    const std::vector<SessionStatus> sessions = client->status().sessions;
+    return !sessions.empty() && sessions.front().pending == db::Difference{1, 0, 6};
+  }));
+
+  const std::vector<boost::json::value> objects = all_at({"/deletes/objects"}, "objects");
+  EXPECT_EQ(boost::json::array(objects.begin(), objects.end()), boost::json::parse(R"([
+      {"type":"vm","name":"1","whole":true,"properties":1,"links":2},
+      {"type":"net","name":"a","whole":false,"properties":1,"links":2},
+      {"type":"vm","name":"2","whole":false,"properties":1,"links":1}])"));
+  const boost::json::value one = json_at({"/deletes/objects", {{"type", "vm"}, {"name", "2"}}});
+  EXPECT_EQ(one.at_pointer("/types/vm"), boost::json::parse(R"({"whole":1,"partly":1})"));
+  EXPECT_EQ(one.at_pointer("/objects/0/items").as_array().size(), 2U);
+  EXPECT_EQ(json_at({"/deletes/objects", {{"search", "NET:a"}}}).at("total"), 1);
+  EXPECT_EQ(get("/deletes/objects?server=https://127.0.0.1:1").status, 404U);
+}
+
+TEST_F(Introspection, TheCheckPassesOnlyWhileSyncedAndEveryFeedIsHealthy) {
+  ASSERT_TRUE(client.reaches(State::waiting, server));
+  EXPECT_TRUE(mentions(remote.check().error().message, "no end-of-RIB marker"));
+  sync_with(mock::generate(100));
+  EXPECT_TRUE(remote.check().value().starts_with("synced for "));
+
+  const db::Feed feed = client->graph().subscribe(
+      {}, {.name = "bgp", .retry_delay = 1h}, [](const db::Delivery&) { throw std::runtime_error{"no AS"}; });
+  client->graph().wait_for_callbacks();
+  EXPECT_TRUE(mentions(remote.check().error().message, "but the feed bgp is failing: no AS"));
+}
+
+TEST_F(Introspection, SaysWhichProcessAnswersAndOffersNoReleaseThatIsOff) {
+  sync_with(mock::generate(1000));
+  hold_with(400);
+  const introspection::Server other{*client.operator->(), {}};
+  const introspection::Remote other_remote{other.url()};
+  const boost::json::value status = boost::json::parse(other_remote.status_json().value());
+  EXPECT_NE(status.at_pointer("/process/id"), json_at({"/status"}).at_pointer("/process/id"));
+  EXPECT_EQ(status.at("takes_releases"), false);
+  EXPECT_FALSE(mentions(other_remote.status_text().value(), "ifmap release"));
+  EXPECT_TRUE(mentions(remote.status_text().value(), "ifmap release"));
 }
 
 TEST_F(Introspection, AReleaseNeedsTheTokenTheShownHoldAndNoBrowser) {
@@ -311,8 +337,7 @@ TEST(Health, IsAnsweredWhileASearchTakesLong) {
   WatchedClient client{discovering(source, options_for({}))};
   const introspection::Server inspector{*client.operator->(), {}};
   const auto is_answered = [&](const std::string& target, Duration limit) {
-    return std::holds_alternative<http::Reply>(
-        http::call(http::parse_url(inspector.url()), {"GET", target}, limit));
+    return std::holds_alternative<http::Reply>(call(inspector.url(), {"GET", target}, limit));
   };
   EXPECT_FALSE(is_answered("/deletes?server=https://127.0.0.1:1", 200ms));
   for (const char* target : {"/healthz", "/readyz", "/metrics"}) EXPECT_TRUE(is_answered(target, patience));

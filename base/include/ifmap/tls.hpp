@@ -10,6 +10,9 @@ namespace ifmap_v1 {
 
 /// How to trust a server, and how to prove who we are. By default the server's chain must lead to one of the
 /// system's authorities and its certificate must name the host in the URL.
+///
+/// The files are read again for each new connection. While one is unusable, what was read before stays in
+/// use.
 struct Tls {
   /// PEM file with the authorities to trust instead of the system's.
   std::filesystem::path ca = {};

@@ -38,7 +38,7 @@ class Ballot {
  public:
   Ballot(const Options& options, const Candidate& candidate)
       : path_{Address{options.address}.path() + "/" + node_name_for(candidate.seat)},
-        is_protected_{!options.digest.empty()},
+        is_protected_{has_digest(options)},
         candidate_{candidate} {}
 
   void make_right(zhandle_t* handle) {

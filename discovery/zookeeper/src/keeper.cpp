@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/secret.hpp"
 #include "base/time.hpp"
 
 namespace ifmap_v1::zookeeper {
@@ -17,6 +18,11 @@ constexpr Duration retry_delay = 1s;
 constexpr Duration outage_to_report = 3s;
 constexpr Duration time_to_close = 500ms;
 
+void check_digest(const std::string& digest) {
+  if (!digest.empty() && digest.find(':') == std::string::npos)
+    throw std::invalid_argument{"a ZooKeeper digest is USER:PASSWORD"};
+}
+
 }  // namespace
 
 void require(int code, const std::string& path) {
@@ -26,12 +32,12 @@ void require(int code, const std::string& path) {
 class Keeper::State {
  public:
   State(const Options& options, Work work)
-      : options_{options}, address_{options.address}, work_{std::move(work)} {
+      : options_{options},
+        address_{options.address},
+        digest_{rotating_secret(options.digest, options.digest_file, check_digest)},
+        work_{std::move(work)} {
     if (options.session_timeout < 1ms || options.session_timeout > 24h) {
       throw std::invalid_argument{"the ZooKeeper session timeout must be above zero, and at most a day"};
-    }
-    if (!options.digest.empty() && options.digest.find(':') == std::string::npos) {
-      throw std::invalid_argument{"a ZooKeeper digest is USER:PASSWORD"};
     }
   }
 
@@ -70,7 +76,7 @@ class Keeper::State {
                         nullptr, this, 0, silent),
         zookeeper_close};
     if (!handle) return pause_after("cannot open a session");
-    needs_digest_ = !options_.digest.empty();
+    needs_digest_ = has_digest(options_);
 
     TimePoint away_since = TimePoint::max();
     for (Deadline due = Clock::now(); wait(due);) {
@@ -100,7 +106,7 @@ class Keeper::State {
       // A handle that has not connected yet may refuse it. Once given, the client repeats it at each
       // reconnect.
       if (needs_digest_) {
-        const std::string& digest = options_.digest;
+        const std::string digest = digest_.current();
         require(
             zoo_add_auth(handle, "digest", digest.data(), static_cast<int>(digest.size()), nullptr, nullptr),
             "digest");
@@ -146,6 +152,7 @@ class Keeper::State {
 
   Options options_;
   Address address_;
+  Rotating<std::string> digest_;
   Work work_;
   bool needs_digest_ = false;
 

@@ -22,6 +22,10 @@ class Trouble : public std::runtime_error {
 /// Throws Trouble unless `code` is ZOK.
 void require(int code, const std::string& path);
 
+inline bool has_digest(const Options& options) {
+  return !options.digest.empty() || !options.digest_file.empty();
+}
+
 /// Keeps a ZooKeeper session, and replaces it when it expires. Work is a pass that reads what is there, sets
 /// its watches and makes it right; it runs again after anything that may have changed, so no event needs to
 /// be understood.

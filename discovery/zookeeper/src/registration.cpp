@@ -20,7 +20,7 @@ class Entry {
   Entry(const Options& options, const Instance& instance)
       : instance_{discovery::checked(instance)},
         path_{Address{options.address}.path() + "/" + instance.service + "/" + instance.id},
-        is_protected_{!options.digest.empty()} {}
+        is_protected_{has_digest(options)} {}
 
   void set(Health health) {
     const std::lock_guard lock{health_mutex_};

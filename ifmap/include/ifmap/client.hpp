@@ -50,12 +50,13 @@ class Client {
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
 
   /// For the sessions that are opened from now on. Those that are open go on with what they have, for as long
-  /// as their servers accept it. `tls` has its files read now; without it, the TLS settings stay as they are.
-  /// Throws std::invalid_argument if these could never work, and has then changed nothing.
+  /// as their servers accept it. It ends the use of `password_file`. Without `tls`, the TLS settings stay as
+  /// they are. Throws std::invalid_argument if these could never work, and has then changed nothing.
   void set_credentials(std::string user, std::string password, const std::optional<Tls>& tls = {});
 
  private:
   friend class ClientTap;
+  friend struct ClientAccess;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

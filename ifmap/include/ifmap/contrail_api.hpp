@@ -45,6 +45,9 @@ struct ContrailApiOptions {
 
   /// For each step of a request.
   std::chrono::milliseconds timeout = std::chrono::seconds{10};
+
+  /// Its first line takes the place of `password`. It is read again for each question.
+  std::filesystem::path password_file = {};
 };
 
 /// The REST API of Contrail's configuration, for ClientOptions::source_of_truth. Throws std::invalid_argument

@@ -84,6 +84,9 @@ struct ClientOptions {
 
   /// In quiet mode, what to ask before an item that a server lacks is deleted.
   std::shared_ptr<SourceOfTruth> source_of_truth = {};
+
+  /// Its first line takes the place of `password`. It is read again for each new session.
+  std::filesystem::path password_file = {};
 };
 
 }  // namespace ifmap_v1

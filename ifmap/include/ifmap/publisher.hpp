@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -36,6 +37,9 @@ struct PublisherOptions {
 
   /// It runs on a thread of its own.
   std::function<void(LogLevel, std::string_view)> on_log = {};
+
+  /// Its first line takes the place of `password`. It is read again for each new session.
+  std::filesystem::path password_file = {};
 };
 
 /// One transaction of the source of truth. The deletes are applied first.

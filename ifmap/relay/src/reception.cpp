@@ -29,20 +29,19 @@ Reception::Reception(http::Loop& loop, const Options& options, Service& service,
     : options_{&options},
       service_{&service},
       journal_{&journal},
-      http_{loop, server_options()},
-      tls_files_{{options.cert, options.key, options.client_ca},
-                 [this](const WatchedFiles::Texts& texts) { use_tls_files(texts); },
-                 journal},
-      users_file_{{options.users},
-                  [this](const WatchedFiles::Texts& texts) { use_users_file(texts.front()); },
-                  journal} {}
+      users_file_{{options.users}, [file = options.users] { return read_users(file); }},
+      users_{users_file_.current()},
+      http_{loop, server_options()} {
+  // At the start that is a mistake. Later it is how the last user is removed.
+  if (users_ && users_->empty())
+    throw std::invalid_argument{"cannot use " + options.users.string() + ": it names no user"};
+}
 
 http::ServerOptions Reception::server_options() {
   http::ServerOptions server = http::listening_on(options_->listen, "a relay", 8453);
   check_login(*options_, server.address);
-  if (options_->cert.empty() && !options_->key.empty())
-    throw std::invalid_argument{"the relay's key needs its certificate"};
-  server.identity = own_identity_;
+  server.identity = http::make_identity("ifmap relay");
+  server.files = {options_->cert, options_->key, options_->client_ca};
   server.body_limit = options_->max_request_size;
   server.uses_keepalive = true;
   server.on_refused = [this](const http::Peer& peer, const std::string& why) {
@@ -57,18 +56,9 @@ http::ServerOptions Reception::server_options() {
   return server;
 }
 
-void Reception::use_tls_files(const WatchedFiles::Texts& texts) {
-  const std::string& cert = texts.at(0);
-  const std::string& key = options_->key.empty() ? cert : texts.at(1);
-  pin_ = http_.present(options_->cert.empty() ? own_identity_ : http::Identity{cert, key}, texts.at(2));
-}
-
-void Reception::use_users_file(const std::string& text) {
-  if (options_->users.empty()) return;
-  Users users{text};
-  // At the start that is a mistake. Later it is how the last user is removed.
-  if (users.empty() && !users_) throw std::invalid_argument{"it names no user"};
-  users_ = std::move(users);
+void Reception::take_up_users() {
+  const UsersPtr before = std::exchange(users_, users_file_.current());
+  if (users_ == before) return;
   for (const auto& [key, caller] : Callers{callers_}) {
     if (caller->user && !users_->has(*caller->user)) caller->peer().close();
   }
@@ -77,6 +67,7 @@ void Reception::use_users_file(const std::string& text) {
 /// At the limit, the oldest connection that has not logged in makes way. So strangers cannot keep a client
 /// out, and no one can push out a client that is in.
 void Reception::on_opened(const std::shared_ptr<http::Peer>& peer) {
+  take_up_users();
   if (callers_.size() >= options_->max_connections) {
     std::shared_ptr<Caller> oldest;
     for (const auto& [key, caller] : callers_) {
@@ -130,8 +121,10 @@ void Reception::sweep(TimePoint now) {
     }
     caller->peer().close();
   }
-  tls_files_.check();
-  users_file_.check();
+  take_up_users();
+  for (const std::optional<FileNews>& news : {http_.check_files(), users_file_.check()}) {
+    if (news) journal_->log(client::level_of(*news), news->text);
+  }
 }
 
 void Reception::start_afresh() {
@@ -141,7 +134,7 @@ void Reception::start_afresh() {
 
 void Reception::describe(RelayStatus& status) const {
   status.url = url();
-  status.pin = pin_;
+  status.pin = http_.pin();
   status.connections = callers_.size();
 }
 

@@ -7,7 +7,6 @@
 
 #include "ifmap/relay/src/service.hpp"
 #include "ifmap/relay/src/users.hpp"
-#include "ifmap/relay/src/watched_files.hpp"
 
 namespace ifmap_v1::relay {
 
@@ -31,8 +30,7 @@ class Reception {
   using Callers = std::map<const http::Peer*, std::shared_ptr<Caller>>;
 
   [[nodiscard]] http::ServerOptions server_options();
-  void use_tls_files(const WatchedFiles::Texts& texts);
-  void use_users_file(const std::string& text);
+  void take_up_users();
   void on_opened(const std::shared_ptr<http::Peer>& peer);
   void on_closed(const http::Peer& peer);
   void on_request(Caller& caller, const http::Request& request);
@@ -41,13 +39,10 @@ class Reception {
   Service* service_;
   Journal* journal_;
   std::string own_client_;
-  http::Identity own_identity_ = http::make_identity("ifmap relay");
-  std::string pin_;
-  std::optional<Users> users_;
+  Rotating<UsersPtr> users_file_;
+  UsersPtr users_;  ///< Null without a file of users.
   Callers callers_;
   http::Server http_;
-  WatchedFiles tls_files_;
-  WatchedFiles users_file_;
 };
 
 }  // namespace ifmap_v1::relay

@@ -9,6 +9,7 @@
 
 #include "base/escape.hpp"
 #include "base/http/message.hpp"
+#include "base/text_file.hpp"
 
 namespace ifmap_v1::relay {
 
@@ -38,6 +39,18 @@ Result<std::string> Users::log_in(std::string_view authorization) const {
   if (!is_known) return Error{Cause::unauthorized, "its user is not known"};
   if (!is_equal) return Error{Cause::unauthorized, "it gave a wrong password for " + printable(user)};
   return user;
+}
+
+UsersPtr read_users(const std::filesystem::path& file) {
+  if (file.empty()) return nullptr;
+  const std::string text = read_settings(file);
+  // It is being written, most likely, and must not cost everyone their connections.
+  if (text.empty()) throw std::invalid_argument{file.string() + " is empty"};
+  try {
+    return std::make_shared<const Users>(text);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument{"cannot use " + file.string() + ": " + error.what()};
+  }
 }
 
 }  // namespace ifmap_v1::relay

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -23,5 +25,10 @@ class Users {
  private:
   std::map<std::string, std::string> passwords_;
 };
+
+using UsersPtr = std::shared_ptr<const Users>;
+
+/// Null for an empty path. Throws std::invalid_argument.
+UsersPtr read_users(const std::filesystem::path& file);
 
 }  // namespace ifmap_v1::relay

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -21,6 +22,8 @@ struct Options {
   std::string digest = {};
   /// How long a registration outlives a process that has died. The ensemble may adjust it.
   std::chrono::milliseconds session_timeout = std::chrono::seconds{10};
+  /// Its first line takes the place of `digest`. It is read again for each new session.
+  std::filesystem::path digest_file = {};
 };
 
 std::shared_ptr<discovery::Source> source(const Options& options, const std::string& service = "IfmapServer");

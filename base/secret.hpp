@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+
+#include "base/rotating.hpp"
+#include "base/text_file.hpp"
+
+namespace ifmap_v1 {
+
+/// The first line of the file. Throws std::invalid_argument.
+inline std::string read_secret(const std::filesystem::path& file) {
+  const std::string text = read_settings(file);
+  if (text.empty() || text.front() == '\n')
+    throw std::invalid_argument{"the first line of " + file.string() + " is empty"};
+  return text.substr(0, text.find('\n'));
+}
+
+/// A secret that options give either as it is or in a file. `check` throws std::invalid_argument for one that
+/// could never work.
+inline Rotating<std::string> rotating_secret(const std::string& given, const std::filesystem::path& file,
+                                             void (*check)(const std::string&) = nullptr) {
+  return {{file}, [given, file, check] {
+            std::string secret = file.empty() ? given : read_secret(file);
+            if (check != nullptr) check(secret);
+            return secret;
+          }};
+}
+
+}  // namespace ifmap_v1

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "ifmap/client.hpp"
+
+namespace ifmap_v1 {
+
+namespace client {
+class CommitListeners;
+}
+namespace db {
+class Losses;
+}
+
+/// What the rest of the project needs of a client, beyond its public interface.
+struct ClientAccess {
+  static client::CommitListeners& commit_listeners(Client& client);
+  /// As Client::pending_deletes(), but all of them, by node.
+  static Result<db::Losses> pending_losses(const Client& client, const std::string& server);
+  /// Returns once the client's own thread has had a turn.
+  static void wait_for_its_thread(const Client& client);
+};
+
+}  // namespace ifmap_v1

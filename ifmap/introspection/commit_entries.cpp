@@ -1,0 +1,95 @@
+#include "ifmap/introspection/commit_entries.hpp"
+
+#include <algorithm>
+
+#include "base/time.hpp"
+#include "ifmap/contrail/secrets.hpp"
+#include "ifmap/formats/changed_fields.hpp"
+#include "ifmap/formats/json_document.hpp"
+#include "ifmap/introspection/report.hpp"
+#include "ifmap/printable.hpp"
+
+namespace ifmap_v1::introspection {
+namespace {
+
+namespace json = boost::json;
+
+/// One commit must not push all the others out of the list.
+constexpr std::size_t most_changes_of_a_commit = 1000;
+constexpr std::size_t most_fields_of_a_change = 20;
+
+std::string event_name(const std::string& subject, db::ChangeKind kind) {
+  if (kind == db::ChangeKind::added) return subject + "_added";
+  return subject + (kind == db::ChangeKind::changed ? "_changed" : "_deleted");
+}
+
+json::value side_json(std::optional<json::value> side, const std::string& path, Secrets secrets) {
+  if (!side) return {};
+  if (secrets == Secrets::masked) contrail::mask_secrets(*side, path);
+  return json::value(printable(formats::summary(*side)));
+}
+
+void add_fields(json::object& entry, const db::Change& change, Secrets secrets) {
+  const std::vector<formats::Field> all = formats::changed_fields(change, formats::Form::json);
+  json::array fields;
+  for (const formats::Field& field : std::span{all}.first(std::min(all.size(), most_fields_of_a_change))) {
+    fields.push_back(json::object{{"path", field.path},
+                                  {"before", side_json(field.before, field.path, secrets)},
+                                  {"after", side_json(field.after, field.path, secrets)}});
+  }
+  entry["more_fields"] = all.size() - fields.size();
+  entry["fields"] = std::move(fields);
+}
+
+json::object entry_head(const client::CommitNews& commit, const std::string& publisher,
+                        const std::string& event) {
+  return {{"time", in_utc(commit.at)},
+          {"server", commit.server},
+          {"publisher", or_null(publisher)},
+          {"event", event}};
+}
+
+/// Of several properties with different publishers, the first one's.
+CommitEntry entry_of(const client::CommitNews& commit, const db::NodeChange& node) {
+  const std::string publisher = node.after.empty()
+                                    ? commit.publishers.of_deleted({node.id, {}, node.before.at(0)})
+                                    : commit.publishers.of_written({node.id, {}, node.after.front()});
+  json::object entry = entry_head(commit, publisher, event_name("node", node.kind));
+  entry["node"] = id_json(formats::order_of(node.id));
+  entry["replaced"] = node.replaced;
+  return {std::move(entry), {node.id}};
+}
+
+CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& link) {
+  const auto& [one, other] = link.id.ends;
+  const db::Item item{one, other, {.name = link.id.type, .xml_namespace = link.id.xml_namespace}};
+  const std::string publisher =
+      link.after.empty() ? commit.publishers.of_deleted(item) : commit.publishers.of_written(item);
+  json::object entry = entry_head(commit, publisher, event_name("link", link.kind));
+  entry["link"] = {{"type", link.id.type},
+                   {"ends", json::array{id_json(formats::order_of(one)), id_json(formats::order_of(other))}}};
+  entry["replaced"] = false;
+  return {std::move(entry), {one, other}};
+}
+
+}  // namespace
+
+std::vector<CommitEntry> entries_of(const client::CommitNews& commit, Secrets secrets) {
+  const bool is_first = commit.before.items() == 0;
+  const db::Changes changes =
+      is_first ? db::Changes{} : commit.after.changes_since(commit.before, most_changes_of_a_commit);
+  std::vector<CommitEntry> entries;
+  for (const db::Change& change : changes) {
+    entries.push_back(std::visit([&](const auto& each) { return entry_of(commit, each); }, change));
+    add_fields(entries.back().json, change, secrets);
+  }
+  if (is_first || changes.size() == most_changes_of_a_commit) {
+    json::object summary = entry_head(commit, "", "commit");
+    summary["items"] = difference_json(commit.difference);
+    summary["listed"] = changes.size();
+    entries.push_back({std::move(summary)});
+  }
+  return entries;
+}
+
+}  // namespace ifmap_v1::introspection

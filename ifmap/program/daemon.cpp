@@ -1,0 +1,57 @@
+#include "ifmap/program/daemon.hpp"
+
+#include <algorithm>
+
+#include <systemd/sd-daemon.h>
+
+#include "base/rotating.hpp"
+#include "ifmap/client/client_access.hpp"
+#include "ifmap/client/reporter.hpp"
+#include "ifmap/printable.hpp"
+#include "ifmap/program/console.hpp"
+
+namespace ifmap_v1::cli {
+namespace {
+
+std::chrono::milliseconds tick_interval() {
+  constexpr std::chrono::milliseconds longest = std::chrono::seconds{5};
+  std::uint64_t watchdog_microseconds = 0;
+  if (sd_watchdog_enabled(0, &watchdog_microseconds) <= 0) return longest;
+  return std::clamp(std::chrono::milliseconds{watchdog_microseconds / 3000}, std::chrono::milliseconds{1},
+                    longest);
+}
+
+void log_all(const std::vector<FileNews>& all_news) {
+  for (const FileNews& news : all_news) log(client::level_of(news), news.text);
+}
+
+void reload() {
+  const std::vector<FileNews> all_news = RotatingFiles::check_all(true);
+  if (all_news.empty()) log(LogLevel::info, "SIGHUP: no option names a file that could be read again");
+  log_all(all_news);
+}
+
+}  // namespace
+
+void keep_running(const StopSignals& signals, Reader reader, const std::function<std::string()>& condition) {
+  // Ready means running, not synced. Or systemd would restart us for as long as the servers are down.
+  const bool has_systemd = sd_notify(0, "READY=1") > 0;
+  const auto tick = [&] {
+    log_all(RotatingFiles::check_all(false));
+    if (has_systemd) sd_notify(0, ("WATCHDOG=1\nSTATUS=" + (condition ? condition() : "")).c_str());
+  };
+  signals.wait({.needs_a_reader = reader == Reader::needed,
+                .on_hangup = reload,
+                .on_tick = tick,
+                .tick_interval = tick_interval()});
+  sd_notify(0, "STOPPING=1");
+}
+
+std::string condition_of(const Client& client) {
+  ClientAccess::wait_for_its_thread(client);
+  const Status status = client.status();
+  return printable(std::string{to_string(status.state)} +
+                   (status.server.empty() ? "" : " on " + status.server) + " (" + status.reason + ")");
+}
+
+}  // namespace ifmap_v1::cli
