@@ -2,7 +2,7 @@
 
 import {grouped, timeOfDay} from './words.js';
 
-/** @typedef {Element | string} Child */
+/** @typedef {Element | string} Child An empty string stands for nothing. */
 /** @typedef {Record<string, string>} Attributes */
 
 /**
@@ -13,7 +13,7 @@ import {grouped, timeOfDay} from './words.js';
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
+  element.append(...children.filter(Boolean));
   return element;
 }
 

@@ -7,10 +7,13 @@ import {show} from './patch.js';
 import {deletesOf} from './waits.js';
 import {counted, spanOfTime} from './words.js';
 
-/** @param {Status} status */
+/**
+ * Each fact is a text of its own, so that one stays selected while those on both sides change.
+ * @param {Status} status
+ */
 function describeGraph(status) {
   const {graph, generation, database, digest, data_age_seconds: age, state, cached, sessions} = status;
-  if (age === null) return 'No graph yet';
+  if (age === null) return ['No graph yet'];
   const pollAge = sessions.find(each => each.state === 'synced')?.poll_reply_age_seconds ?? null;
   return [
     [counted(graph.nodes, 'node'), counted(graph.properties, 'property', 'properties'),
@@ -20,7 +23,7 @@ function describeGraph(status) {
     state !== 'synced' && `last known to be current ${spanOfTime(age)} ago`,
     pollAge !== null && `last poll answered ${spanOfTime(pollAge)} ago`,
     cached && 'from the cache',
-  ].filter(Boolean).join(' · ');
+  ].filter(Boolean).map((fact, index) => index > 0 ? ` · ${fact}` : `${fact}`);
 }
 
 /** @param {Status} status */
@@ -31,7 +34,7 @@ export function showHeadline(status) {
   show(byId('state-detail'), ` for ${spanOfTime(status.seconds_in_state)}`, server ? ` on ${server}` : '',
     state === 'synced' ? faint(` (${reason})`) : '');
   show(byId('connecting'), state === 'connecting' ? `Not connected: ${reason}` : '');  // The rest have cards.
-  show(byId('facts'), describeGraph(status));
+  show(byId('facts'), ...describeGraph(status));
 
   // Beside the state, or a green "synced" would say that all is well.
   const deletes = Math.max(0, ...status.sessions.map(deletesOf));

@@ -89,7 +89,7 @@ class NodePanel {
       this.#links.hidden = node instanceof Failure;
     });
     if (node instanceof Failure) {
-      return [paragraph(`It is not in the graph now: ${node.message}. `,
+      return [paragraph(`There is nothing to show now: ${node.message}. `,
         html('a', {href: '#view=changes'}, 'Recent changes'), ' may say when it went.')];
     }
     this.#filter.dropUnlessIn(node.links);

@@ -85,6 +85,6 @@ export function keepingFocus(place, change) {
  * @type {(place: HTMLElement, ...children: Child[]) => void}
  */
 export function show(place, ...children) {
-  const wanted = children.map(child => typeof child === 'string' ? new Text(child) : child);
+  const wanted = children.filter(Boolean).map(child => typeof child === 'string' ? new Text(child) : child);
   keepingFocus(place, () => patchChildren(place, wanted));
 }

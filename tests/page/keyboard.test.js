@@ -1,0 +1,86 @@
+// The focus and the selection outlast actions and refreshes.
+
+import assert from 'node:assert/strict';
+import {test} from 'node:test';
+import {openSynced, refreshed, shows, startMock} from './support.js';
+
+const hasFocus = locator => locator.evaluate(element => element.contains(document.activeElement));
+
+async function openHold(t) {
+  const server = await startMock(t, '--generate', '2000');
+  const {page} = await openSynced(t, server.options);
+  await server.tell('delete 800');
+  await page.locator('.deletes a').first().waitFor();
+  return {page, server};
+}
+
+test('the search is a few Tabs or one key away, even during a hold', async t => {
+  const {page} = await openHold(t);
+  let tabs = 0;
+  for (; tabs < 300 && !await hasFocus(page.locator('#search')); ++tabs) await page.keyboard.press('Tab');
+  assert.ok(tabs <= 5, `it took ${tabs} Tabs`);
+
+  await page.locator('.deletes a').last().focus();
+  await page.keyboard.type('/tenant-1:net-2');
+  await shows(page, '#results', /(?<!\d)2 found/);
+  for (const key of ['Enter', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await shows(page, '#node h2', 'routing-instance:default-domain:tenant-1:net-2');
+});
+
+test('each action leaves the focus where one goes on from', async t => {
+  const server = await startMock(t, '--generate', '2000');
+  const {page} = await openSynced(t, server.options, {at: '#view=graph'});
+  await page.locator('#types').getByRole('button', {name: 'virtual-network', exact: true}).press('Enter');
+  await shows(page, '#results li', 'virtual-network:');
+  assert.ok(await hasFocus(page.locator('#results')));
+
+  // To the last page, where the button has nothing left to do.
+  const next = page.locator('#results').getByRole('button', {name: 'Next'});
+  await next.focus();
+  for (const number of [2, 3]) {
+    await page.keyboard.press('Enter');
+    await shows(page, '#results', `Page ${number} of 3`);
+    assert.ok(await hasFocus(next));
+  }
+
+  const result = page.locator('#results a').first();
+  await result.press('Enter');
+  await shows(page, '#node', 'display-name');
+  assert.ok(await hasFocus(page.locator('#node')));
+  await page.goBack();
+  await shows(page, '#node', 'Search for a node');
+  assert.ok(await hasFocus(result));
+});
+
+test('a refresh keeps the focus, and the end of a hold hands it on', async t => {
+  const {page, server} = await openHold(t);
+  const type = page.locator('#waits').getByRole('button', {name: 'instance-ip', exact: true});
+  await type.focus();
+  await server.tell('delete 5');
+  await shows(page, '#waits', 'delete 805');
+  await refreshed(page);
+  assert.ok(await hasFocus(type));
+
+  await server.tell('stop');
+  await page.locator('#waits section').waitFor({state: 'detached'});
+  assert.ok(await hasFocus(page.locator('main')));
+});
+
+test('selected text stays selected while the figures around it change', async t => {
+  const server = await startMock(t, '--generate', '2000', '--database', 'production', '--generation', '7');
+  const {page} = await openSynced(t, server.options);
+  const select = (selector, words) => page.locator(selector).evaluate((element, wanted) => {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode() && !texts.currentNode.data.includes(wanted));
+    const at = texts.currentNode.data.indexOf(wanted);
+    getSelection().setBaseAndExtent(texts.currentNode, at, texts.currentNode, at + wanted.length);
+  }, words);
+  const places = [['body', 'production', 'delete 800'], ['#headline', server.url, ''],
+    ['#waits', 'a second server', 'delete 5']];
+  for (const [selector, words, change] of places) {
+    await select(selector, words);
+    if (change) await server.tell(change);
+    await refreshed(page);
+    assert.equal(await page.evaluate(() => `${getSelection()}`), words);
+  }
+});
