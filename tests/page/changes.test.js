@@ -17,6 +17,7 @@ test('when, from where, by whom and what, newest first, and without secrets', as
 
   await server.publish(graphWith('crimson', 'hunter2'));
   await shows(page, '#changes tr', /link deleted.*port:p1/);
+  assert.equal(await page.locator('#changes tr', {hasText: 'link deleted'}).locator('details').count(), 0);
   await server.publish(graphWith('<img src=x>', 'hunter3'));
   const newest = page.locator('#changes tbody tr').first();
   await newest.filter({hasText: 'node changed'}).waitFor();

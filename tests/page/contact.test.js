@@ -43,7 +43,7 @@ test('a lost client is reported with the time, wherever one has scrolled to', as
   const page = await openPage(t, proxy, {width: 390, height: 500});
   await stateIs(page, 'synced');
   await page.keyboard.press('End');
-  await page.waitForFunction(() => scrollY > 200);
+  await page.waitForFunction(() => scrollY > 100);
   const green = await page.locator('.strip .synced').evaluate(part => getComputedStyle(part).backgroundColor);
   const countGreen = () => page.locator('body *').evaluateAll((all, colour) =>
     all.filter(each => getComputedStyle(each).backgroundColor === colour).length, green);

@@ -3,7 +3,7 @@
 
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {browser, dumpOf, ifmap, inSight, listen, numbered, onTheRoot, openPage, openSynced, refreshed,
+import {browser, dumpOf, ifmap, inSight, listen, numbered, onTheRoot, openPage, openSynced,
   releaseToken, releaseTokenFile, shows, startClient, startMock, startProxy, stateIs} from './support.js';
 
 const withReleases = ['--release-token-file', releaseTokenFile];
@@ -35,7 +35,8 @@ async function commandOf(page, name) {
 test('whole objects come first, in order, under headings, and can be searched', async t => {
   const {page} = await openHold(t);
   await shows(page, '#waits', '60 objects would be deleted. 1 would stay, but lose properties or links.');
-  assert.deepEqual((await page.locator('#waits th').allInnerTexts()).filter(heading => !heading), []);
+  assert.deepEqual(await page.locator('#waits th').allInnerTexts(),
+    ['Type', 'Deleted', 'Lose a part', 'Type', 'Name', 'Would', 'Properties lost', 'Links lost', 'Which']);
   assert.deepEqual(await rowsOf(page),
     numbered('p', 15).map(name => `port | ${name} | be deleted | 1 | 1`));
 
@@ -60,21 +61,18 @@ test('the list stays on its page while the hold changes', async t => {
   const server = await startMock(t, dumpOf(onTheRoot(...numbered('port:p', 400))));
   const {page} = await openSynced(t, server.options);
   await server.tell('delete 200');
-  const pager = page.locator('.deletes .pager');
-  await pager.getByRole('button', {name: 'Next'}).click();
-  await pager.locator('button:enabled:not([aria-disabled=true])', {hasText: 'Back'}).waitFor();
-  const first = page.locator('.deletes a', {hasText: /p\d+/}).first();
+  await page.locator('.deletes').getByRole('button', {name: 'Next'}).click();
+  await shows(page, '.deletes .pager', 'Page 2');
+  const first = page.locator('.deletes a').first();
   const before = await first.innerText();
   await server.tell('delete 1');
-  await shows(page, '#waits', 'delete 201');
-  await refreshed(page);
+  await shows(page, '#waits', '201 objects would be deleted');
   assert.equal(await first.innerText(), before);
-  assert.match(await page.locator('#waits').innerText(), /201 objects would be deleted/);
 });
 
 test('it says that the deletes will happen, and its command stops the clock', async t => {
   const {page, server} = await openHold(t);
-  await shows(page, '#waits', /these deletes happen in 1[45] min, at about \d\d:\d\d UTC/);
+  await shows(page, '#waits', /the deletes below happen in 1[45] min, at about \d\d:\d\d UTC/);
   await inSight(page.getByText('If the server is wrong'));
   await ifmap(...await commandOf(page, 'mark'), ...server.options.slice(2));
   await shows(page, '#waits', 'This wait does not end by itself. Nothing is deleted');
@@ -96,6 +94,15 @@ test('the release command works behind a proxy with a path, and no web page can 
   await ifmap(...await commandOf(page, 'release'));
   await stateIs(page, 'synced');
   assert.equal(await page.locator('#waits section').count(), 0);
+});
+
+test('a command can be copied', async t => {
+  const {page} = await openHold(t);
+  await page.setViewportSize({width: 390, height: 700});
+  await page.getByRole('button', {name: 'Copy the release command'}).click();
+  const box = page.locator('#waits').getByRole('searchbox');
+  await box.press('ControlOrMeta+V');
+  assert.match(await box.inputValue(), /^ifmap release \S+ --server \S+ --deletes 121 --hold \w+ \S+ FILE$/);
 });
 
 test('no release is offered when releases are off', async t => {
@@ -123,16 +130,18 @@ test('what is kept, and why the source of truth does not say that it is gone', a
   assert.doesNotMatch(await page.locator('#truth').innerText(), /kept/);
 });
 
-test('a hold after a restart of the server counts what the client counts', async t => {
+test('a server that restarts with a part of the graph, listed by type', async t => {
   const server = await startMock(t, '--generate', '20000', '--database', 'prod', '--generation', '4711');
   const {page, client} = await openSynced(t, [...server.options, ...withReleases]);
   await server.tell('restart 60');
   await server.tell('mark');
-  await page.locator('#waits section.held').getByRole('button', {name: 'virtual-network', exact: true}).click();
+  await stateIs(page, 'held');
+  await page.locator('#waits').getByRole('button', {name: 'virtual-network', exact: true}).click();
   const {total} = await (await fetch(`${client.url}/deletes/objects?type=virtual-network`)).json();
   await shows(page, '.deletes', `${total} found`);
   assert.deepEqual((await rowsOf(page)).map(row => row.split(' ')[0]), Array(15).fill('virtual-network'));
   if (!process.env.SCREENSHOT) return;
   await page.evaluate(() => scrollTo(0, 0));
+  await page.mouse.move(0, 0);
   await page.screenshot({path: process.env.SCREENSHOT, fullPage: true});
 });

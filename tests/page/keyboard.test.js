@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {openSynced, refreshed, shows, startMock} from './support.js';
+import {onTheRoot, openSynced, refreshed, shows, startMock, startMockWith} from './support.js';
 
 const hasFocus = locator => locator.evaluate(element => element.contains(document.activeElement));
 
@@ -66,6 +66,18 @@ test('a refresh keeps the focus, and the end of a hold hands it on', async t => 
   assert.ok(await hasFocus(page.locator('main')));
 });
 
+test('a word that was double-clicked in a part that has the focus stays selected', async t => {
+  const server = await startMockWith(t, onTheRoot('network:red'));
+  const {page} = await openSynced(t, server.options);
+  await page.locator('#search').fill('network:');
+  await shows(page, '#results', '1 found');
+  await page.locator('#search').press('Enter');
+  await page.getByText('1 found').dblclick({position: {x: 30, y: 8}});
+  await server.publish(onTheRoot('network:red', 'network:blue'));
+  await shows(page, '#results', '2 found');
+  assert.equal(await page.evaluate(() => `${getSelection()}`), 'found');
+});
+
 test('selected text stays selected while the figures around it change', async t => {
   const server = await startMock(t, '--generate', '2000', '--database', 'production', '--generation', '7');
   const {page} = await openSynced(t, server.options);
@@ -75,12 +87,20 @@ test('selected text stays selected while the figures around it change', async t 
     const at = texts.currentNode.data.indexOf(wanted);
     getSelection().setBaseAndExtent(texts.currentNode, at, texts.currentNode, at + wanted.length);
   }, words);
-  const places = [['body', 'production', 'delete 800'], ['#headline', server.url, ''],
-    ['#waits', 'a second server', 'delete 5']];
-  for (const [selector, words, change] of places) {
-    await select(selector, words);
-    if (change) await server.tell(change);
-    await refreshed(page);
-    assert.equal(await page.evaluate(() => `${getSelection()}`), words);
-  }
+  const selected = () => page.evaluate(() => `${getSelection()}`);
+
+  await select('body', 'production');
+  await server.tell('delete 800');
+  await shows(page, '#waits', 'delete 800');
+  assert.equal(await selected(), 'production');
+
+  await select('#waits', 'a second server');
+  await server.tell('delete 5');
+  await shows(page, '#waits', 'delete 805');
+  assert.equal(await selected(), 'a second server');
+
+  await select('#headline', server.url);
+  const hasText = await page.locator('#headline').textContent();
+  await page.locator('#headline', {hasText}).waitFor({state: 'detached'});
+  assert.equal(await selected(), server.url);
 });

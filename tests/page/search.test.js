@@ -31,7 +31,8 @@ test('a search that has failed is tried again', async t => {
 });
 
 test('a filter ends with its type, of nodes or of links', async t => {
-  const server = await startMockWith(t, [...onTheRoot('network:red'), [['network:red', 'port:red-1'], 'plug']]);
+  const plug = [['network:red', 'port:red-1'], 'plug'];
+  const server = await startMockWith(t, [...onTheRoot('network:red'), plug]);
   const {page} = await openSynced(t, server.options, {at: '#type=network&name=red'});
   await page.locator('#types').getByRole('button', {name: 'port'}).click();
   await page.locator('#node').getByRole('button', {name: 'plug'}).click();

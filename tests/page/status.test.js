@@ -38,8 +38,8 @@ test('the standby, what is wrong with it, and its takeover', async t => {
 
 test('a relay lists its subscribers', async t => {
   const server = await startMock(t, '--generate', '300');
-  const page = await openPage(t, await startClient(t,
-    [...server.options, '--listen', '127.0.0.1:0', '--users', fileWith('<b>cn2:secret')], {command: 'relay'}));
+  const options = [...server.options, '--listen', '127.0.0.1:0', '--users', fileWith('<b>cn2:secret')];
+  const page = await openPage(t, await startClient(t, options, {command: 'relay'}));
   const [url] = (await page.getByText('serves 0 subscribers').innerText()).split(' ');
   const subscriber = start(t, ['watch', '--server', url, '--insecure', '--user', '<b>cn2'], 'ignore');
   await shows(page, '#relay tr', /<b>cn2.*up to date/);
@@ -74,13 +74,13 @@ test('a failing feed, a cache that cannot be saved, and local items', async t =>
     await route.fulfill({json});
   });
   await amend('**/status?', status => {
-    Object.assign(status.feeds[0], {name: 'bgp', failing: 1, errors: 3, problem: 'bgp: <i>1.1 is no number'});
+    Object.assign(status.feeds[0], {name: 'bgp', failing: 1, errors: 3, problem: 'bgp: <i>1.1 is bad'});
     status.cache_problem = 'the disk is full';
   });
   await amend('**/graph/node?*', node => node.local_properties.push('note'));
   await amend('**/graph/links?*', ({links}) => Object.assign(links[0], {local: true}));
   await shows(page, '#troubles', 'A feed is failing. Cache: the disk is full.');
-  assert.equal(await page.locator('#feeds p.problem').innerText(), 'bgp: <i>1.1 is no number');
+  assert.equal(await page.locator('#feeds p.problem').innerText(), 'bgp: <i>1.1 is bad');
   await page.goto(`${client.url}/#type=thing&name=a`);
   await shows(page, '.properties', 'note (local) mine');
   await page.locator('svg path.local').waitFor({state: 'attached'});

@@ -134,6 +134,11 @@ export async function openPage(t, {url}, {at = '', width = 1360, height = 900} =
   page.on('console', line => line.text().includes('Content Security Policy') && faults.push(line.text()));
   page.on('request', asked => asked.url().startsWith(url) || faults.push(asked.url()));
   t.after(() => page.close());
+  // Or most of a test's time would go into the second between two refreshes.
+  await page.addInitScript(() => {
+    const later = window.setTimeout;
+    window.setTimeout = (callback, delay) => later(callback, delay === 1000 ? 250 : delay);
+  });
   await page.goto(`${url}/${at}`);
   return page;
 }

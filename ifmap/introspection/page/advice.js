@@ -19,7 +19,7 @@ function copyCommand(event) {
 
 /** @type {(name: string, words: string[]) => HTMLElement} */
 const command = (name, words) => html('div', {class: `command ${name}`},
-  html('code', {}, words.map(forAShell).join(' ')),
+  html('code', {}, ...words.flatMap(word => [' ', html('span', {}, forAShell(word))]).slice(1)),
   button('Copy', copyCommand, {'aria-label': `Copy the ${name} command`}));
 
 /** @type {(seconds: number, now: string) => string} */
@@ -47,7 +47,7 @@ export function describeOutcome({state, seconds_left: left, releasable, marker},
       ' Of what is below, only what the source of truth says is gone can then be deleted.'];
   }
   // A hold is the last check. After any other wait the deletes may yet be found to be too many.
-  return [strong(`Unless something changes, these deletes happen ${time}`),
+  return [strong(`Unless something changes, the deletes below happen ${time}`),
     ', when the wait ends by itself. ',
     state === 'held' ? 'Nothing has been deleted yet.' :
       'Only another check can then stop them, such as the hold on a mass delete.'];
@@ -57,7 +57,7 @@ export function describeOutcome({state, seconds_left: left, releasable, marker},
 export function ifWrong({server, state, marker, seconds_left: left}) {
   const heading = html('h3', {}, 'If the server is wrong');
   const refill = 'have its publisher refill it. This client then recovers by itself.';
-  const lead = 'If these objects should still exist, the server is incomplete. ';
+  const lead = 'If the objects below should still exist, the server is incomplete. ';
   if (left === null) return [heading, paragraph(lead, `Release nothing, and ${refill}`)];
   if (!marker || state !== 'held')
     return [heading, paragraph(lead, strong('Stop the server before the wait ends'), `, and ${refill}`)];
@@ -65,8 +65,8 @@ export function ifWrong({server, state, marker, seconds_left: left}) {
     paragraph(lead, strong('Before the wait ends'), ', stop the server, or withdraw the marker that ',
       `calls it complete. Either stops the clock. Then ${refill}`),
     command('withdraw', ['ifmap', 'mark', '--withdraw', '--server', server, '--user', 'PUBLISHER']),
-    paragraph(faint('Give the publisher\'s login, and --ca or --pin as usual. A publisher that is running ',
-      'may set the marker again, so give that the right graph.'))];
+    paragraph(faint('Give the publisher\'s login, and --ca or --pin as usual. A running publisher may set ',
+      'the marker again, so give it the right graph.'))];
 }
 
 /** @type {(session: Session, status: Status) => Child[]} */

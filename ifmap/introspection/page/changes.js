@@ -24,7 +24,7 @@ function describeField({path, before, after}) {
 /** @type {(change: Change) => Child[]} */
 function describeSubject({node, link, items, listed = 0}) {
   if (node) return [linkTo(node)];
-  if (link) return [linkTo(link.ends[0]), ' and ', linkTo(link.ends[1]), faint(` (${link.type})`)];
+  if (link) return [link.type, ...link.ends.map(end => html('div', {}, linkTo(end)))];
   if (!items) return [];
   return [`${counted(items.added, 'item')} added, ${grouped(items.changed)} changed and ` +
     `${grouped(items.deleted)} deleted at once. `,
@@ -33,8 +33,9 @@ function describeSubject({node, link, items, listed = 0}) {
 }
 
 /** @param {Change} change */
-function describeFields({event, fields = [], more_fields: more = 0}) {
-  if (fields.length === 0) return '';
+function describeFields({event, link, fields = [], more_fields: more = 0}) {
+  const isBareLink = link && fields.every(({before, after}) => !before && !after);
+  if (isBareLink || fields.length === 0) return '';
   const list = html('ul', {class: 'items'}, ...fields.map(describeField),
     more > 0 ? html('li', {}, faint(`and ${counted(more, 'more field')}`)) : '');
   // The fields are the news of an edit. Those of a whole object would bury the list.

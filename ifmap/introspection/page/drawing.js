@@ -10,12 +10,17 @@ const box = {width: 204, height: 38};
 const rowHeight = 44;
 
 /**
- * Contrail's names differ at the end.
+ * Contrail's names differ in their last part. If even that is too long, both of its ends stay, because a UUID
+ * is known by its start.
  * @param {string} text
  */
-function tail(text) {
+function shortened(text) {
   const characters = [...text];
-  return characters.length > 26 ? `…${characters.slice(-25).join('')}` : text;
+  if (characters.length <= 26) return text;
+  const last = characters.slice(characters.lastIndexOf(':') + 1);
+  if (last.length <= 25) return `…${characters.slice(-25).join('')}`;
+  const lead = last.length < characters.length ? '…:' : '';
+  return `${lead}${last.slice(0, 13).join('')}…${last.slice(-10).join('')}`;
 }
 
 /** @type {(node: NodeId, x: number, y: number, hint: string) => SVGElement} */
@@ -23,8 +28,8 @@ const nodeBox = (node, x, y, hint) => svg('g', {transform: `translate(${x} ${y})
   svg('title', {}, `${labelOf(node)}${hint}`),
   svg('rect', {x: `${-box.width / 2}`, y: `${-box.height / 2}`, width: `${box.width}`,
     height: `${box.height}`, rx: '5'}),
-  svg('text', {y: '-3', class: 'faint'}, tail(node.type)),
-  svg('text', {y: '12'}, tail(node.name)));
+  svg('text', {y: '-3', class: 'faint'}, shortened(node.type)),
+  svg('text', {y: '12'}, shortened(node.name)));
 
 /** @type {(links: Link[], side: -1 | 1, subgraph: string) => SVGElement[]} */
 const column = (links, side, subgraph) => links.flatMap(({type, local, data, peer}, row) => {

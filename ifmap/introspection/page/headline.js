@@ -54,7 +54,6 @@ export function showNoState(words, last) {
   document.title = `${words} · ifmap`;
   show(byId('state'), badge('unknown', words));
   show(byId('state-detail'), last ? ` It was last ${last.state}.` : '');
-  if (last) return;
   show(byId('waiting'));
   show(byId('troubles'));
 }

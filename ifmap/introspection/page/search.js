@@ -51,7 +51,7 @@ const countTable = (heading, counts, label) => table({[heading]: 'name', Count: 
 const types = new Live(byId('types'), () => ask('graph/types', {subgraph}).catch(nullIfGone), counts => {
   filter.dropUnlessIn(counts?.nodes ?? {});
   if (!counts) return [paragraph('The application has no subgraph of this name now.')];
-  return [html('h3', {}, 'Nodes'), countTable('Type', counts.nodes, type => filter.buttonFor(type)),
+  return [countTable('Type', counts.nodes, type => filter.buttonFor(type)),
     html('details', {}, html('summary', {class: 'faint'}, 'Links by type'),
       countTable('Type', counts.links, type => type))];
 });

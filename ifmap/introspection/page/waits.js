@@ -29,14 +29,14 @@ function describeContents({state, items, snapshot, pending}) {
 class Card {
   #summary = html('div');
   #deletes;
-  #wrong = html('div');
-  #right = html('div');
+  #wrong = html('div', {class: 'advice'});
+  #right = html('div', {class: 'advice'});
 
   /** @param {string} server */
   constructor(server) {
     this.#deletes = new DeleteList(server);
-    this.element = html('section', {}, this.#summary, this.#deletes.element,
-      html('div', {class: 'advice'}, this.#wrong, this.#right));
+    // What is urgent and safe comes before the list. The release comes after it, since it cannot be undone.
+    this.element = html('section', {}, this.#summary, this.#wrong, this.#deletes.element, this.#right);
   }
 
   /** @type {(session: Session, status: Status) => void} */
@@ -48,7 +48,7 @@ class Card {
     show(this.#summary,
       html('h2', {}, keepsItems ? badge('waiting', 'items kept') : badge(state), ` ${server}`),
       html('p', {class: 'outcome'}, ...describeOutcome(session, status, hasDeletes)),
-      keepsItems ? '' : paragraph(`Why: ${reason}.`),
+      keepsItems ? '' : paragraph(`Reason: ${reason}.`),
       paragraph(faint(describeContents(session))));
     keepingFocus(this.element, () => {
       this.#deletes.element.hidden = !hasDeletes;
