@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ifmap-client VERSION 0.1.0 LANGUAGES CXX
+project(ifmap-client VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Mirrors an IF-MAP configuration graph, and fails over without false deletes")
 
 option(IFMAP_BUILD_COMMAND "Build the ifmap command and the L2 gateway agent" ${PROJECT_IS_TOP_LEVEL})

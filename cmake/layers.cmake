@@ -23,7 +23,8 @@ set(layers
   "ifmap/mock:          base/http db/internal ifmap/protocol"
   "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail"
   "ifmap/cli:           base/http db/internal ifmap/contrail ifmap/formats ifmap/program ifmap/protocol"
-  "ifmap/l2gw:          base/http ifmap/program")
+  "ifmap/l2gw:          base/http ifmap/program"
+  "ifmap/reference:     ifmap/cli ifmap/l2gw ifmap/program")
 
 if(NOT ROOT)
   cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH ROOT)

@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack deliver.
+# What `cmake --install` delivers. packaging/debian splits it into packages.
 include(CMakePackageConfigHelpers)
 
 set(libraries ifmap_base ifmap_db ifmap_reconcile ifmap_http ifmap_discovery ifmap_client ifmap_relay ifmap_mock)
@@ -16,6 +16,8 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 if(IFMAP_BUILD_COMMAND)
   install(TARGETS ifmap_command l2gw-agent)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/reference/man/ TYPE MAN)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/reference/bash-completion ${PROJECT_BINARY_DIR}/reference/zsh TYPE DATA)
 endif()
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/ifmap-client)
@@ -38,15 +40,3 @@ install_pkg_config(ifmap-mock ifmap-client -lifmap_mock)
 if(IFMAP_WITH_ZOOKEEPER)
   install_pkg_config(ifmap-zookeeper ifmap-client "-lifmap_zookeeper -lzookeeper_mt")
 endif()
-
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The ifmap-client maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "A C++20 library for SDN control-nodes, the ifmap command, and a mock IF-MAP server.")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION net)
-# The command's needs are found from the binary. Linking a program to the static libraries needs these as well.
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libboost-json1.81-dev, libboost-program-options1.81-dev, libboost-url1.81-dev, libfmt-dev, libpugixml-dev, libssl-dev, libzookeeper-mt-dev, zlib1g-dev")
-include(CPack)

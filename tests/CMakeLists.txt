@@ -69,6 +69,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT IFMAP_COMMAND=$<TARGET_FILE:ifmap_command>)
   endforeach()
   add_test(NAME Build.Layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
+  add_test(NAME Docs.OptionsAreUpToDate
+    COMMAND diff -u ${PROJECT_SOURCE_DIR}/docs/options.md ${PROJECT_BINARY_DIR}/reference/options.md)
   add_test(NAME Alerts.Rules COMMAND promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts_test.yml)
   add_test(NAME Package.Install
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

@@ -1,7 +1,10 @@
-add_executable(ifmap_command
-  arguments.cpp demo.cpp destination.cpp diff.cpp dump.cpp load.cpp main.cpp mark.cpp mock.cpp mock_commands.cpp
+add_library(ifmap_cli STATIC
+  arguments.cpp demo.cpp destination.cpp diff.cpp dump.cpp load.cpp mark.cpp mock.cpp mock_commands.cpp
   progress_bar.cpp publish.cpp register.cpp relay.cpp release.cpp share.cpp sources.cpp status.cpp watch.cpp)
+ifmap_configure(ifmap_cli)
+target_link_libraries(ifmap_cli PUBLIC ifmap_program ifmap::mock ifmap::relay)
+
+add_executable(ifmap_command main.cpp)
 ifmap_configure(ifmap_command)
 set_target_properties(ifmap_command PROPERTIES OUTPUT_NAME ifmap)
-target_compile_definitions(ifmap_command PRIVATE IFMAP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ifmap_command PRIVATE ifmap_program ifmap::mock ifmap::relay)
+target_link_libraries(ifmap_command PRIVATE ifmap_cli)

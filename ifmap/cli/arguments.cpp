@@ -16,8 +16,10 @@ Option* add_files(App& app, std::vector<std::filesystem::path>& target, const st
 }
 
 void add_marker(App& app, Marker& marker) {
-  app.add_option("--database", marker.database, "The marker's database")->type_name("NAME");
-  add_count<std::uint64_t>(app, "--generation", marker.generation, "The marker's generation");
+  app.add_option("--database", marker.database, "The name of the database, for the marker")
+      ->type_name("NAME");
+  add_count<std::uint64_t>(app, "--generation", marker.generation,
+                           "The generation of that database, for the marker");
 }
 
 void add_selector(App& app, Selector& selector) {
@@ -28,7 +30,7 @@ void add_selector(App& app, Selector& selector) {
       ->delimiter(',');
   add_text(app, "--name", "PATTERN", selector.name, "Only nodes whose whole name fits, such as '*:demo:*'");
   add_text(app, "--around", "NODE", selector.around, "Only what is near this TYPE:NAME, name or UUID");
-  add_count<std::uint32_t>(app, "--depth", selector.depth, "How many links away that may be (1)")
+  add_count<std::uint32_t>(app, "--depth", selector.depth, "How many links from --around a node may be (1)")
       ->needs("--around");
   add_text(app, "--share", "ROUTER", selector.share,
            "Only what Contrail sends to this vRouter, by name or UUID")
@@ -36,7 +38,8 @@ void add_selector(App& app, Selector& selector) {
 }
 
 void add_fetch(App& app, Sources& sources) {
-  add_file(app, "-o,--output", sources.output, "Write here, and replace the file only once all is written");
+  add_file(app, "-o,--output", sources.output,
+           "Write to this file, and replace it only once all is written (standard output)");
   app.add_flag("--require-complete", sources.fetch.require_complete, "Wait for a confirmed graph, or fail");
   add_seconds(app, "--timeout", sources.fetch.timeout,
               "Give up after this long (600 with --require-complete)");
@@ -68,7 +71,7 @@ void define(App& app, Dump& dump) {
               {"dot", Format::dot},
               {"count", Format::count},
               {"digest", Format::digest}},
-             "Only xml is lossless (json)");
+             "What to print. Only xml can be loaded into a server again (json)");
   add_fetch(app, dump.sources);
   app.option_defaults()->group("Filters");
   app.add_option("--vm", dump.machines, "A virtual machine that the vRouter's agent reports; repeatable")
@@ -89,7 +92,9 @@ Examples:
   ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader --ca ca.pem
   ifmap diff yesterday.xml today.json --format json)");
   app.add_option("A", diff.a, "A server's URL, a dump, or - for standard input")->type_name("")->required();
-  app.add_option("B", diff.b, "The same. What only B has is shown as added")->type_name("")->required();
+  app.add_option("B", diff.b, "The source to compare it with. What only B has is shown as added")
+      ->type_name("")
+      ->required();
   add_choice(app, "--format", diff.format, {{"text", DiffFormat::text}, {"json", DiffFormat::json}},
              "How to show it (text)");
   add_fetch(app, diff.sources);
@@ -120,20 +125,23 @@ Examples:
   add_daemon_options(app, command.connection.client, command.introspection);
   app.option_defaults()->group("Serving");
   add_text(app, "--listen", "HOST:PORT", server.listen, "Serve IF-MAP here, over TLS")->required();
-  add_file(app, "--listen-cert", server.cert, "Its certificate. Without one it makes its own at each start");
-  add_file(app, "--listen-key", server.key, "That certificate's key")->needs("--listen-cert");
-  add_file(app, "--users", server.users, "Lines of USER:PASSWORD, for those who may log in");
+  add_file(app, "--listen-cert", server.cert,
+           "The certificate to present (a new self-signed one at each start)");
+  add_file(app, "--listen-key", server.key, "The key of --listen-cert (in the certificate's file)")
+      ->needs("--listen-cert");
+  add_file(app, "--users", server.users, "Accept the logins in this file of USER:PASSWORD lines");
   add_file(app, "--client-ca", server.client_ca, "Require client certificates from these authorities");
   app.add_flag("--no-login", server.no_login, "Let anyone in. Only on loopback")
       ->excludes("--users", "--client-ca");
   app.add_flag("--serve-cache", server.serve_cache, "Serve the cache before a server has confirmed it")
       ->needs("--cache");
-  add_count<std::uint32_t>(app, "--max-connections", server.max_connections, "Of all clients together (900)",
-                           1);
-  add_count<std::uint32_t>(app, "--max-sessions", server.max_sessions, "Of all clients together (400)", 1);
-  add_size(app, "--max-request-size", server.max_request_size, "Of one request (64K)");
+  add_count<std::uint32_t>(app, "--max-connections", server.max_connections,
+                           "The most connections of all clients together (900)", 1);
+  add_count<std::uint32_t>(app, "--max-sessions", server.max_sessions,
+                           "The most sessions of all clients together (400)", 1);
+  add_size(app, "--max-request-size", server.max_request_size, "The largest request to accept (64K)");
   add_seconds(app, "--idle-timeout", server.idle_timeout,
-              "Drop a client that neither polls, asks nor reads (180)");
+              "Drop a client that has not polled, asked or read for this long (180)");
   add_sync(app, command.connection);
 }
 
@@ -147,16 +155,19 @@ void define(App& app, ShowStatus& status) {
       add_choice(app, "--format", status.as_json, {{"text", false}, {"json", true}}, "How to show it (text)");
   app.add_flag("--deletes", status.lists_deletes, "List what a commit would delete, one item a line")
       ->excludes(format);
-  app.add_option("--server", status.server, "Whose commit, if not the leading session's")
+  app.add_option("--server", status.server,
+                 "List the deletes of the session with this server (the leading session)")
       ->type_name("URL")
       ->needs("--deletes");
   app.add_flag("--changes", status.lists_changes, "List the recent changes, oldest first")
       ->excludes("--deletes");
-  add_seconds(app, "--since", status.period, "Only those of this last while")->needs("--changes");
+  add_seconds(app, "--since", status.period,
+              "List only the changes of this last while (all that the client has kept)")
+      ->needs("--changes");
   app.add_flag("--check", status.checks,
                "Print one line, and exit 3 unless it is synced and its feeds are healthy")
       ->excludes("--format", "--deletes", "--changes");
-  add_file(app, "--introspect-token-file", status.token_file, "Holds the client's read token, if it has one");
+  add_file(app, "--introspect-token-file", status.token_file, "Send the read token in this file");
   add_remote(app, status.remote);
 }
 
@@ -165,10 +176,11 @@ void define(App& app, Release& release) {
       "`ifmap status` prints the whole command. It is refused if what it names has changed since.\n\n"
       "Example:\n  ifmap release 127.0.0.1:8083 --server https://cfg1:8443 --deletes 600 "
       "--release-token-file token");
-  app.add_option("--server", release.server, "The server that is right")->type_name("URL");
+  app.add_option("--server", release.server, "The server whose graph to accept")->type_name("URL");
   add_count<std::size_t>(app, "--deletes", release.deletes, "How many items the status said it would delete");
-  add_text(app, "--hold", "ID", release.hold, "Its name for exactly those items");
-  add_file(app, "--release-token-file", release.token_file, "Holds the client's release token")->required();
+  add_text(app, "--hold", "ID", release.hold, "The id that the status gave to exactly those items");
+  add_file(app, "--release-token-file", release.token_file, "Send the release token in this file")
+      ->required();
   add_remote(app, release.remote);
 }
 
@@ -222,7 +234,7 @@ void define(App& app, Register& command) {
       "Example:\n  ifmap register https://cfg1:8443 --zookeeper zk1:2181/services --user registrar --ca "
       "ca.pem");
   app.add_option("URL", command.url, "The server, as clients should reach it")->type_name("")->required();
-  app.add_option("--id", command.id, "The name of its entry (HOST:PORT)")->type_name("NAME");
+  app.add_option("--id", command.id, "The name of the server's entry (HOST:PORT)")->type_name("NAME");
   add_login(app, command.connection);
   add_seconds(app, "--probe-interval", command.connection.client.probe_interval,
               "Ask for the marker this often (1)");
@@ -236,14 +248,16 @@ void define(App& app, Mock& mock) {
   Option* files = add_files(app, mock.files, "XML dumps or saved poll results to serve");
   add_count<std::uint32_t>(app, "--generate", mock.generate, "Serve this many Contrail-shaped items")
       ->excludes(files);
-  add_count<std::uint64_t>(app, "--seed", mock.seed, "For --generate (1)");
-  add_count<std::uint16_t>(app, "--port", mock.server.port, "0 lets the kernel pick (0)");
-  app.add_option("--address", mock.server.address, "A loopback address (127.0.0.1)")->type_name("ADDRESS");
+  add_count<std::uint64_t>(app, "--seed", mock.seed, "The seed of the generated graph (1)");
+  add_count<std::uint16_t>(app, "--port", mock.server.port,
+                           "The port to listen on; 0 lets the kernel pick (0)");
+  app.add_option("--address", mock.server.address, "The loopback address to listen on (127.0.0.1)")
+      ->type_name("ADDRESS");
   add_choice(app, "--dialect", mock.server.dialect,
              {{"stock", mock::Dialect::stock},
               {"juniper", mock::Dialect::juniper},
               {"embedded", mock::Dialect::embedded}},
-             "Whose quirks to have (stock)");
+             "Which real server to behave like (stock)");
   add_count<std::uint32_t>(app, "--max-depth", mock.server.max_depth,
                            "Refuse a deeper search or subscription");
   app.add_flag("--chunked", mock.server.chunked_replies, "Send chunked replies");
@@ -252,14 +266,15 @@ void define(App& app, Mock& mock) {
   app.add_flag("--no-marker", mock.no_marker, "Set no marker, like Contrail")
       ->excludes("--database", "--generation");
   app.add_flag("--contrail-api", mock.serves_api, "Also serve Contrail's REST API over the items");
-  add_file(app, "--users", mock.users_file, "Lines of USER:PASSWORD. Without it any login is accepted");
+  add_file(app, "--users", mock.users_file,
+           "Accept only the logins in this file of USER:PASSWORD lines (any login)");
   add_file(app, "--client-ca", mock.client_ca, "Require client certificates from this authority");
   add_file(app, "--save-cert", mock.save_certificate, "Write the server's certificate here, for --ca");
 }
 
 void define(App& app, Demo& demo) {
   app.footer("Example:\n  ifmap demo --items 100000");
-  add_count<std::uint32_t>(app, "--items", demo.items, "The size of the graph (10000)", 100);
+  add_count<std::uint32_t>(app, "--items", demo.items, "The number of items in the graph (10000)", 100);
 }
 
 template <class Command>
@@ -273,8 +288,8 @@ void add_command(App& app, std::function<Exit()>& chosen, const std::string& nam
 
 }  // namespace
 
-std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
-  App app{"Mirrors an IF-MAP configuration graph, and fails over without false deletes.", "ifmap"};
+void define_commands(App& app, std::function<Exit()>& chosen) {
+  app.name("ifmap")->description("Mirror an IF-MAP configuration graph, and fail over without false deletes");
   app.set_version_flag("--version", "ifmap " IFMAP_VERSION);
   app.footer(R"(Is this node in sync?        ifmap status 127.0.0.1:8083
 Do my servers agree?         ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader
@@ -286,7 +301,6 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
 
-  std::function<Exit()> chosen;
   add_command<Dump>(app, chosen, "dump", "Print the graph of a server, or of saved poll results");
   add_command<Watch>(app, chosen, "watch", "Stay connected, and print each change and state");
   add_command<Relay>(app, chosen, "relay", "Serve the confirmed graph to other IF-MAP clients");
@@ -300,7 +314,12 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
   add_command<Demo>(app, chosen, "demo", "Show a failover between two mock servers");
+}
 
+std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
+  App app;
+  std::function<Exit()> chosen;
+  define_commands(app, chosen);
   if (!parse(app, arguments)) return [] { return Exit::done; };
   if (!chosen) throw std::invalid_argument{"no command is given; `ifmap --help` lists them"};
   return chosen;

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     std::optional<l2gw::Settings> settings = l2gw::parse_settings({argv, static_cast<std::size_t>(argc)});
     if (!settings) return cli::Exit::done;
     const l2gw::Agent agent{std::move(*settings)};
-    cli::keep_running(signals, cli::Reader::needed, [&agent] { return agent.condition(); });
+    cli::keep_running(signals, cli::Reader::not_needed, [&agent] { return agent.condition(); });
     return cli::Exit::done;
   });
 }

@@ -4,10 +4,9 @@
 
 namespace ifmap_v1::l2gw {
 
-std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
-  Settings settings;
-  CLI::App app{"Keeps an OVSDB hardware VTEP equal to what an IF-MAP graph says of one physical router.",
-               "l2gw-agent"};
+void define_options(CLI::App& app, Settings& settings) {
+  app.name("l2gw-agent")
+      ->description("Keep an OVSDB hardware VTEP equal to a physical router in an IF-MAP graph");
   app.set_version_flag("--version", "l2gw-agent " IFMAP_VERSION);
   app.get_formatter()->column_width(36);
   app.footer(
@@ -17,23 +16,30 @@ std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
   cli::add_text(app, "--router", "NAME", settings.router, "The physical-router's whole name in the graph")
       ->required();
   cli::add_text(app, "--vtep", "ADDRESS", settings.vtep.address,
-                "unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT[:ADDRESS] or pssl:PORT[:ADDRESS] if "
-                "it dials in")
+                "The device: unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT[:ADDRESS] or "
+                "pssl:PORT[:ADDRESS] if it dials in")
       ->required();
-  cli::add_seconds(app, "--vtep-timeout", settings.vtep.timeout, "For each of its answers (10)");
+  cli::add_seconds(app, "--vtep-timeout", settings.vtep.timeout,
+                   "How long to wait for each answer of the device (10)");
   cli::add_file(app, "--vtep-ca", settings.vtep.ca, "The device's authority, or its own certificate");
-  cli::add_file(app, "--vtep-cert", settings.vtep.cert, "Our certificate towards it");
-  cli::add_file(app, "--vtep-key", settings.vtep.key, "That certificate's key");
+  cli::add_file(app, "--vtep-cert", settings.vtep.cert, "The certificate to present to the device");
+  cli::add_file(app, "--vtep-key", settings.vtep.key, "The key of --vtep-cert");
   cli::add_text(app, "--election", "HOSTS/PATH", settings.election.address,
                 "Write only while elected, through this ZooKeeper");
   cli::add_seconds(app, "--election-timeout", settings.election.session_timeout,
-                   "How long a dead leader is waited for (10)");
+                   "How long ZooKeeper waits for a dead leader (10)");
   cli::add_seconds(app, "--resign-after", settings.resign_after,
-                   "Make way after this long without the graph or the device (60)");
+                   "Give up the lead after this long without the graph or the device (60)");
   cli::add_file(app, "--election-digest-file", settings.election.digest_file,
-                "Holds USER:PASSWORD for that ZooKeeper");
+                "Log in to that ZooKeeper with the USER:PASSWORD in this file");
   cli::add_daemon_options(app, settings.connection.client, settings.introspection);
   cli::add_sync(app, settings.connection);
+}
+
+std::optional<Settings> parse_settings(std::span<const char* const> arguments) {
+  CLI::App app;
+  Settings settings;
+  define_options(app, settings);
   if (!cli::parse(app, arguments)) return std::nullopt;
   return settings;
 }

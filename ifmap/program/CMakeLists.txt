@@ -5,6 +5,7 @@ find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 add_library(ifmap_program STATIC
   connection.cpp connection_options.cpp console.cpp daemon.cpp introspection_flags.cpp signals.cpp)
 ifmap_configure(ifmap_program)
+target_compile_definitions(ifmap_program PUBLIC IFMAP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ifmap_program
   PUBLIC ifmap::client ifmap::zookeeper CLI11::CLI11 Threads::Threads
   PRIVATE ${SYSTEMD_LIBRARY})

@@ -22,27 +22,31 @@ void refuse_password(std::span<const char* const> arguments) {
 void add_contrail_api(App& app, Connection& connection) {
   ContrailApiOptions& api = connection.api;
   app.option_defaults()->group("Contrail's API");
-  Option* url = app.add_option("--contrail-api", api.urls,
-                               "Delete at an audit only what this API says is gone, such as "
-                               "http://cfg1:8082; repeatable. By default it logs in by the OS_* variables")
-                    ->type_name("URL")
-                    ->allow_extra_args(false);
+  Option* url =
+      app.add_option(
+             "--contrail-api", api.urls,
+             "Ask this API, such as http://cfg1:8082, before deleting what a server lacks; repeatable")
+          ->type_name("URL")
+          ->allow_extra_args(false);
   Option* user = add_text(app, "--contrail-api-user", "NAME", api.user,
-                          "Log in with Basic instead. Its password is in IFMAP_API_PASSWORD")
+                          "Log in with Basic and IFMAP_API_PASSWORD (Keystone, by the OS_* variables)")
                      ->needs(url);
-  add_file(app, "--contrail-api-password-file", api.password_file, "Read that password from here instead")
+  add_file(app, "--contrail-api-password-file", api.password_file, "Read the API's password from this file")
       ->needs(user);
-  add_file(app, "--contrail-api-token-file", api.token_file, "Log in with the token in this file instead")
+  add_file(app, "--contrail-api-token-file", api.token_file, "Log in to the API with the token in this file")
       ->needs(url)
       ->excludes(user);
-  add_file(app, "--contrail-api-ca", api.tls.ca, "Its authorities, if not those of the servers")->needs(url);
-  add_seconds(app, "--contrail-api-timeout", api.timeout, "For each of its answers (10)")->needs(url);
+  add_file(app, "--contrail-api-ca", api.tls.ca, "Trust these authorities for the API (as for the servers)")
+      ->needs(url);
+  add_seconds(app, "--contrail-api-timeout", api.timeout, "How long to wait for each answer of the API (10)")
+      ->needs(url);
 }
 
 }  // namespace
 
 void add_root(App& app, std::string& root) {
-  app.add_option("--root", root, "Where the graph starts (config-root:root)")->type_name("TYPE:NAME");
+  app.add_option("--root", root, "The node where the graph starts (config-root:root)")
+      ->type_name("TYPE:NAME");
 }
 
 void add_logging(App& app) {
@@ -51,20 +55,22 @@ void add_logging(App& app) {
               {"info", LogLevel::info},
               {"warning", LogLevel::warning},
               {"error", LogLevel::error}},
-             "What to say on standard error (info)");
-  app.add_flag("--log-time", logs_time(), "Begin each of those lines with the time, in UTC");
+             "The least severe messages to write to standard error (info)")
+      ->group("Logging");
+  app.add_flag("--log-time", logs_time(), "Begin each message with the time, in UTC")->group("Logging");
 }
 
 void add_limits(App& app, Limits& limits) {
   app.option_defaults()->group("Limits");
-  add_size(app, "--max-item-size", limits.max_item_size, "Of one resultItem (64M)");
+  add_size(app, "--max-item-size", limits.max_item_size, "The largest resultItem to accept (64M)");
   add_count<std::uint32_t>(app, "--max-nesting-depth", limits.max_nesting_depth,
-                           "Of the elements in a value (200)");
-  add_count<std::uint32_t>(app, "--max-bag-values", limits.max_bag_values, "Of one multiValue item (10000)");
-  add_size(app, "--max-header-size", limits.max_header_size, "Of a reply's HTTP headers (64K)");
-  add_size(app, "--max-reply-size", limits.max_reply_size, "Of one reply (8G)");
+                           "How deeply the elements of a value may nest (200)");
+  add_count<std::uint32_t>(app, "--max-bag-values", limits.max_bag_values,
+                           "The most values of one multiValue item (10000)");
+  add_size(app, "--max-header-size", limits.max_header_size, "The largest HTTP header of a reply (64K)");
+  add_size(app, "--max-reply-size", limits.max_reply_size, "The largest reply (8G)");
   add_size(app, "--max-stage-memory", limits.max_stage_memory,
-           "Of what a session has sent that is not committed (2G)");
+           "The most memory for what one session has sent and is not committed (2G)");
 }
 
 void add_login(App& app, Connection& connection) {
@@ -73,16 +79,20 @@ void add_login(App& app, Connection& connection) {
   // CLI11 applies options in the order in which they are defined, so the others override this one.
   add_parsed(app, "--config", "FILE", "Take defaults from a contrail-control.conf, but not its login",
              [&connection](const std::string& file) { connection.read_config(file); });
-  app.add_option("--user", client.user, "Its password is in IFMAP_PASSWORD. Give each client its own")
+  app.add_option("--user", client.user,
+                 "Log in as this user, with IFMAP_PASSWORD. Give each client a user of its own")
       ->type_name("NAME");
-  add_file(app, "--password-file", connection.password_file, "Read the password from here instead")
+  add_file(app, "--password-file", connection.password_file,
+           "Read the password from the first line of this file")
       ->needs("--user");
   add_trust(app, client.tls);
   add_text(app, "--server-name", "NAME", client.tls.server_name,
-           "What the certificate must name, if not the URL's host");
-  app.add_flag("--any-server-name", client.tls.any_server_name, "Verify only the chain, as Contrail does");
-  add_file(app, "--cert", client.tls.cert, "Log in with this client certificate");
-  add_file(app, "--key", client.tls.key, "The certificate's key");
+           "The name that a server's certificate must have (the host in its URL)");
+  app.add_flag("--any-server-name", client.tls.any_server_name,
+               "Accept any name in a certificate that --ca verifies, as Contrail does");
+  add_file(app, "--cert", client.tls.cert, "Log in with this client certificate, in PEM");
+  add_file(app, "--key", client.tls.key,
+           "The client certificate's unencrypted key (in the certificate's file)");
   add_root(app, connection.root);
   add_seconds(app, "--probe-timeout", client.probe_timeout, "Give a server up after this much silence (30)");
   add_logging(app);
@@ -90,48 +100,55 @@ void add_login(App& app, Connection& connection) {
 
 void add_connection(App& app, Connection& connection) {
   add_login(app, connection);
-  app.add_option("--server", connection.client.servers, "https://HOST:PORT; repeat it for more")
+  app.add_option("--server", connection.client.servers,
+                 "A server, as https://HOST:PORT; repeatable, and tried in the order given")
       ->type_name("URL")
       ->allow_extra_args(false);
 }
 
 void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& introspection) {
+  app.option_defaults()->group("Failover");
   app.add_flag("--standby", client.standby, "Keep a second session, which takes over without a download");
   add_file(app, "--cache", client.cache, "Start from the graph in this file, and keep it current");
   app.option_defaults()->group("Introspection");
   introspection::Options& options = introspection.options;
-  Option* listen = app.add_option("--introspect", options.listen, "Serve the status, metrics and a page here")
+  Option* listen = app.add_option("--introspect", options.listen,
+                                  "Serve the status, the metrics and the page at this address")
                        ->type_name("HOST:PORT");
   Option* cert =
-      add_file(app, "--introspect-cert", options.cert, "Serve them over TLS, with this certificate")
+      add_file(app, "--introspect-cert", options.cert, "Serve introspection over TLS, with this certificate")
           ->needs(listen);
-  add_file(app, "--introspect-key", options.key, "That certificate's key")->needs(cert);
+  add_file(app, "--introspect-key", options.key, "The key of --introspect-cert (in the certificate's file)")
+      ->needs(cert);
   add_file(app, "--introspect-token-file", options.read_token_file,
-           "Holds the secret that all but health and metrics need")
+           "Require the token in this file for everything but health and metrics")
       ->needs(listen);
-  app.add_flag("--introspect-secrets", options.shows_secrets, "Show the graph's passwords and BGP keys there")
+  app.add_flag("--introspect-secrets", options.shows_secrets,
+               "Show the passwords and BGP keys in the graph, which are masked otherwise")
       ->needs(listen);
   add_file(app, "--release-token-file", options.release_token_file,
-           "Holds the secret that `ifmap release` needs")
+           "Accept `ifmap release` from whoever has the token in this file")
       ->needs(listen);
 }
 
 void add_trust(App& app, Tls& tls) {
-  add_file(app, "--ca", tls.ca, "Trust these authorities, not the system's");
-  app.add_option("--pin", tls.pins, "Trust exactly this certificate; repeatable")
+  add_file(app, "--ca", tls.ca, "Trust the authorities in this PEM file (the system's)");
+  app.add_option("--pin", tls.pins, "Trust only the certificate with this fingerprint; repeatable")
       ->type_name("SHA256")
       ->allow_extra_args(false);
-  app.add_flag("--insecure", tls.insecure, "Trust any server");
+  app.add_flag("--insecure", tls.insecure, "Trust any certificate");
 }
 
 Option* add_zookeeper(App& app, Connection& connection) {
   app.option_defaults()->group("Discovery");
-  Option* zookeeper =
-      app.add_option("--zookeeper", connection.zookeeper, "Such as zk1:2181,zk2:2181/services")
-          ->type_name("HOSTS/PATH");
-  add_file(app, "--zookeeper-digest-file", connection.digest_file, "Holds USER:PASSWORD for ZooKeeper")
+  Option* zookeeper = app.add_option("--zookeeper", connection.zookeeper,
+                                     "Where ZooKeeper lists the servers, such as zk1:2181,zk2:2181/services")
+                          ->type_name("HOSTS/PATH");
+  add_file(app, "--zookeeper-digest-file", connection.digest_file,
+           "Log in to ZooKeeper with the USER:PASSWORD in this file")
       ->needs(zookeeper);
-  app.add_option("--service", connection.service, "The service's name (IfmapServer)")->type_name("NAME");
+  app.add_option("--service", connection.service, "The name under which the servers are listed (IfmapServer)")
+      ->type_name("NAME");
   return zookeeper;
 }
 
@@ -141,27 +158,33 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--probe-interval", client.probe_interval,
               "Ask an idle server this often if it is alive (5)");
   add_seconds(app, "--setup-timeout", client.setup_timeout,
-              "The first limit for each step of logging in and subscribing (--probe-timeout)");
+              "The time for each step of logging in, which grows at each try (--probe-timeout)");
   add_zookeeper(app, connection)->excludes("--server");
   app.add_option("--discovery", connection.discovery,
-                 "Contrail's discovery service, such as http://cfg1:5998")
+                 "Ask Contrail's discovery service for the servers, such as http://cfg1:5998")
       ->type_name("URL")
       ->excludes("--server", "--zookeeper");
-  add_file(app, "--discovery-ca", connection.discovery_ca, "Its authorities, if not those of the servers");
-  add_seconds(app, "--discovery-timeout", connection.discovery_timeout, "For each of its answers (4)");
+  add_file(app, "--discovery-ca", connection.discovery_ca,
+           "Trust these authorities for --discovery (as for the servers)");
+  add_seconds(app, "--discovery-timeout", connection.discovery_timeout,
+              "How long to wait for each answer of --discovery (4)");
   app.option_defaults()->group("End-of-RIB");
   add_choice(app, "--end-of-rib", client.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
-             "What confirms a graph (marker). Contrail needs quiet");
-  add_seconds(app, "--quiet-period", client.quiet_period, "Wait this long for missing items (45)");
-  add_seconds(app, "--refill-period", client.refill_period, "And this long once some have come back (300)");
-  add_parsed(app, "--max-delete-percent", "N", "Hold a commit that deletes more (25); 100 turns holds off",
+             "What confirms that a server is complete. Contrail needs quiet (marker)");
+  add_seconds(app, "--quiet-period", client.quiet_period,
+              "How long to wait for the items that a server lacks (45)");
+  add_seconds(app, "--refill-period", client.refill_period,
+              "How long to wait for more of them, once some have come back (300)");
+  add_parsed(app, "--max-delete-percent", "N",
+             "Hold a commit that deletes more of the graph than this; 100 turns holds off (25)",
              [&client](const std::string& text) {
                client.max_delete_percent = parse_number("--max-delete-percent", text, 0.0, 100.0, "0 to 100");
              });
-  add_seconds(app, "--hold-time", client.hold_time, "Believe a marked server's mass delete after this (900)");
+  add_seconds(app, "--hold-time", client.hold_time,
+              "How long a mass delete is held, if its server has the marker (900)");
   add_seconds(app, "--delete-window", client.delete_window,
-              "Add up the deletes of this long for the hold (0, which is off)", 0);
+              "Count the deletes of this last while towards a hold; 0 turns that off (0)", 0);
   add_contrail_api(app, connection);
   add_limits(app, client.limits);
 }

@@ -101,9 +101,8 @@ TEST_F(IntrospectionSecrets, TlsIsServedWithTheCertificateThatTheFileHoldsNow) {
   const introspection::Server secure{
       *client.operator->(), {.cert = scratch.file("tls.pem", first.certificate_pem + first.key_pem)}};
   const auto presents = [&](const mock::Certificate& certificate) {
-    return introspection::Remote{.url = secure.url(), .tls = {.pins = {certificate.pin}}}
-        .status_json()
-        .has_value();
+    return static_cast<bool>(
+        introspection::Remote{.url = secure.url(), .tls = {.pins = {certificate.pin}}}.status_json());
   };
   ASSERT_TRUE(secure.url().starts_with("https://"));
   EXPECT_TRUE(presents(first));

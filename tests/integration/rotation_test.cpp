@@ -89,11 +89,12 @@ TEST_F(Rotation, OfThePublishersPassword) {
   Publisher publisher{{.servers = {server.url()},
                        .user = "publisher",
                        .tls = {.pins = {server.certificate().pin}},
-                       .retry_delay = 10ms,
-                       .max_retry_delay = 100ms,
+                       .probe_interval = 100ms,
                        .on_log = [&](LogLevel, std::string_view line) { log.set(std::string{line}); },
                        .password_file = scratch.file("password", "old-word")}};
-  publisher.replace(mock::generate(10), 1).check();
+  db::Graph graph;
+  resync(graph, mock::generate(10));
+  publisher.replace(graph, 1).check();
   ASSERT_TRUE(log.becomes([](const std::string& line) { return mentions(line, "401"); }));
   write("password", "new-word");
   EXPECT_TRUE(server.wait_until([](const mock::Counters& now) { return now.logins > 0; }, patience));

@@ -57,10 +57,3 @@ printf '#include <ifmap/db/graph.hpp>\nint main() { return ifmap::db::Graph{}.re
 cmake -S consumer -B consumer/build -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
 cmake --build consumer/build --target consumer
 consumer/build/consumer
-
-echo "== The Debian package"
-cpack --config "$build_directory/CPackConfig.cmake" -B deb >/dev/null
-dependencies=$(dpkg-deb --field deb/ifmap-client_*.deb Depends)
-contents=$(dpkg-deb --contents deb/ifmap-client_*.deb)
-for wanted in libssl3 libpugixml1v5 libzookeeper-mt2 libboost-json1.81.0 libpugixml-dev; do grep -q "$wanted" <<<"$dependencies"; done
-for wanted in usr/bin/ifmap usr/bin/l2gw-agent usr/include/ifmap/client.hpp ifmap-client-config.cmake; do grep -q "$wanted" <<<"$contents"; done
