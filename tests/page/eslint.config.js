@@ -10,7 +10,8 @@ export default [
     rules: {
       'eqeqeq': 'error',
       'prefer-const': 'error',
-      'no-restricted-properties': ['error', ...markup.map(property => ({property, message: 'Graph text stays text.'}))],
+      'no-restricted-properties':
+        ['error', ...markup.map(property => ({property, message: 'Graph text stays text.'}))],
     },
   },
   {files: ['tests/**'], languageOptions: {globals: globals.node}},

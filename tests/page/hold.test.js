@@ -143,5 +143,7 @@ test('a server that restarts with a part of the graph, listed by type', async t 
   if (!process.env.SCREENSHOT) return;
   await page.evaluate(() => scrollTo(0, 0));
   await page.mouse.move(0, 0);
-  await page.screenshot({path: process.env.SCREENSHOT, fullPage: true});
+  const card = await page.locator('#waits').boundingBox();
+  const clip = {x: 0, y: 0, width: 1360, height: card.y + card.height + 11};
+  await page.screenshot({path: process.env.SCREENSHOT, fullPage: true, clip});
 });

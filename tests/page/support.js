@@ -20,7 +20,8 @@ export let browser;
 before(async () => {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], {encoding: 'utf8'}).trim();
-  browser = await chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
+  const args = ['--disable-gpu', '--disable-quic', '--disable-lcd-text'];
+  browser = await chromium.launch({executablePath, args});
 });
 after(async () => {
   await browser?.close();
