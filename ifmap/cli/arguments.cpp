@@ -98,8 +98,8 @@ Examples:
   add_choice(app, "--format", diff.format, {{"text", DiffFormat::text}, {"json", DiffFormat::json}},
              "How to show it (text)");
   add_fetch(app, diff.sources);
-  for (const char* name :
-       {"--server", "--zookeeper", "--zookeeper-digest-file", "--service", "--discovery", "--discovery-ca"})
+  for (const char* name : {"--server", "--zookeeper", "--zookeeper-digest-file", "--service", "--discovery",
+                           "--discovery-ca", "--discovery-timeout"})
     app.get_option(name)->group("");  // Hidden: A and B say where to look.
 }
 
@@ -162,7 +162,7 @@ void define(App& app, ShowStatus& status) {
   app.add_flag("--changes", status.lists_changes, "List the recent changes, oldest first")
       ->excludes("--deletes");
   add_seconds(app, "--since", status.period,
-              "List only the changes of this last while (all that the client has kept)")
+              "List only the changes of the last SECONDS (all that the client has kept)")
       ->needs("--changes");
   app.add_flag("--check", status.checks,
                "Print one line, and exit 3 unless it is synced and its feeds are healthy")

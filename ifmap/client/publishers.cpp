@@ -2,6 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include "ifmap/printable.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 
 namespace ifmap_v1::client {
@@ -20,7 +21,6 @@ std::size_t hash_of_place(const db::Item& item) {
 
 void Publishers::note(std::span<const Entry> entries) {
   constexpr std::size_t most_others = 10'000;
-  constexpr std::size_t longest_id = 200;
   for (const Entry& entry : entries) {
     if (entry.kind == EntryKind::notified || protocol::is_marker(entry.item.metadata)) continue;
     const bool is_write = entry.kind != EntryKind::deleted;
@@ -28,7 +28,7 @@ void Publishers::note(std::span<const Entry> entries) {
     if (is_write && !usual_.empty() && entry.publisher_id == usual_) {
       if (!others_.empty()) others_.erase(hash_of_place(entry.item));
     } else if (others_.size() < most_others) {
-      others_[hash_of_place(entry.item)] = entry.publisher_id.substr(0, longest_id);
+      others_[hash_of_place(entry.item)] = printable(entry.publisher_id);
     } else if (is_write) {
       has_gaps_ = true;
     }
@@ -38,7 +38,7 @@ void Publishers::note(std::span<const Entry> entries) {
 std::string Publishers::of_written(const db::Item& item) const {
   const auto found = others_.find(hash_of_place(item));
   if (found != others_.end()) return found->second;
-  return has_gaps_ ? "" : usual_;
+  return has_gaps_ ? "" : printable(usual_);
 }
 
 std::string Publishers::of_deleted(const db::Item& item) const {

@@ -12,9 +12,11 @@ std::string title_of(const Json& change) {
   const std::string event = text_at(change, "event");
   if (event == "commit") {
     const Json& items = field(change, "items");
-    return fmt::format("= a commit that added {}, changed {} and deleted {} items; changes listed: {}",
-                       text_at(items, "added"), text_at(items, "changed"), text_at(items, "deleted"),
-                       text_at(change, "listed"));
+    if (number_at(change, "listed") == 0)
+      return "= the first graph, of " + text_at(items, "added") + " items";
+    return fmt::format("= those were {} changes of a commit that added {}, changed {} and deleted {} items",
+                       text_at(change, "listed"), text_at(items, "added"), text_at(items, "changed"),
+                       text_at(items, "deleted"));
   }
   std::string title = "~ ";
   if (event.ends_with("_added")) title = "+ ";

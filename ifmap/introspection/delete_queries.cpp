@@ -88,12 +88,18 @@ json::object query_deleted_objects(const Client& client, const http::Target& tar
   const db::NodeId wanted{parameter(target, "type"), parameter(target, "name")};
   const Search search{parameter(target, "search")};
   const std::vector<NodeLoss> nodes = losses->by_node();
+  const db::View view = client.graph().read();
+  const auto is_found = [&](const NodeLoss& loss) {
+    if (search.finds(loss.type, loss.name)) return true;
+    const std::optional<db::Node> node =
+        search.may_begin_a_uuid() ? view.find(loss.type, loss.name) : std::nullopt;
+    return node && search.begins(node->uuid());
+  };
   Page<const NodeLoss*, 3> page{target};
   for (const NodeLoss& node : nodes) {
     const bool is_wanted = (wanted.type.empty() || node.type == wanted.type) &&
                            (wanted.name.empty() || node.name == wanted.name);
-    if (is_wanted && search.finds(node.type, node.name))
-      page.offer({node.is_whole ? "1" : "2", node.type, node.name}, &node);
+    if (is_wanted && is_found(node)) page.offer({node.is_whole ? "1" : "2", node.type, node.name}, &node);
   }
   json::object reply = page.reply("objects", [&](const NodeLoss* node) {
     json::object object{{"type", node->type},

@@ -73,8 +73,8 @@ class Page {
   std::size_t limit_;
   std::string cursor_;
   Key after_;
-  std::multimap<Key, Handle>
-      first_;  ///< With one more than the limit, which shows that there is a next page.
+  /// With one more than the limit, which shows that there is a next page.
+  std::multimap<Key, Handle> first_;
   std::size_t total_ = 0;
 };
 

@@ -132,7 +132,8 @@ json::object health_json(const db::FeedHealth& health) {
 }
 
 Report::Report(const Client& client, const Options& options, const Readiness& readiness)
-    : is_ready{readiness.why_not(client).empty()} {
+    : is_ready{readiness.why_not(client).empty()}, status{client.status()} {
+  // After the status, so that "synced" never stands over the counts of an older graph.
   {
     const db::View view = client.graph().read();
     counts = view.counts();
@@ -141,7 +142,6 @@ Report::Report(const Client& client, const Options& options, const Readiness& re
   pinned_memory = client.graph().pinned_memory();
   health = client.graph().health();
   if (health.subgraphs.time_in_call >= noticeable_delay) stuck_subgraph = longest_in_call(client.graph());
-  status = client.status();
   history = client.history();
   if (options.relay) relay = options.relay();
   now = Clock::now();

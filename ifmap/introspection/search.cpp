@@ -6,6 +6,8 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
+#include "ifmap/introspection/refusal.hpp"
+
 namespace ifmap_v1::introspection {
 namespace {
 
@@ -19,10 +21,15 @@ std::string in_lower_case(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(wide);
 }
 
+std::string_view checked(std::string_view text) {
+  if (boost::locale::conv::utf_to_utf<char>(std::string{text}) == text) return text;
+  throw Refusal{400, "a search must be in UTF-8"};
+}
+
 }  // namespace
 
 Search::Search(std::string_view text)
-    : text_{boost::trim_copy(std::string{folded(text)})},
+    : text_{boost::trim_copy(std::string{folded(checked(text))})},
       may_begin_a_uuid_{text_.size() >= shortest_uuid_prefix &&
                         text_.find_first_not_of("0123456789abcdef-") == std::string::npos} {}
 

@@ -11,6 +11,7 @@ namespace ifmap_v1::introspection {
 /// What someone has typed into a search box. Case does not count, nor does space around it.
 class Search {
  public:
+  /// Throws Refusal.
   explicit Search(std::string_view text);
 
   [[nodiscard]] bool empty() const { return text_.empty(); }
@@ -26,8 +27,8 @@ class Search {
   /// Valid until the next call.
   [[nodiscard]] std::string_view folded(std::string_view text) const;
 
-  mutable std::string
-      buffer_;  ///< A search looks at every name in the graph, and must not allocate for each.
+  /// A search looks at every name in the graph, and must not allocate for each.
+  mutable std::string buffer_;
   std::string text_;
   bool may_begin_a_uuid_;
 };

@@ -10,12 +10,13 @@ namespace {
 constexpr double most_seconds_behind = 60;
 
 /// Empty if it is healthy.
-std::string complaint_about(const Json& feed) {
-  if (number_at(feed, "failing") > 0) return "is failing: " + text_at(feed, "problem");
+std::string complaint_about(const Json& feed, const std::string& name) {
+  // The problem begins with the feed's name.
+  if (number_at(feed, "failing") > 0) return "a feed is failing: " + text_at(feed, "problem");
   if (const double call = number_at(feed, "call_seconds"); call > most_seconds_behind)
-    return "has been in one call for " + span_of_time(call);
+    return fmt::format("{} has been in one call for {}", name, span_of_time(call));
   if (const double lag = number_at(feed, "lag_seconds"); lag > most_seconds_behind)
-    return "is " + span_of_time(lag) + " behind";
+    return fmt::format("{} is {} behind", name, span_of_time(lag));
   return {};
 }
 
@@ -23,11 +24,10 @@ std::string complaint_about_feeds(const Json& status) {
   for (const Json& feed : list_at(status, "feeds")) {
     const std::string name =
         field(feed, "name").is_null() ? "an unnamed feed" : "the feed " + text_at(feed, "name");
-    if (const std::string complaint = complaint_about(feed); !complaint.empty())
-      return fmt::format("{} {}", name, complaint);
+    if (std::string complaint = complaint_about(feed, name); !complaint.empty()) return complaint;
   }
-  if (const std::string complaint = complaint_about(field(status, "subgraphs")); !complaint.empty())
-    return "a subgraph " + complaint;
+  if (std::string complaint = complaint_about(field(status, "subgraphs"), "a subgraph"); !complaint.empty())
+    return complaint;
   return is_true(status, "ready") ? "" : "a feed has not dealt with the confirmed graph yet";
 }
 

@@ -29,7 +29,7 @@ void add_contrail_api(App& app, Connection& connection) {
           ->type_name("URL")
           ->allow_extra_args(false);
   Option* user = add_text(app, "--contrail-api-user", "NAME", api.user,
-                          "Log in with Basic and IFMAP_API_PASSWORD (Keystone, by the OS_* variables)")
+                          "Log in with Basic and IFMAP_API_PASSWORD, and not with Keystone's OS_* variables")
                      ->needs(url);
   add_file(app, "--contrail-api-password-file", api.password_file, "Read the API's password from this file")
       ->needs(user);
@@ -184,7 +184,7 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--hold-time", client.hold_time,
               "How long a mass delete is held, if its server has the marker (900)");
   add_seconds(app, "--delete-window", client.delete_window,
-              "Count the deletes of this last while towards a hold; 0 turns that off (0)", 0);
+              "Count the deletes of the last SECONDS towards a hold; 0 turns that off (0)", 0);
   add_contrail_api(app, connection);
   add_limits(app, client.limits);
 }

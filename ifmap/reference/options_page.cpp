@@ -85,11 +85,18 @@ std::string section_of(const Usage& usage, std::vector<SharedGroup>& groups) {
                      rows.empty() ? "" : table_head, rows);
 }
 
+std::string remark_on(const Names& takers, Names others) {
+  std::erase_if(others, [&](const std::string& name) { return std::ranges::count(takers, name) > 0; });
+  if (others.empty()) return {};
+  return others.size() < takers.size() ? ". Not for " + in_a_sentence(others)
+                                       : ". Only for " + in_a_sentence(takers);
+}
+
 std::string section_of(const SharedGroup& group) {
   std::string section =
       fmt::format("\n## {}\n\nFor {}.\n{}", group.name, in_a_sentence(group.takers), table_head);
   for (const auto& [option, takers] : group.options)
-    section += row_of(option, takers == group.takers ? "" : ". Only for " + in_a_sentence(takers));
+    section += row_of(option, remark_on(takers, group.takers));
   return section;
 }
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "ifmap/db/work_queue.hpp"
+#include "ifmap/introspection/status_text.hpp"
 #include "tests/support/inspected.hpp"
 #include "tests/support/manual_executor.hpp"
 
@@ -78,7 +79,7 @@ TEST_F(Introspection, FindsANodeByTheStartOfItsUuidByTypeAndPartAndInAnyCase) {
   EXPECT_EQ(found_by("0ABCDEF0-12"), "Ärger ");
   EXPECT_EQ(found_by("0ab"), "");
   EXPECT_EQ(found_by("bcdef"), "");
-  EXPECT_EQ(found_by("\xff\xc3"), "");
+  EXPECT_EQ(get("/graph/nodes?search=%ff%c3").status, 400U);
 }
 
 TEST_F(Introspection, IsReadyOnlyOnceNamedFeedsAndQueuesHaveDealtWithTheGraph) {
@@ -216,7 +217,7 @@ TEST_F(Introspection, ListsExactlyWhatAHoldWouldDelete) {
 }
 
 TEST_F(Introspection, ListsTheObjectsThatWouldGoWholeBeforeThoseThatWouldLoseAPart) {
-  const Items staying{link("config-root:root", "net:a", "has"), property("net:a", "name")};
+  const Items staying{link("config-root:root", "net:a", "has"), id_perms("net:a", {0xabcdef0012345678, 1})};
   const Items going{property("net:a", "colour"),   link("net:a", "vm:1", "uses"), property("vm:1", "name"),
                     link("vm:1", "vm:1", "loops"), link("net:a", "vm:2", "uses"), property("vm:2", "old")};
   server.publish(staying);
@@ -238,6 +239,7 @@ TEST_F(Introspection, ListsTheObjectsThatWouldGoWholeBeforeThoseThatWouldLoseAPa
   EXPECT_EQ(one.at_pointer("/types/vm"), boost::json::parse(R"({"whole":1,"partly":1})"));
   EXPECT_EQ(one.at_pointer("/objects/0/items").as_array().size(), 2U);
   EXPECT_EQ(json_at({"/deletes/objects", {{"search", "NET:a"}}}).at("total"), 1);
+  EXPECT_EQ(json_at({"/deletes/objects", {{"search", "abcdef00"}}}).at("total"), 1);
   EXPECT_EQ(get("/deletes/objects?server=https://127.0.0.1:1").status, 404U);
 }
 
@@ -250,7 +252,20 @@ TEST_F(Introspection, TheCheckPassesOnlyWhileSyncedAndEveryFeedIsHealthy) {
   const db::Feed feed = client->graph().subscribe(
       {}, {.name = "bgp", .retry_delay = 1h}, [](const db::Delivery&) { throw std::runtime_error{"no AS"}; });
   client->graph().wait_for_callbacks();
-  EXPECT_TRUE(mentions(remote.check().error().message, "but the feed bgp is failing: no AS"));
+  const std::string verdict = remote.check().error().message;
+  EXPECT_TRUE(mentions(verdict, "but a feed is failing: bgp: no AS")) << verdict;
+}
+
+TEST(Check, FailsForAFeedThatIsOverAMinuteBehindOrStuck) {
+  const auto verdict_with = [](const std::string& feed) {
+    const Result<std::string> verdict = introspection::verdict_on(
+        boost::json::parse(R"({"state":"synced","ready":true,"feeds":[{"name":"bgp",)" + feed + "}]}"));
+    return verdict ? "ok" : verdict.error().message;
+  };
+  EXPECT_EQ(verdict_with(R"("lag_seconds":60,"call_seconds":60)"), "ok");
+  EXPECT_EQ(verdict_with(R"("lag_seconds":61)"), "synced for 0 s, but the feed bgp is 61 s behind");
+  EXPECT_EQ(verdict_with(R"("call_seconds":300)"),
+            "synced for 0 s, but the feed bgp has been in one call for 5 min");
 }
 
 TEST_F(Introspection, SaysWhichProcessAnswersAndOffersNoReleaseThatIsOff) {

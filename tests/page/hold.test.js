@@ -28,7 +28,7 @@ async function openHold(t, options = withReleases) {
 /** The words of a command on the page, with its blanks filled in. */
 async function commandOf(page, name) {
   const text = await page.locator('#waits code', {hasText: `ifmap ${name}`}).innerText();
-  const blanks = {FILE: releaseTokenFile, PUBLISHER: 'api-server'};
+  const blanks = {FILE: releaseTokenFile, USER: 'operator'};
   return text.split(' ').slice(1).map(word => blanks[word] ?? word);
 }
 

@@ -64,9 +64,9 @@ export function ifWrong({server, state, marker, seconds_left: left}) {
   return [heading,
     paragraph(lead, strong('Before the wait ends'), ', stop the server, or withdraw the marker that ',
       `calls it complete. Either stops the clock. Then ${refill}`),
-    command('withdraw', ['ifmap', 'mark', '--withdraw', '--server', server, '--user', 'PUBLISHER']),
-    paragraph(faint('Give the publisher\'s login, and --ca or --pin as usual. A running publisher may set ',
-      'the marker again, so give it the right graph.'))];
+    command('withdraw', ['ifmap', 'mark', '--withdraw', '--server', server, '--user', 'USER']),
+    paragraph(faint('Give a login that may publish and that no daemon is using, and --ca or --pin as usual. ',
+      'A running publisher may set the marker again, so give it the right graph.'))];
 }
 
 /** @type {(session: Session, status: Status) => Child[]} */

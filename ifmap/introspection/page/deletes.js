@@ -31,7 +31,7 @@ export class DeleteList {
   #types = html('div', {class: 'types'});
   #list = html('div', {class: 'deletes'});
   #box = /** @type {HTMLInputElement} */ (html('input', {'type': 'search', 'maxlength': '200',
-    'placeholder': 'Search these objects by name', 'aria-label': 'Search these objects by name',
+    'placeholder': 'Search these objects by name or UUID', 'aria-label': 'Search these objects by name',
     'autocomplete': 'off', 'spellcheck': 'false'}));
   #filter = new TypeFilter(isByReader => this.#restart(isByReader));
   /** The label of the object whose items are shown. */
