@@ -16,7 +16,8 @@ if dpkg-deb --field "$commands" Depends | grep -e -dev; then exit 1; fi
 dpkg-deb --contents "$development" | grep "usr/lib/$(dpkg-architecture -q DEB_HOST_MULTIARCH)/cmake/ifmap-client/$"
 
 echo "== lintian finds nothing, but that the project has no licence and no address"
-lintian --allow-root --fail-on error,warning --suppress-tags no-copyright-file,malformed-contact "$commands" "$development"
+lintian --allow-root --pedantic --display-info --fail-on error,warning,info,pedantic \
+  --suppress-tags no-copyright-file,malformed-contact,bogus-mail-host-in-debian-changelog "$commands" "$development"
 
 echo "== systemd accepts the units, and rates them as well confined"
 cp -rn /lib/systemd/system "$root/lib/systemd"
