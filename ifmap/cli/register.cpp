@@ -18,7 +18,10 @@ namespace {
 class Listing {
  public:
   Listing(zookeeper::Options options, discovery::Instance instance, ClientOptions client)
-      : options_{std::move(options)}, instance_{std::move(instance)}, client_{std::move(client)} {
+      : options_{std::move(options)},
+        digest_{rotating_secret(options_.digest, std::exchange(options_.digest_file, {}))},
+        instance_{std::move(instance)},
+        client_{std::move(client)} {
     instance_.on_report = [this](std::string_view problem) {
       if (problem.empty()) {
         say(LogLevel::info, "listed");
@@ -31,6 +34,7 @@ class Listing {
   void list() {
     const std::lock_guard lock{mutex_};
     if (registration_ || is_closed_) return;
+    options_.digest = digest_.current();
     registration_ = zookeeper::registration(options_, instance_);
     registration_->set_up();
     reason_.clear();
@@ -54,6 +58,7 @@ class Listing {
   }
 
   zookeeper::Options options_;
+  Rotating<std::string> digest_;  ///< Here, so that the last good one outlives a registration.
   discovery::Instance instance_;
   ClientOptions client_;
   std::mutex mutex_;

@@ -16,6 +16,7 @@ namespace json = boost::json;
 
 /// One commit must not push all the others out of the list.
 constexpr std::size_t most_changes_of_a_commit = 1000;
+constexpr std::size_t most_bytes_of_a_commit = std::size_t{1} << 20U;
 constexpr std::size_t most_fields_of_a_change = 20;
 
 std::string event_name(const std::string& subject, db::ChangeKind kind) {
@@ -31,11 +32,14 @@ json::value side_json(std::optional<json::value> side, const std::string& path, 
 
 void add_fields(json::object& entry, const db::Change& change, Secrets secrets) {
   const std::vector<formats::Field> all = formats::changed_fields(change, formats::Form::json);
+  const auto* link = std::get_if<db::LinkChange>(&change);
   json::array fields;
   for (const formats::Field& field : std::span{all}.first(std::min(all.size(), most_fields_of_a_change))) {
+    // The path of a link's field begins with "data", but it is the link's type that may name a secret.
+    const std::string path = link == nullptr ? field.path : link->id.type + "/" + field.path;
     fields.push_back(json::object{{"path", field.path},
-                                  {"before", side_json(field.before, field.path, secrets)},
-                                  {"after", side_json(field.after, field.path, secrets)}});
+                                  {"before", side_json(field.before, path, secrets)},
+                                  {"after", side_json(field.after, path, secrets)}});
   }
   entry["more_fields"] = all.size() - fields.size();
   entry["fields"] = std::move(fields);
@@ -76,17 +80,24 @@ CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& lin
 
 std::vector<CommitEntry> entries_of(const client::CommitNews& commit, Secrets secrets) {
   const bool is_first = commit.before.items() == 0;
-  const db::Changes changes =
+  db::Changes changes =
       is_first ? db::Changes{} : commit.after.changes_since(commit.before, most_changes_of_a_commit);
+  std::ranges::stable_partition(changes, [](const db::Change& change) {
+    return std::visit([](const auto& each) { return each.kind == db::ChangeKind::deleted; }, change);
+  });
+
   std::vector<CommitEntry> entries;
+  std::size_t bytes = 0;
   for (const db::Change& change : changes) {
+    if (bytes > most_bytes_of_a_commit) break;
     entries.push_back(std::visit([&](const auto& each) { return entry_of(commit, each); }, change));
     add_fields(entries.back().json, change, secrets);
+    bytes += formats::serialise(entries.back().json).size();
   }
-  if (is_first || changes.size() == most_changes_of_a_commit) {
+  if (is_first || entries.size() < changes.size() || changes.size() == most_changes_of_a_commit) {
     json::object summary = entry_head(commit, "", "commit");
     summary["items"] = difference_json(commit.difference);
-    summary["listed"] = changes.size();
+    summary["listed"] = entries.size();
     entries.push_back({std::move(summary)});
   }
   return entries;

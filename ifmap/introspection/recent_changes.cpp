@@ -33,7 +33,7 @@ std::uint64_t cursor_in(const http::Target& target) {
   return *id;
 }
 
-/// All the text in an entry, without the names of its members, which every entry has.
+/// All the text in a part of an entry, without the names of its members, which every entry has.
 // NOLINTNEXTLINE(misc-no-recursion): an entry is three levels deep
 void append_words(std::string& out, const boost::json::value& value) {
   if (value.is_string()) {
@@ -115,9 +115,8 @@ void RecentChanges::record(const client::CommitNews& commit) {
     Record record{
         .id = next_id_++, .at = commit.at, .json = {}, .words = {}, .nodes = std::move(entry.nodes)};
     entry.json["id"] = record.id;
-    const boost::json::value whole = std::move(entry.json);
-    record.json = formats::serialise(whole);
-    append_words(record.words, whole);
+    record.json = formats::serialise(entry.json);
+    for (const char* name : {"publisher", "link", "fields"}) append_words(record.words, entry.json[name]);
     records.push_back(std::make_shared<const Record>(std::move(record)));
   }
   const std::lock_guard lock{mutex_};

@@ -73,6 +73,10 @@ Routes::Routes(Client& client, Options options, bool checks_host)
                {"pid", getpid()},
                {"started", in_utc(std::chrono::system_clock::now())}},
       recent_changes_{client, secrets_} {
+  check_that_tokens_differ();
+}
+
+void Routes::check_that_tokens_differ() const {
   if (!read_token_.current().empty() && read_token_.current() == release_token_.current())
     throw std::invalid_argument{"the two tokens must differ, or whoever may read could also release"};
 }
@@ -148,6 +152,7 @@ http::Reply Routes::release(const http::Request& request) const {
   const std::string token = release_token_.current();
   if (token.empty()) throw Refusal{403, "releases are off, because the client was given no release token"};
   if (!bears(request, token)) throw Refusal{401, "the release token is wrong"};
+  check_that_tokens_differ();  // Either may have been rotated.
 
   boost::json::error_code ignored;
   const boost::json::value body = boost::json::parse(request.body, ignored);

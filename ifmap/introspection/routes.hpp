@@ -18,6 +18,7 @@ class Routes {
   [[nodiscard]] http::Reply answer(const http::Request& request) const;
 
  private:
+  void check_that_tokens_differ() const;
   [[nodiscard]] http::Reply route(const http::Request& request) const;
   /// Health, metrics and the page's files, which need no token. Nothing for any other path.
   [[nodiscard]] std::optional<http::Reply> read_openly(const std::string& path) const;

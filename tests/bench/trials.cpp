@@ -7,6 +7,7 @@
 
 #include "ifmap/client.hpp"
 #include "ifmap/contrail_share.hpp"
+#include "ifmap/introspection.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/bench/loopback.hpp"
 #include "tests/bench/measuring.hpp"
@@ -121,6 +122,10 @@ void measure_updates(const ClientOptions& options, Control& control) {
   {
     const db::View view = client.graph().read();
     stopwatch.print_row("A property, with a view held open", Traffic::properties);
+  }
+  {
+    const introspection::Server introspection{client, {}};
+    stopwatch.print_row("A property, with introspection listing each change", Traffic::properties);
   }
   stopwatch.time(Traffic::build_hub, 1);
   stopwatch.print_row("A link at a node with 100,000", Traffic::hub_links);

@@ -19,6 +19,7 @@ Items router_with_secrets(const std::string& secret) {
        {},
        with("<contrail:snmp><v2-community>$</v2-community>"
             "<v3-privacy-password>$</v3-privacy-password></contrail:snmp>")},
+      {router, config_root(), with("<contrail:peer-password>$</contrail:peer-password>")},
       {router, {}, with("<contrail:admin-password>$</contrail:admin-password>")},
       {router, {}, with("<contrail:annotations><pair><key>rack</key></pair></contrail:annotations>")}};
 }
@@ -47,9 +48,10 @@ class IntrospectionSecrets : public Inspected {
 TEST_F(IntrospectionSecrets, AreMaskedInNodesLinksAndChangesUnlessToldOtherwise) {
   const introspection::Server telling{*client.operator->(), {.shows_secrets = true}};
   sync_with({link("config-root:root", "router:a", "has")});
-  for (const char* secret : {"hush-1", "hush-2"}) server.publish(router_with_secrets(secret));
-  ASSERT_TRUE(
-      eventually([&] { return mentions(all_from(telling), R"("before":"hush-1","after":"hush-2")"); }));
+  for (const std::string secret : {"hush-1", "hush-2"}) {
+    server.publish(router_with_secrets(secret));
+    ASSERT_TRUE(eventually([&] { return mentions(all_from(telling), R"("after":")" + secret); }));
+  }
 
   const std::string masked = all_from(inspector);
   EXPECT_FALSE(mentions(masked, "hush")) << masked;
@@ -93,6 +95,9 @@ TEST_F(IntrospectionSecrets, TokensAreRotatedAndAnEmptyFileOpensNothing) {
   const introspection::Remote asker{guarded.url()};
   EXPECT_EQ(asker.release("old-release", server.url(), 1).error().cause, Cause::unauthorized);
   EXPECT_NE(asker.release("new-release", server.url(), 1).error().cause, Cause::unauthorized);
+
+  std::ignore = scratch.file("release", "new\n");
+  EXPECT_TRUE(mentions(asker.release("new", server.url(), 1).error().message, "must differ"));
 }
 
 TEST_F(IntrospectionSecrets, TlsIsServedWithTheCertificateThatTheFileHoldsNow) {

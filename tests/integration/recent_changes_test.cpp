@@ -69,6 +69,8 @@ TEST_F(RecentChanges, ArePagedSearchedAndLimitedInTime) {
   EXPECT_EQ(all[19].at_pointer("/fields/0/after"), "v0");
   EXPECT_EQ(json_at({"/changes", {{"search", "V19"}}}).at("total"), 1);
   EXPECT_EQ(json_at({"/changes", {{"search", "net:A"}}}).at("total"), 20);
+  EXPECT_EQ(json_at({"/changes", {{"search", "node"}}}).at("total"), 0)
+      << "only the graph's words are searched";
   EXPECT_EQ(json_at({"/changes", {{"seconds", "3600"}}}).at("total"), 21);
   EXPECT_EQ(json_at({"/changes", {{"seconds", "0"}}}).at("total"), 0);
   EXPECT_EQ(get("/changes?seconds=-1").status, 400U);
@@ -87,6 +89,30 @@ TEST_F(RecentChanges, AreBoundedAndSaySinceWhenTheyAreComplete) {
   EXPECT_NE(reply.at("since"), since_the_start);
   EXPECT_EQ(reply.at_pointer("/changes/0/items/changed"), 1200);
   EXPECT_EQ(reply.at_pointer("/changes/0/listed"), 1000);
+}
+
+TEST_F(RecentChanges, ALargeCommitListsItsDeletesFirstAndLeavesRoomForOthers) {
+  const auto with_texts_of = [](char letter) {
+    Items items;
+    for (int number = 0; number < 1100; ++number) {
+      const std::string node = "vm:" + std::to_string(number);
+      items.push_back(link("config-root:root", node, "has"));
+      for (const char name : std::string_view{"abcdefghijkl"})
+        items.push_back(property(node, {name}, std::string(400, letter)));
+    }
+    return items;
+  };
+  commit([&] { server.publish(with_texts_of('x')); });
+  commit([&] {
+    Items items = with_texts_of('y');
+    items.push_back(property("net:a", "mtu", "1500"));
+    items.push_back(link("vm:1", "net:a", "uses"));
+    server.restart(items);
+    server.mark({"prod", 8});
+  });
+  EXPECT_EQ(json_at({"/changes", {{"search", "config-root:root"}}}).at_pointer("/changes/0/event"),
+            "link_deleted");
+  EXPECT_EQ(json_at({"/changes", {{"limit", "10000"}}}).at("changes").as_array().back().at("id"), 1);
 }
 
 TEST_F(RecentChanges, PrintAsTextWhateverTheGraphHolds) {

@@ -201,6 +201,21 @@ TEST(ZooKeeper, TheRegisterCommandFollowsTheMarkerAndRecoversFromExpiry) {
   goes_and_returns([&] { EXPECT_EQ(command.end(SIGTERM), 0); }, [] {});
 }
 
+TEST(ZooKeeper, RegisterKeepsItsDigestWhileThatFileIsEmpty) {
+  ZooKeeperServer server;
+  server.start();
+  mock::Server a;
+  const Scratch scratch;
+  const Process command{{"env", "IFMAP_PASSWORD=x", IFMAP_COMMAND, "register", a.url(), "--user", "registrar",
+                         "--pin", a.certificate().pin, "--zookeeper", server.options().address,
+                         "--probe-interval", "0.02", "--zookeeper-digest-file",
+                         scratch.file("digest", "user:word")}};
+  ASSERT_TRUE(a.wait_until([](const mock::Counters& now) { return now.searches > 0; }, patience));
+  std::ignore = scratch.file("digest", "");
+  fill(a, mock::generate(10));
+  EXPECT_TRUE(Heard{server.options()}.lists({a.url()}));
+}
+
 TEST(ZooKeeper, RegisteringAgainShowsInTheListing) {
   ZooKeeperServer server;
   server.start();

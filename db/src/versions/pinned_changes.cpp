@@ -16,23 +16,9 @@ class ChangeGatherer {
   ChangeGatherer(const Store& before, const Store& after, std::size_t most)
       : before_{&before}, after_{&after}, most_{most} {}
 
-  void add_properties(const Store& store, const Pinned::Places& items) {
-    for (const Slot item : items) {
-      if (store.is_link(item)) continue;
-      const ItemKey key = store.item_key(item);
-      if (!nodes_.contains(key.node) && is_full()) continue;
-      NodeChange& change = nodes_[key.node];
-      add_values(key, change.before, change.after);
-    }
-  }
-
-  void add_links(const Store& store, const Pinned::Places& items) {
-    for (const Slot item : items) {
-      if (!store.is_link(item) || is_full()) continue;
-      const ItemKey key = store.item_key(item);
-      LinkChange& change = links_[link_id(key)];
-      add_values(key, change.before, change.after);
-    }
+  void add(const Store& store, const Pinned::Places& items) {
+    add_properties(store, items);
+    add_links(store, items);
   }
 
   Changes take() {
@@ -68,6 +54,25 @@ class ChangeGatherer {
 
   [[nodiscard]] bool is_full() const { return nodes_.size() + links_.size() >= most_; }
 
+  void add_properties(const Store& store, const Pinned::Places& items) {
+    for (const Slot item : items) {
+      if (store.is_link(item)) continue;
+      const ItemKey key = store.item_key(item);
+      if (!nodes_.contains(key.node) && is_full()) continue;
+      NodeChange& change = nodes_[key.node];
+      add_values(key, change.before, change.after);
+    }
+  }
+
+  void add_links(const Store& store, const Pinned::Places& items) {
+    for (const Slot item : items) {
+      if (!store.is_link(item) || is_full()) continue;
+      const ItemKey key = store.item_key(item);
+      LinkChange& change = links_[link_id(key)];
+      add_values(key, change.before, change.after);
+    }
+  }
+
   void add_values(const ItemKey& key, std::vector<Metadata>& before, std::vector<Metadata>& after) {
     const Slot earlier = before_->find(key);
     const Slot later = after_->find(key);
@@ -88,14 +93,11 @@ class ChangeGatherer {
 
 Changes Pinned::changes_since(const Pinned& earlier, std::size_t most) const {
   const Delta delta = since(earlier, std::numeric_limits<std::size_t>::max()).value_or(Delta{});
-  const std::initializer_list<std::pair<const Store*, const Places*>> lists{
-      {&earlier.store(), &delta.removed},
-      {&earlier.store(), &delta.shrunk},
-      {&store(), &delta.written},
-      {&store(), &delta.grown}};
   ChangeGatherer gatherer{earlier.store(), store(), most};
-  for (const auto& [its_store, items] : lists) gatherer.add_properties(*its_store, *items);
-  for (const auto& [its_store, items] : lists) gatherer.add_links(*its_store, *items);
+  gatherer.add(earlier.store(), delta.removed);
+  gatherer.add(earlier.store(), delta.shrunk);
+  gatherer.add(store(), delta.written);
+  gatherer.add(store(), delta.grown);
   return gatherer.take();
 }
 
