@@ -68,6 +68,11 @@ list() {
   # First, because the client's own thread answers it: after that, the status is as new as the last event.
   route GET "/deletes?limit=1&server=${server[1]}" && fields
   parameters '/deletes?' server=https://127.0.0.1:0 type=none limit=1 after=1
+  route GET "/deletes/objects?limit=1&$domain" && fields .types
+  parameters '/deletes/objects?' server=https://127.0.0.1:0 type=none name=none search=none limit=1 after=z
+  route GET /changes && fields
+  parameters '/changes?' search=none seconds=0 after=0
+  route GET /graph/subgraphs && fields
   route GET /
   route GET /healthz
   route GET /readyz

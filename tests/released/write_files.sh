@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Has a release's command store the graph of DIRECTORY/input.xml in each way that users can.
-# usage: write_files.sh IFMAP DIRECTORY
+# Has a release's command store the graph of INPUT in each way that users can.
+# usage: write_files.sh IFMAP INPUT DIRECTORY
 set -euo pipefail
 ifmap=$(realpath "$1")
-files=$(realpath "$2")
+input=$(realpath "$2")
+files=$(realpath "$3")
 if [[ -e $files/dump.xml ]]; then
   echo "$files has been written already" >&2
   exit 2
@@ -17,7 +18,7 @@ mkfifo commands ready events
 
 # serve OPTION...: starts a mock, and puts the options that reach it into $server.
 serve() {
-  "$ifmap" mock "$files/input.xml" "$@" <>commands 1<>ready &
+  "$ifmap" mock "$input" "$@" <>commands 1<>ready &
   read -r -t 60 -a server <>ready
   server+=(--user reader)
 }
