@@ -51,6 +51,20 @@ TEST_F(RecentChanges, SayWhatChangedWhenWhereAndByWhom) {
   EXPECT_EQ(newest().at("publisher"), "bob-1") << "IF-MAP says whose item it was, not who deleted it";
 }
 
+TEST_F(RecentChanges, OneCommitMayHaveSeveralPublishers) {
+  commit([&] {
+    server.withdraw_marker();
+    for (const std::string user : {"alice", "bob"})
+      session_with(server, user).publish(Items{link("net:a", "vm:" + user, "has")}).check();
+    server.mark({"prod", 8});
+  });
+  for (const std::string user : {"alice", "bob"}) {
+    EXPECT_EQ(
+        json_at({"/changes", {{"search", "vm:" + user}}}).at_pointer("/changes/0/publisher").as_string(),
+        user + "-1");
+  }
+}
+
 TEST_F(RecentChanges, NoOnePublishedWhatAnAuditDeleted) {
   commit([&] {
     server.restart(Items{link("config-root:root", "net:a", "has")});
