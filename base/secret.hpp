@@ -17,14 +17,13 @@ inline std::string read_secret(const std::filesystem::path& file) {
   return text.substr(0, text.find('\n'));
 }
 
-/// A secret that options give either as it is or in a file. `check` throws std::invalid_argument for one that
-/// could never work.
+/// A secret that options give either as it is or in a file. `checked` returns it as it is to be used, and
+/// throws std::invalid_argument for one that could never work.
 inline Rotating<std::string> rotating_secret(const std::string& given, const std::filesystem::path& file,
-                                             void (*check)(const std::string&) = nullptr) {
-  return {{file}, [given, file, check] {
-            std::string secret = file.empty() ? given : read_secret(file);
-            if (check != nullptr) check(secret);
-            return secret;
+                                             std::string (*checked)(const std::string&) = nullptr) {
+  return {{file}, [given, file, checked] {
+            const std::string secret = file.empty() ? given : read_secret(file);
+            return checked == nullptr ? secret : checked(secret);
           }};
 }
 

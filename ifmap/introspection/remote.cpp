@@ -35,9 +35,8 @@ Result<boost::json::value> ask(const Remote& remote, http::Request request, std:
     return Error{cause, url.to_string() + ": " + printable(what)};
   };
   request.target.insert(0, url.path);
-  check_token(remote.read_token);
   if (request.method == "GET" && !remote.read_token.empty())
-    request.headers.emplace_back("Authorization", "Bearer " + remote.read_token);
+    request.headers.emplace_back("Authorization", "Bearer " + checked_token(remote.read_token));
   const std::variant<http::Reply, http::Failure> outcome =
       http::BlockingConnection{url, http::Trust{remote.tls}, remote.timeout}.call(std::move(request));
   if (const auto* failed = std::get_if<http::Failure>(&outcome))
@@ -119,14 +118,13 @@ Result<> Remote::write_deletes(std::ostream& out, const std::string& server) con
 
 Result<> Remote::release(const std::string& token, const std::string& server, std::size_t deletes,
                          const std::string& hold) const {
-  check_token(token);
   const boost::json::object body{
       {"server", http::parse_https_url(server).to_string()}, {"deletes", deletes}, {"hold", hold}};
   const Result<boost::json::value> reply =
       ask(*this,
           {"POST",
            "/release",
-           {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}},
+           {{"Authorization", "Bearer " + checked_token(token)}, {"Content-Type", "application/json"}},
            formats::serialise(body)},
           "released");
   return reply ? Result<>{} : reply.error();

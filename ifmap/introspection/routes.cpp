@@ -1,5 +1,6 @@
 #include "ifmap/introspection/routes.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/json/parse.hpp>
 #include <unistd.h>
 
@@ -57,8 +58,12 @@ bool may_take_long(const http::Request& request) {
          request.target.starts_with("/changes");
 }
 
-void check_token(const std::string& token) {
-  if (!http::is_token(token)) throw std::invalid_argument{"a token must be ASCII without spaces"};
+std::string checked_token(const std::string& given) {
+  std::string token = boost::trim_copy(given);
+  // Blanks alone must not pass for no token, which would let everyone in.
+  if (token.empty() != given.empty() || !http::is_token(token))
+    throw std::invalid_argument{"a token must be ASCII without spaces"};
+  return token;
 }
 
 Routes::Routes(Client& client, Options options, bool checks_host)
@@ -66,8 +71,8 @@ Routes::Routes(Client& client, Options options, bool checks_host)
       options_{std::move(options)},
       checks_host_{checks_host},
       secrets_{options_.shows_secrets ? Secrets::shown : Secrets::masked},
-      read_token_{rotating_secret(options_.read_token, options_.read_token_file, check_token)},
-      release_token_{rotating_secret(options_.release_token, options_.release_token_file, check_token)},
+      read_token_{rotating_secret(options_.read_token, options_.read_token_file, checked_token)},
+      release_token_{rotating_secret(options_.release_token, options_.release_token_file, checked_token)},
       process_{{"id", random_id()},
                {"host", host_name()},
                {"pid", getpid()},

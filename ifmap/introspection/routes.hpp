@@ -40,7 +40,7 @@ class Routes {
 /// Whether the answer takes time in proportion to the graph.
 bool may_take_long(const http::Request& request);
 
-/// Throws std::invalid_argument if a token could not travel in a header.
-void check_token(const std::string& token);
+/// Without the blanks around it. Throws std::invalid_argument if it could not travel in a header.
+std::string checked_token(const std::string& given);
 
 }  // namespace ifmap_v1::introspection

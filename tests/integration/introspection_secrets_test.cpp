@@ -84,11 +84,13 @@ TEST_F(IntrospectionSecrets, TokensAreRotatedAndAnEmptyFileOpensNothing) {
   const introspection::Server guarded{*client.operator->(),
                                       {.release_token_file = scratch.file("release", "old-release\n"),
                                        .read_token_file = scratch.file("read", "old\n")}};
-  std::ignore = scratch.file("read", "");
-  EXPECT_EQ(status_at(guarded, "/status"), 401U);
-  EXPECT_EQ(status_at(guarded, "/status", "old"), 200U);
+  for (const char* half_written : {"", " \n"}) {
+    std::ignore = scratch.file("read", half_written);
+    EXPECT_EQ(status_at(guarded, "/status"), 401U);
+    EXPECT_EQ(status_at(guarded, "/status", "old"), 200U);
+  }
 
-  std::ignore = scratch.file("read", "new\n");
+  std::ignore = scratch.file("read", "new \r\n");
   std::ignore = scratch.file("release", "new-release\n");
   EXPECT_EQ(status_at(guarded, "/status", "old"), 401U);
   EXPECT_EQ(status_at(guarded, "/status", "new"), 200U);

@@ -18,9 +18,10 @@ constexpr Duration retry_delay = 1s;
 constexpr Duration outage_to_report = 3s;
 constexpr Duration time_to_close = 500ms;
 
-void check_digest(const std::string& digest) {
+std::string checked_digest(const std::string& digest) {
   if (!digest.empty() && digest.find(':') == std::string::npos)
     throw std::invalid_argument{"a ZooKeeper digest is USER:PASSWORD"};
+  return digest;
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ class Keeper::State {
   State(const Options& options, Work work)
       : options_{options},
         address_{options.address},
-        digest_{rotating_secret(options.digest, options.digest_file, check_digest)},
+        digest_{rotating_secret(options.digest, options.digest_file, checked_digest)},
         work_{std::move(work)} {
     if (options.session_timeout < 1ms || options.session_timeout > 24h) {
       throw std::invalid_argument{"the ZooKeeper session timeout must be above zero, and at most a day"};
