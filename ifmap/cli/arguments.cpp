@@ -104,7 +104,11 @@ Examples:
 }
 
 void define(App& app, Watch& watch) {
-  app.footer(R"(Examples:
+  app.footer(
+      R"(SIGHUP makes it read its certificates and secrets again. The service ifmap-watch runs it with the
+options in /etc/ifmap/watch.conf.
+
+Examples:
   ifmap watch --server https://cfg1:8443 --server https://cfg2:8443 --user me --ca ca.pem
   ifmap watch --config contrail-control.conf --user reader --format text --type bgp-router
   ifmap watch --zookeeper zk1:2181/services --user me --introspect 127.0.0.1:8083 > /dev/null)");
@@ -116,13 +120,16 @@ void define(App& app, Watch& watch) {
 }
 
 void define(App& app, Relay& command) {
-  app.footer(R"(When it listens, it prints the --server and --pin that reach it.
+  app.footer(
+      R"(When it listens, it prints the --server and --pin that reach it. SIGHUP makes it read its certificates
+and secrets again. The service ifmap-relay runs it with the options in /etc/ifmap/relay.conf.
 
 Examples:
-  ifmap relay --listen 127.0.0.1:8453 --users users --server https://cfg1:8443 --user relay --ca ca.pem
-  ifmap relay --listen 127.0.0.1:8453 --users users --config contrail-control.conf --user relay --insecure)");
+  ifmap relay --listen 127.0.0.1:8453 --users users --cache graph.cache \
+      --server https://cfg1:8443 --user relay-1 --ca ca.pem
+  ifmap relay --listen 127.0.0.1:8453 --users users --cache graph.cache \
+      --config contrail-control.conf --user relay-1 --pin SHA256 --contrail-api http://cfg1:8082)");
   relay::Options& server = command.server;
-  add_daemon_options(app, command.connection.client, command.introspection);
   app.option_defaults()->group("Serving");
   add_text(app, "--listen", "HOST:PORT", server.listen, "Serve IF-MAP here, over TLS")->required();
   add_file(app, "--listen-cert", server.cert,
@@ -133,8 +140,6 @@ Examples:
   add_file(app, "--client-ca", server.client_ca, "Require client certificates from these authorities");
   app.add_flag("--no-login", server.no_login, "Let anyone in. Only on loopback")
       ->excludes("--users", "--client-ca");
-  app.add_flag("--serve-cache", server.serve_cache, "Serve the cache before a server has confirmed it")
-      ->needs("--cache");
   add_count<std::uint32_t>(app, "--max-connections", server.max_connections,
                            "The most connections of all clients together (900)", 1);
   add_count<std::uint32_t>(app, "--max-sessions", server.max_sessions,
@@ -142,6 +147,10 @@ Examples:
   add_size(app, "--max-request-size", server.max_request_size, "The largest request to accept (64K)");
   add_seconds(app, "--idle-timeout", server.idle_timeout,
               "Drop a client that has not polled, asked or read for this long (180)");
+  add_daemon_options(app, command.connection.client, command.introspection);
+  app.add_flag("--serve-cache", server.serve_cache, "Serve the cache before a server has confirmed it")
+      ->needs("--cache")
+      ->group("Serving");
   add_sync(app, command.connection);
 }
 
@@ -156,7 +165,7 @@ void define(App& app, ShowStatus& status) {
   app.add_flag("--deletes", status.lists_deletes, "List what a commit would delete, one item a line")
       ->excludes(format);
   app.add_option("--server", status.server,
-                 "List the deletes of the session with this server (the leading session)")
+                 "List the deletes of the session with this server (the one in the status's first line)")
       ->type_name("URL")
       ->needs("--deletes");
   app.add_flag("--changes", status.lists_changes, "List the recent changes, oldest first")
@@ -310,7 +319,7 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
   add_command<Release>(app, chosen, "release", "Let a running client make the commit that it holds back");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
   add_command<Load>(app, chosen, "load", "Replace this user's data on a server with an XML dump");
-  add_command<Publish>(app, chosen, "publish", "Make servers equal to an XML dump, once or for good");
+  add_command<Publish>(app, chosen, "publish", "Make servers equal to an XML dump, once or continuously");
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
   add_command<Demo>(app, chosen, "demo", "Show a failover between two mock servers");

@@ -39,8 +39,11 @@ Result<boost::json::value> ask(const Remote& remote, http::Request request, std:
     request.headers.emplace_back("Authorization", "Bearer " + checked_token(remote.read_token));
   const std::variant<http::Reply, http::Failure> outcome =
       http::BlockingConnection{url, http::Trust{remote.tls}, remote.timeout}.call(std::move(request));
-  if (const auto* failed = std::get_if<http::Failure>(&outcome))
-    return failure(Cause::unreachable, failed->message);
+  if (const auto* failed = std::get_if<http::Failure>(&outcome)) {
+    const bool may_need_tls = !url.tls && failed->kind == http::Failure::Kind::closed;
+    return failure(Cause::unreachable,
+                   failed->message + (may_need_tls ? "; if it has TLS, use https://" : ""));
+  }
 
   const auto& reply = std::get<http::Reply>(outcome);
   boost::json::error_code ignored;

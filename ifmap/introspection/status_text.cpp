@@ -106,7 +106,8 @@ void write_end_of_wait(std::ostream& out, const Json& session, const Json& statu
     out << "  Unless something changes, the wait ends in " << time << ".\n";
   } else if (!field(status, "truth").is_null() && field(session, "marker").is_null()) {
     out << "  Unless something changes, the wait ends in " << time
-        << ". What the source of truth says is gone is then deleted.\n";
+        << ". What the source of truth says is gone is then deleted, unless the server lacks enough for a "
+           "hold.\n";
   } else if (text_at(session, "state") == "held") {
     out << "  Unless something changes, these deletes happen in " << time << ".\n";
   } else {
@@ -131,6 +132,8 @@ void write_remedies(std::ostream& out, const Json& session, const Json& status, 
   if (field(session, "marker").is_null())
     out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
            "items.\n";
+  if (!field(status, "truth").is_null())
+    out << "  A release deletes all of those items, without asking the source of truth.\n";
   out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
       << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
 }

@@ -10,6 +10,7 @@ void define_options(CLI::App& app, Settings& settings) {
   app.set_version_flag("--version", "l2gw-agent " IFMAP_VERSION);
   app.get_formatter()->column_width(36);
   app.footer(
+      "The service l2gw-agent@NAME runs it with the options in /etc/ifmap/l2gw-agent-NAME.conf.\n\n"
       "Example:\n  l2gw-agent --server https://cfg1:8443 --user agent1 --ca ca.pem --router "
       "default-global-system-config:tor1 \\\n"
       "      --vtep tcp:192.0.2.9:6640 --election zk1:2181/l2gw");

@@ -77,7 +77,8 @@ void add_login(App& app, Connection& connection) {
   ClientOptions& client = connection.client;
   app.option_defaults()->group("Connection");
   // CLI11 applies options in the order in which they are defined, so the others override this one.
-  add_parsed(app, "--config", "FILE", "Take defaults from a contrail-control.conf, but not its login",
+  add_parsed(app, "--config", "FILE",
+             "Take defaults from a contrail-control.conf; its login only if --user names that",
              [&connection](const std::string& file) { connection.read_config(file); });
   app.add_option("--user", client.user,
                  "Log in as this user, with IFMAP_PASSWORD. Give each client a user of its own")

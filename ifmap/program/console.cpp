@@ -3,8 +3,13 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <system_error>
+
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "base/secret.hpp"
 #include "base/time.hpp"
@@ -12,6 +17,23 @@
 #include "ifmap/result.hpp"
 
 namespace ifmap_v1::cli {
+namespace {
+
+/// Children inherit the variable even if their output goes elsewhere, so it names the stream that it means.
+bool logs_to_the_journal() {
+  const char* stream = std::getenv("JOURNAL_STREAM");  // NOLINT(concurrency-mt-unsafe): nothing sets one
+  struct stat ours{};
+  return stream != nullptr && fstat(STDERR_FILENO, &ours) == 0 &&
+         stream == std::to_string(ours.st_dev) + ":" + std::to_string(ours.st_ino);
+}
+
+const char* priority_of(LogLevel level) {
+  if (level == LogLevel::error) return SD_ERR;
+  if (level == LogLevel::warning) return SD_WARNING;
+  return level == LogLevel::info ? SD_INFO : SD_DEBUG;
+}
+
+}  // namespace
 
 std::string_view& program_name() {
   static std::string_view name;
@@ -46,12 +68,14 @@ bool& logs_time() {
 
 void log(LogLevel level, std::string_view message) {
   if (level < least_logged()) return;
-  std::string line = logs_time() ? in_utc(std::chrono::system_clock::now()) + " " : "";
+  static const bool has_priorities = logs_to_the_journal();
+  std::string line = has_priorities ? priority_of(level) : "";
+  if (logs_time()) line += in_utc(std::chrono::system_clock::now()) + " ";
   line.append(program_name()).append(": ");
   if (level == LogLevel::warning) line += "warning: ";
   if (level == LogLevel::error) line += "error: ";
-  std::ignore =
-      std::fputs(line.append(message).append("\n").c_str(), stderr);  // Unlike std::cerr, safe among threads.
+  // Unlike std::cerr, this is safe among threads.
+  std::ignore = std::fputs(line.append(message).append("\n").c_str(), stderr);
 }
 
 void log_warnings(const Snapshot& snapshot) {

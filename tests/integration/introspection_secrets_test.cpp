@@ -114,6 +114,8 @@ TEST_F(IntrospectionSecrets, TlsIsServedWithTheCertificateThatTheFileHoldsNow) {
   ASSERT_TRUE(secure.url().starts_with("https://"));
   EXPECT_TRUE(presents(first));
   EXPECT_FALSE(presents(second));
+  const introspection::Remote without_tls{secure.url().substr(std::string_view{"https://"}.size())};
+  EXPECT_TRUE(mentions(without_tls.check().error().message, "use https://"));
 
   std::ignore = scratch.file("tls.pem", second.certificate_pem);
   EXPECT_TRUE(presents(first));

@@ -44,7 +44,8 @@ export function describeOutcome({state, seconds_left: left, releasable, marker},
   if (!hasDeletes) return [`Unless something changes, the wait ends ${time}.`];
   if (status.truth && !marker) {
     return [strong(`Unless something changes, the wait ends ${time}.`),
-      ' Of what is below, only what the source of truth says is gone can then be deleted.'];
+      ' Of what is below, only what the source of truth says is gone can then be deleted. ',
+      'If the server lacks much of the graph, it is held instead.'];
   }
   // A hold is the last check. After any other wait the deletes may yet be found to be too many.
   return [strong(`Unless something changes, the deletes below happen ${time}`),
@@ -80,7 +81,7 @@ export function ifRight({server, state, marker, pending, hold, seconds_left: lef
     'Careful: no marker says that it is complete. If it is being refilled, a release deletes valid items.';
   return [heading,
     paragraph('This makes the client take it now, with its deletes. It is refused if those have changed.'),
-    marker ? '' : paragraph(strong(doubt)),
+    marker ? '' : paragraph(strong(doubt), status.truth ? ' It does not ask the source of truth.' : ''),
     command('release', ['ifmap', 'release', clientUrl, '--server', server, '--deletes', `${pending.deleted}`,
       '--hold', hold ?? '', '--release-token-file', 'FILE']),
     paragraph(faint('FILE holds this client\'s release token.', location.protocol === 'https:' ?
