@@ -5,7 +5,7 @@ set(page_files "")
 foreach(path IN LISTS page_paths)
   cmake_path(GET path FILENAME name)
   file(READ ${path} text)
-  string(APPEND page_files "  if (name == \"${name}\") return R\"page(${text})page\";\n")
+  string(APPEND page_files "      {\"${name}\", R\"page(${text})page\"},\n")
 endforeach()
 configure_file(introspection/page.cpp.in page.cpp @ONLY)
 

@@ -25,16 +25,16 @@ void mask(boost::json::value& secret) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the readers limit the depth
-void mask_below(boost::json::value& value, std::string_view name) {
+void mask_below(boost::json::value& value, std::string_view parent) {
   if (boost::json::array* repeats = value.if_array()) {
-    for (boost::json::value& each : *repeats) mask_below(each, name);
+    for (boost::json::value& each : *repeats) mask_below(each, parent);
   } else if (boost::json::object* members = value.if_object()) {
     for (boost::json::key_value_pair& member : *members) {
-      const std::string_view child = bare_name(member.key());
-      if (is_secret(name, child)) {
+      const std::string_view name = bare_name(member.key());
+      if (is_secret(parent, name)) {
         mask(member.value());
       } else {
-        mask_below(member.value(), child);
+        mask_below(member.value(), name);
       }
     }
   }

@@ -27,7 +27,7 @@ std::string event_name(const std::string& subject, db::ChangeKind kind) {
 json::value side_json(std::optional<json::value> side, const std::string& path, Secrets secrets) {
   if (!side) return {};
   if (secrets == Secrets::masked) contrail::mask_secrets(*side, path);
-  return json::value(printable(formats::summary(*side)));
+  return json::string{printable(formats::summary(*side))};
 }
 
 void add_fields(json::object& entry, const db::Change& change, Secrets secrets) {
@@ -76,16 +76,23 @@ CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& lin
   return {std::move(entry), {one, other}};
 }
 
+db::Changes deletes_first(const db::Changes& changes) {
+  const auto is_delete = [](const db::Change& change) {
+    return std::visit([](const auto& each) { return each.kind == db::ChangeKind::deleted; }, change);
+  };
+  db::Changes ordered;
+  std::ranges::copy_if(changes, std::back_inserter(ordered), is_delete);
+  std::ranges::remove_copy_if(changes, std::back_inserter(ordered), is_delete);
+  return ordered;
+}
+
 }  // namespace
 
 std::vector<CommitEntry> entries_of(const client::CommitNews& commit, Secrets secrets) {
   const bool is_first = commit.before.items() == 0;
-  db::Changes changes =
-      is_first ? db::Changes{} : commit.after.changes_since(commit.before, most_changes_of_a_commit);
-  std::ranges::stable_partition(changes, [](const db::Change& change) {
-    return std::visit([](const auto& each) { return each.kind == db::ChangeKind::deleted; }, change);
-  });
-
+  const db::Changes changes =
+      is_first ? db::Changes{}
+               : deletes_first(commit.after.changes_since(commit.before, most_changes_of_a_commit));
   std::vector<CommitEntry> entries;
   std::size_t bytes = 0;
   for (const db::Change& change : changes) {
