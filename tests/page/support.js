@@ -103,7 +103,10 @@ export async function startClient(t, options, {command = 'watch', user = 'cn1', 
 
 export async function listen(t, handler) {
   const server = createServer(handler).listen(0, '127.0.0.1');
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   await once(server, 'listening');
   return `http://127.0.0.1:${server.address().port}`;
 }
