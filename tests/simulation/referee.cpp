@@ -125,11 +125,12 @@ void Referee::on_time(Duration time) {
   }
 }
 
-void Referee::on_reply(const std::string& server, const ServerState& told) {
+void Referee::on_reply(const std::string& server, std::span<const Update> updates, const ServerState& told) {
   Session& session = sessions_.at(server);
-  for (ItemNumber item = root_item; session.told && item < session.told->contents.end(); ++item) {
-    if (session.told->contents[item] != Contents::absent && told.contents[item] == Contents::absent)
-      session.deleted.insert(item);
+  // Comparing two states would miss an item that one reply both adds and deletes, as it can after a pause.
+  for (const Update& update : updates) {
+    if (update.kind == EntryKind::deleted && told.contents[update.item] == Contents::absent)
+      session.deleted.insert(update.item);
   }
   if (!told.contents.has_links() || is_mass_delete(told.contents)) session.deleted.clear();
   session.told = told;

@@ -77,7 +77,7 @@ class Referee final : public Observer {
   void on_attempt(const std::string& server, bool is_subscription) override;
   void on_subscribed(const std::string& server) override;
   void on_reply_begin(const std::string& server) override;
-  void on_reply(const std::string& server, const ServerState& told) override;
+  void on_reply(const std::string& server, std::span<const Update> updates, const ServerState& told) override;
   void on_end(const std::string& server, bool failed) override;
   void on_commit(const std::string& server, db::Difference reported) override;
   void on_release(const std::string& server, bool accepted) override;

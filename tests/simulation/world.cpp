@@ -187,7 +187,7 @@ void World::end_reply(SessionId id, Connection& connection) {
   }
   const Reply reply = std::exchange(connection.reply, std::nullopt).value();
   for (const Update& update : std::span{reply.updates}.last(reply.updates.size() / 2)) deliver(id, update);
-  observer_->on_reply(connection.server, reply.state);
+  observer_->on_reply(connection.server, reply.updates, reply.state);
   subject_->on_open_reply(id, std::nullopt);
   subject_->on_reply_end(id, reply.is_snapshot, now_);
 }

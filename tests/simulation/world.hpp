@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "tests/simulation/database.hpp"
@@ -25,7 +26,8 @@ class Observer {
   virtual void on_subscribed(const std::string& /*server*/) {}
   virtual void on_reply_begin(const std::string& /*server*/) {}
   /// The client now knows `told` of this server, as of the end of a reply.
-  virtual void on_reply(const std::string& /*server*/, const ServerState& /*told*/) {}
+  virtual void on_reply(const std::string& /*server*/, std::span<const Update> /*updates*/,
+                        const ServerState& /*told*/) {}
   /// A subscription has ended, by a failure or by the client's choice.
   virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
   virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
