@@ -31,6 +31,6 @@ done >../actual </dev/null
 
 normalise() {
   sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' \
-    -e 's/[0-9-]{10}T[0-9:.]{12}Z/TIME/g; s/(State: .* for|Kept: .* for|be current|ends in|answered|asked) [0-9]+ (s|min)/\1 A WHILE/' "$1"
+    -e 's/[0-9-]{10}T[0-9:.]{12}Z/TIME/g; s/(State: .* for|Kept: .* for|be current|ends in|happen in|answered|asked) [0-9]+ (s|min)/\1 A WHILE/' "$1"
 }
 diff -u --label "$2" --label actual <(normalise ../expected) <(normalise ../actual)
