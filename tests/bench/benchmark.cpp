@@ -185,7 +185,8 @@ bool run(const Plan& plan) {
   }
   for (const std::size_t items : plan.sizes) {
     if (plan.has("standby") && items >= 100'000) measure_standby(items);
-    if (plan.has("relay") && items >= 100'000) measure_relay(items, plan.irond);
+    // In a child, or each later process would inherit the subscribers' heap, and count it as its own.
+    if (plan.has("relay") && items >= 100'000) run_child([&] { measure_relay(items, plan.irond); });
   }
   if (plan.has("publish")) measure_publishing(plan.sizes.back());
   return !plan.has("shapes") || measure_shapes();
