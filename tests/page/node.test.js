@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {asXml, dumpOf, numbered, onTheRoot, openSynced, root, shows, startMock,
+import {asXml, dumpOf, holdBack, numbered, onTheRoot, openSynced, root, shows, startMock,
   startMockWith} from './support.js';
 
 test('a search, a walk, and the way back', async t => {
@@ -21,11 +21,37 @@ test('an open node goes and comes with the graph', async t => {
   const {page} = await openSynced(t, server.options, {at: '#type=network&name=red'});
   await page.locator('#node svg').waitFor();
   await server.publish(onTheRoot('network:blue'));
-  await shows(page, '#node', 'no node has this type and name');
+  await shows(page, '#node', 'There is nothing to show now: no node has this type and name');
   assert.equal(await page.locator('#node svg').isVisible(), false);
   await server.publish(onTheRoot('network:red', 'network:blue'));
   await page.locator('#node svg').waitFor();
   assert.doesNotMatch(await page.locator('#node').innerText(), /no node has|could not|out of date/);
+});
+
+// A node and its links are two questions, and either may be answered first.
+test('the links of a node that has gone are not reported as a failure', async t => {
+  const server = await startMockWith(t, onTheRoot('network:red', 'network:blue'));
+  const {page} = await openSynced(t, server.options, {at: '#type=network&name=red'});
+  await shows(page, '#node svg', 'config-root');
+  const answerNode = await holdBack(page, '**/graph/node?*');
+  await server.publish(onTheRoot('network:blue'));
+  await page.locator('#node svg').waitFor({state: 'detached'});
+  assert.doesNotMatch(await page.locator('#node').innerText(), /could not|out of date/);
+  answerNode();
+  await shows(page, '#node', 'There is nothing to show now');
+});
+
+test('a node that appears shows no failure while its links are awaited', async t => {
+  const server = await startMockWith(t, onTheRoot('network:blue'));
+  const {page} = await openSynced(t, server.options, {at: '#type=network&name=red'});
+  await shows(page, '#node', 'There is nothing to show now');
+  await page.locator('.neighbours[aria-busy=false]').waitFor({state: 'attached'});
+  const answerLinks = await holdBack(page, '**/graph/links?*');
+  await server.publish(onTheRoot('network:red', 'network:blue'));
+  await shows(page, '#node', 'Properties');
+  assert.doesNotMatch(await page.locator('#node').innerText(), /could not|out of date/);
+  answerLinks();
+  await shows(page, '#node svg', 'config-root');
 });
 
 test('why a vRouter has a network', async t => {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {numbered, onTheRoot, openSynced, shows, startMockWith} from './support.js';
+import {holdBack, numbered, onTheRoot, openSynced, shows, startMockWith} from './support.js';
 
 const graphView = {at: '#view=graph'};
 const found = (page, count) => shows(page, '#results', new RegExp(`(?<!\\d)${count} found`));
@@ -63,9 +63,7 @@ test('a double click on Next leaves the page number true', async t => {
   const {page} = await openSynced(t, server.options, graphView);
   await page.locator('#types').getByRole('button', {name: 'port'}).click();
   await shows(page, '#results', 'port:p01');
-  let answer;
-  const bothClicks = new Promise(resolve => answer = resolve);
-  await page.route('**/graph/nodes?*', route => bothClicks.then(() => route.continue()));
+  const answer = await holdBack(page, '**/graph/nodes?*');
   await page.locator('#results').getByRole('button', {name: 'Next'}).dblclick();
   answer();
   await shows(page, '#results', 'port:p16');

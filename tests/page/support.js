@@ -166,6 +166,14 @@ export async function refreshed(page) {
   await page.waitForRequest('**/status?');
 }
 
+/** Keeps the page's requests for this pattern waiting, until the function that it returns is called. */
+export async function holdBack(page, pattern) {
+  let letThrough;
+  const isLetThrough = new Promise(resolve => letThrough = resolve);
+  await page.route(pattern, route => isLetThrough.then(() => route.continue()));
+  return letThrough;
+}
+
 /** Waits until the start of the element is in the window, with nothing over it. */
 export async function inSight(locator) {
   await locator.page().waitForFunction(element => {

@@ -71,6 +71,15 @@ export class Failure extends Error {
 export const isRefusal = (error, status) => error instanceof Failure && error.status === status;
 
 /**
+ * That the node or the subgraph in a question has gone is an answer, not a failure.
+ * @param {unknown} error
+ */
+export function nullIfGone(error) {
+  if (isRefusal(error, 404)) return null;
+  throw error;
+}
+
+/**
  * @template {keyof Replies} Route
  * @param {Route} route
  * @param {Record<string, string>} query

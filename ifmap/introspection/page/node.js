@@ -3,7 +3,7 @@
 /** @import {GraphNode, Link, NodeId, Status, Step} from './api.js' */
 /** @import {Child} from './dom.js' */
 import {chosenNode, chosenSubgraph, labelOf, linkTo} from './address.js';
-import {Failure, ask, isRefusal} from './api.js';
+import {Failure, ask, isRefusal, nullIfGone} from './api.js';
 import {byId, faint, html, paragraph, revealIfUnseen, table} from './dom.js';
 import {drawing} from './drawing.js';
 import {TypeFilter} from './filter.js';
@@ -72,9 +72,12 @@ class NodePanel {
       throw error;
     }), node => this.#render(node));
     this.#pager = new Pager(this.#neighbours, 20, async query => {
-      const page = await ask('graph/links', {...query, ...id, link_type: this.#filter.type, subgraph});
-      return {...page, rows: page.links};
-    }, ({rows}) => ({above: [this.#filter.describe()], list: describeLinks(id, rows, subgraph)}));
+      const wanted = {...query, ...id, link_type: this.#filter.type, subgraph};
+      const page = await ask('graph/links', wanted).catch(nullIfGone);
+      if (!page) return {total: 0, next: null, rows: [], isGone: true};
+      return {...page, rows: page.links, isGone: false};
+    }, ({rows, isGone}) =>
+      ({above: [this.#filter.describe()], list: isGone ? [] : describeLinks(id, rows, subgraph)}));
   }
 
   /** @param {Status} status */

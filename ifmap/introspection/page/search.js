@@ -2,7 +2,7 @@
 
 /** @import {Counts, Status} from './api.js' */
 import {addressOf, chosenSubgraph, labelOf, linkTo} from './address.js';
-import {ask, isRefusal} from './api.js';
+import {ask, nullIfGone} from './api.js';
 import {afterTyping, byId, html, inputById, paragraph, reveal, strong, table} from './dom.js';
 import {TypeFilter} from './filter.js';
 import {Live} from './live.js';
@@ -18,12 +18,6 @@ const filter = new TypeFilter(isByReader => {
   types.reload();
   if (isByReader) reveal(byId('results'));
 });
-
-/** @param {unknown} error The application may have dropped the subgraph. */
-function nullIfGone(error) {
-  if (isRefusal(error, 404)) return null;
-  throw error;
-}
 
 /** @param {Record<string, string>} query */
 async function find(query) {
