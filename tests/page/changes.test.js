@@ -44,6 +44,7 @@ test('the list can be paged, and paused', async t => {
   await shows(page, '#changes', 'Page 1 of 2');
 
   await page.getByLabel('Pause the list').check();
+  await page.locator('#changes[aria-busy=false]').waitFor();  // A pause lets an open question finish.
   await server.publish(onTheRoot('network:red', 'network:blue', ...numbered('port:p', 30)));
   await shows(page, '#facts', '32 links');
   await refreshed(page);
