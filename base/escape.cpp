@@ -88,6 +88,18 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
+std::string with_json_escapes(std::string_view json) {
+  std::string out;
+  append_spelled(out, json, [&](Character character) {
+    if (character.is_harmless()) {
+      out += character.bytes;
+    } else {
+      out += in_json(character);
+    }
+  });
+  return out;
+}
+
 void append_with_references(std::string& out, std::string_view xml) {
   append_spelled(out, xml, [&](Character character) {
     if (character.is_harmless() || !character.is_valid()) {

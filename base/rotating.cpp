@@ -6,15 +6,10 @@
 #include <set>
 #include <stdexcept>
 
-#include "ifmap/printable.hpp"
+#include "base/escape.hpp"
 
 namespace ifmap_v1 {
 namespace {
-
-bool is_plain_file(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored);
-}
 
 /// A hash of the file's bytes. Its time of change would miss a second write within one tick of the clock.
 std::size_t fingerprint_of(const std::filesystem::path& path) {
@@ -31,6 +26,11 @@ std::size_t fingerprint_of(const std::filesystem::path& path) {
 
 }  // namespace
 
+bool can_be_read_again(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
 std::string names_of(const Paths& paths) {
   std::string names;
   for (const std::filesystem::path& path : paths) {
@@ -43,7 +43,7 @@ class RotatingFiles::State {
  public:
   State(Paths paths, std::function<std::any()> read) : paths_{std::move(paths)}, read_{std::move(read)} {
     std::erase(paths_, std::filesystem::path{});
-    if (!std::ranges::all_of(paths_, is_plain_file)) paths_.clear();
+    if (!std::ranges::all_of(paths_, can_be_read_again)) paths_.clear();
     // Before reading, so that a write in between is noticed the next time.
     in_use_ = fingerprints();
     contents_ = read_();
@@ -94,7 +94,7 @@ class RotatingFiles::State {
     std::vector<std::size_t> all;
     for (const std::filesystem::path& path : paths_) {
       // Opening a pipe that has taken its place might wait for ever.
-      if (!is_plain_file(path)) throw std::invalid_argument{"cannot find the file " + path.string()};
+      if (!can_be_read_again(path)) throw std::invalid_argument{"cannot find the file " + path.string()};
       all.push_back(fingerprint_of(path));
     }
     return all;

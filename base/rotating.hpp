@@ -14,6 +14,9 @@ namespace ifmap_v1 {
 
 using Paths = std::vector<std::filesystem::path>;
 
+/// A plain file can, and a pipe cannot.
+bool can_be_read_again(const std::filesystem::path& path);
+
 /// For a message, such as "cert.pem, key.pem". Empty paths are left out.
 std::string names_of(const Paths& paths);
 

@@ -17,12 +17,17 @@ inline std::string read_secret(const std::filesystem::path& file) {
   return text.substr(0, text.find('\n'));
 }
 
-/// A secret that options give either as it is or in a file. `checked` returns it as it is to be used, and
+/// A secret that options give either as it is or in a file.
+inline std::string secret_in(const std::string& given, const std::filesystem::path& file) {
+  return file.empty() ? given : read_secret(file);
+}
+
+/// The same, read again when the file changes. `checked` returns it as it is to be used, and
 /// throws std::invalid_argument for one that could never work.
 inline Rotating<std::string> rotating_secret(const std::string& given, const std::filesystem::path& file,
                                              std::string (*checked)(const std::string&) = nullptr) {
   return {{file}, [given, file, checked] {
-            const std::string secret = file.empty() ? given : read_secret(file);
+            const std::string secret = secret_in(given, file);
             return checked == nullptr ? secret : checked(secret);
           }};
 }

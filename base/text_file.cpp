@@ -1,34 +1,47 @@
 #include "base/text_file.hpp"
 
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <iostream>
-#include <iterator>
 #include <stdexcept>
 #include <system_error>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/endian/conversion.hpp>
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/iostreams/compose.hpp>
+#include <boost/iostreams/copy.hpp>
+#include <boost/iostreams/device/array.hpp>
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/newline.hpp>
+#include <iconv.h>
+#include <pugixml.hpp>
 
 namespace ifmap_v1 {
 namespace {
 
 Error last_system_error() { return {Cause::bad_input, std::generic_category().message(errno)}; }
 
-/// Windows shells save redirected output as UTF-16. `bytes` starts with its byte-order mark.
-Result<std::string> from_utf16(std::string_view bytes) {
-  std::u16string units(bytes.size() / 2, u'\0');
-  std::memcpy(units.data(), bytes.data(), units.size() * 2);
-  if (units.front() != u'\uFEFF') {
-    for (char16_t& unit : units) boost::endian::endian_reverse_inplace(unit);
+/// pugixml tells it from the first four bytes, whether or not they are XML.
+std::string encoding_of(std::string_view bytes) {
+  switch (pugi::xml_document{}.load_buffer(bytes.data(), bytes.substr(0, 4).size()).encoding) {
+    case pugi::encoding_utf16_le: return "UTF-16LE";
+    case pugi::encoding_utf16_be: return "UTF-16BE";
+    case pugi::encoding_utf32_le: return "UTF-32LE";
+    case pugi::encoding_utf32_be: return "UTF-32BE";
+    default: return "UTF-8";
   }
-  try {
-    return boost::locale::conv::utf_to_utf<char>(units.substr(1), boost::locale::conv::stop);
-  } catch (const boost::locale::conv::conversion_error&) {
-    return Error{Cause::bad_input, "it starts like UTF-16, but is not"};
-  }
+}
+
+Result<std::string> decoded(std::string bytes, const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) return Error{Cause::bad_input, "it starts as " + encoding + ", but cannot be read as that"};
+  text.resize(text.size() - room);
+  return text;
 }
 
 Result<> read_up_to(std::size_t most_bytes, const std::filesystem::path& path,
@@ -46,18 +59,19 @@ Result<> read_up_to(std::size_t most_bytes, const std::filesystem::path& path,
     return std::string_view{buffer}.substr(0, bytes > most_bytes ? 0 : size);
   };
   std::string_view block = next_block();
-  if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) {
+  Result<std::string> converted;
+  if (const std::string encoding = encoding_of(block); encoding != "UTF-8") {
     std::string whole;
     for (; !block.empty(); block = next_block()) whole += block;
-    const Result<std::string> text = from_utf16(whole);
-    if (!text) return text.error();
-    if (!text->empty()) on_block(text.value());
-  } else if (block.substr(0, 2).find('\0') != std::string_view::npos) {
-    return Error{Cause::bad_input, "it is not UTF-8, and as UTF-16 it would need a byte-order mark"};
-  } else {
-    if (block.starts_with("\xEF\xBB\xBF")) block.remove_prefix(3);
-    while (!block.empty() && on_block(block)) block = next_block();
+    converted = decoded(std::move(whole), encoding);
+    if (!converted) return converted.error();
+    block = converted.value();
   }
+  if (block.starts_with("\uFEFF")) block.remove_prefix(3);
+  if (block.substr(0, 2).find('\0') != std::string_view::npos)
+    return Error{Cause::bad_input, "it is not UTF-8, and as UTF-16 it would need a byte-order mark"};
+  while (!block.empty() && on_block(block)) block = next_block();
+
   if (bytes > most_bytes)
     return Error{Cause::bad_input, "it is larger than " + std::to_string(most_bytes >> 20U) + " MiB"};
   return in.bad() ? last_system_error() : Result<>{};
@@ -77,7 +91,11 @@ Result<std::string> read_small_text(const std::filesystem::path& path) {
   });
   if (!read) return read.error();
   if (text.find('\0') != std::string::npos) return Error{Cause::bad_input, "it is not UTF-8 text"};
-  return boost::replace_all_copy(boost::replace_all_copy(text, "\r\n", "\n"), "\r", "\n");
+  namespace io = boost::iostreams;
+  std::string lines;
+  io::copy(io::array_source{text.data(), text.size()},
+           io::compose(io::newline_filter{io::newline::posix}, io::back_inserter(lines)));
+  return lines;
 }
 
 std::string read_settings(const std::filesystem::path& path) {

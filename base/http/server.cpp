@@ -288,8 +288,8 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
 ServerOptions listening_on(const std::string& place, std::string_view who, std::uint16_t example_port) {
   const std::optional<HostAndPort> parsed = HostAndPort::parse(place);
   if (!parsed) {
-    throw std::invalid_argument{
-        fmt::format("{} needs ADDRESS:PORT, such as 127.0.0.1:{}, not '{}'", who, example_port, place)};
+    throw std::invalid_argument{fmt::format(
+        "{0} needs ADDRESS:PORT, such as 127.0.0.1:{1} or [::1]:{1}, not '{2}'", who, example_port, place)};
   }
   return {.address = parsed->host == "localhost" ? "127.0.0.1" : parsed->host, .port = parsed->port};
 }

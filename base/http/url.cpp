@@ -16,6 +16,11 @@ namespace {
   throw std::invalid_argument{"bad URL '" + std::string{text} + "': " + std::string{cause}};
 }
 
+/// Boost 1.81's port_number() lets some numbers that are too large wrap around.
+std::optional<std::uint16_t> port_of(const boost::urls::authority_view& authority) {
+  return number_in<std::uint16_t>(authority.port());
+}
+
 }  // namespace
 
 std::string Url::authority() const {
@@ -28,13 +33,11 @@ std::string Url::to_string() const {
 }
 
 std::optional<HostAndPort> HostAndPort::parse(std::string_view text) {
-  const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos) return std::nullopt;
-  const std::optional<std::uint16_t> port = number_in<std::uint16_t>(text.substr(colon + 1));
-  std::string host{text.substr(0, colon)};
-  std::erase_if(host, [](char character) { return character == '[' || character == ']'; });
-  if (host.empty() || !port) return std::nullopt;
-  return HostAndPort{std::move(host), *port};
+  const auto parsed = boost::urls::parse_authority(text);
+  if (!parsed || parsed->has_userinfo() || parsed->encoded_host().empty()) return std::nullopt;
+  const std::optional<std::uint16_t> port = port_of(*parsed);
+  if (!port) return std::nullopt;
+  return HostAndPort{parsed->host_address(), *port};
 }
 
 Target Target::parse(std::string_view text) {
@@ -75,8 +78,7 @@ Url parse_url(std::string_view text) {
   Url url{.tls = parsed->scheme_id() == scheme::https, .host = parsed->host_address()};
   url.port = url.tls ? 443 : 80;
   if (parsed->has_port()) {
-    // Boost 1.81's port_number() lets some numbers that are too large wrap around.
-    url.port = number_in<std::uint16_t>(parsed->port()).value_or(0);
+    url.port = port_of(parsed->authority()).value_or(0);
     if (url.port == 0) refuse(text, "the port must be a number from 1 to 65535");
   }
   if (!parsed->encoded_path().empty()) url.path = std::string{parsed->encoded_target()};

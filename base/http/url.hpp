@@ -24,7 +24,7 @@ struct HostAndPort {
   std::string host;
   std::uint16_t port = 0;
 
-  /// Splits `HOST:PORT` at its last colon, so an IPv6 address may come with brackets or without.
+  /// Reads `HOST:PORT` as in a URL, so an IPv6 address has brackets.
   static std::optional<HostAndPort> parse(std::string_view text);
 };
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,14 @@ struct Reach {
     return {std::move(centres), std::nullopt, depth, true};
   }
 
+  /// The types of link to follow from a node of this type. Nothing stands for all.
+  [[nodiscard]] std::optional<std::span<const std::string>> followed_from(std::string_view node_type) const;
   [[nodiscard]] bool follows(std::string_view node_type, std::string_view link_type) const;
+  /// For a link whose two ends are in the subgraph, by the types of all three.
+  [[nodiscard]] bool holds_link(std::string_view link, std::string_view one_end,
+                                std::string_view other_end) const {
+    return all_links || follows(one_end, link) || follows(other_end, link);
+  }
 
   Centres centres;
   std::optional<decltype(Walk::follow)> follow;  ///< Nothing follows every link.
@@ -70,9 +78,16 @@ struct NamedSubgraph {
 
 /// What the rest of the project needs of a graph, beyond its public interface.
 struct Access {
+  /// The filter's `most_per_call` and `only_changed_properties` take the place of the consumer's.
   static Feed subscribe(const Graph& graph, const Filter& filter, Consumer consumer);
   static Feed subscribe_subgraph(const Graph& graph, Reach reach, Consumer consumer);
   static std::map<std::string, NamedSubgraph> named_subgraphs(const Graph& graph);
+  /// That of the newest subgraph of this name. Null if there is none.
+  static std::shared_ptr<const Reach> reach_named(const Graph& graph, std::string_view name);
+
+  /// Runs `task` on the delivery thread, after all that has been committed so far has been delivered there.
+  /// It does not wait for the repeat of a call that has thrown.
+  static void after_changes(const Graph& graph, std::function<void()> task);
 
   /// Stage::commit() confirms the graph, and has no marker.
   static Difference commit(Stage& stage, Standing standing);

@@ -49,6 +49,8 @@ class Pinned {
   bool operator==(const Pinned&) const = default;
 
   [[nodiscard]] std::size_t items() const;
+  /// Of what the root reaches.
+  [[nodiscard]] Digest digest_from(const NodeId& root) const;
   [[nodiscard]] std::optional<Place> find(const NodeId& node) const;
   [[nodiscard]] bool has_property(const NodeId& node, Name name) const;
 

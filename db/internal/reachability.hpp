@@ -18,7 +18,8 @@ class Reachability {
 
   explicit Reachability(NodeId root) : root_{std::move(root)} {}
 
-  void for_each_cut_off(const Pinned& graph, const Visit& visit);
+  void for_each_cut_off(const Pinned& graph, const Visit& visit) { for_each_cut_off(graph.store(), visit); }
+  void for_each_cut_off(const Store& store, const Visit& visit);
   /// Only in the parts that hold one of these nodes. A node that the graph lacks is skipped.
   void for_each_cut_off(const Pinned& graph, std::span<const NodeId> nodes, const Visit& visit);
 
@@ -26,5 +27,8 @@ class Reachability {
   NodeId root_;
   Pinned::Places ways_up_;  ///< By node.
 };
+
+/// Of what the root reaches, which is what a subscriber would get.
+Digest reachable_digest(const Store& store, const NodeId& root);
 
 }  // namespace ifmap_v1::db

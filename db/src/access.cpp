@@ -7,10 +7,27 @@
 
 namespace ifmap_v1::db {
 
-bool Reach::follows(std::string_view node_type, std::string_view link_type) const {
-  if (!follow) return true;
+namespace {
+
+/// `scope` is a selection, or the reach of a subgraph.
+std::shared_ptr<Subscriber> add_feed(GraphState& state, const auto& scope,
+                                     std::shared_ptr<Subscriber> subscriber) {
+  const std::lock_guard no_edit_in_between{state.writing};
+  state.feeds.add(scope, subscriber, state.versions.latest());
+  return subscriber;
+}
+
+}  // namespace
+
+std::optional<std::span<const std::string>> Reach::followed_from(std::string_view node_type) const {
+  if (!follow) return std::nullopt;
   const auto types = follow->find(node_type);
-  return types != follow->end() && std::ranges::find(types->second, link_type) != types->second.end();
+  return types == follow->end() ? std::span<const std::string>{} : types->second;
+}
+
+bool Reach::follows(std::string_view node_type, std::string_view link_type) const {
+  const auto types = followed_from(node_type);
+  return !types || std::ranges::find(*types, link_type) != types->end();
 }
 
 Consumer Consumer::of(OnChanges on_changes, Executor executor) {
@@ -23,25 +40,32 @@ Consumer Consumer::of(OnChanges on_changes, Executor executor) {
 Feed Access::subscribe(const Graph& graph, const Filter& filter, Consumer consumer) {
   GraphState& state = *graph.state_;
   const Selection selection{filter};
-  auto subscriber = std::make_shared<Subscriber>(state, std::move(consumer),
-                                                 std::bind_front(&Selection::contents, selection), nullptr);
-  const std::lock_guard no_edit_in_between{state.writing};
-  state.feeds.add(selection, subscriber, state.versions.latest());
-  return Feed{std::move(subscriber)};
+  consumer.most_per_call = filter.most_per_call;
+  consumer.only_changed_properties = filter.only_changed_properties;
+  return Feed{
+      add_feed(state, selection,
+               std::make_shared<Subscriber>(state, std::move(consumer),
+                                            std::bind_front(&Selection::contents, selection), nullptr))};
 }
 
 Feed Access::subscribe_subgraph(const Graph& graph, Reach reach, Consumer consumer) {
   GraphState& state = *graph.state_;
   const auto shared = std::make_shared<const Reach>(std::move(reach));
-  auto subscriber = std::make_shared<Subscriber>(state, std::move(consumer),
-                                                 std::bind_front(&Subgraph::contents, shared), shared);
-  const std::lock_guard no_edit_in_between{state.writing};
-  state.feeds.add(shared, subscriber, state.versions.latest());
-  return Feed{std::move(subscriber)};
+  return Feed{add_feed(state, shared,
+                       std::make_shared<Subscriber>(state, std::move(consumer),
+                                                    std::bind_front(&Subgraph::contents, shared), shared))};
 }
 
 std::map<std::string, NamedSubgraph> Access::named_subgraphs(const Graph& graph) {
   return graph.state_->health->named_subgraphs();
+}
+
+std::shared_ptr<const Reach> Access::reach_named(const Graph& graph, std::string_view name) {
+  return graph.state_->health->reach_named(name);
+}
+
+void Access::after_changes(const Graph& graph, std::function<void()> task) {
+  graph.state_->dispatcher.start()->post(std::move(task));
 }
 
 void Access::end_waits(const Graph& graph) { graph.state_->health->end_waits(); }

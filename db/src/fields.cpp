@@ -7,10 +7,10 @@ namespace ifmap_v1::db {
 
 std::vector<Value> Fields::select(std::string_view path) const {
   const std::string_view property = path.substr(0, path.find('/'));
-  if (node_ != nullptr) path.remove_prefix(std::min(property.size() + 1, path.size()));
+  if (link_ == nullptr) path.remove_prefix(std::min(property.size() + 1, path.size()));
   std::vector<Value> found;
   for (const Metadata& each : values_) {
-    if (node_ == nullptr || each.name == property)
+    if (link_ != nullptr || each.name == property)
       std::ranges::move(detail::select(each.value, path), std::back_inserter(found));
   }
   return found;
@@ -18,7 +18,7 @@ std::vector<Value> Fields::select(std::string_view path) const {
 
 std::string Fields::owner() const {
   const auto label = [](const NodeId& node) { return node.type + ":" + node.name; };
-  if (node_ != nullptr) return label(*node_);
+  if (link_ == nullptr) return label({std::string{node_type_}, std::string{node_name_}});
   return link_->type + " between " + label(link_->ends[0]) + " and " + label(link_->ends[1]);
 }
 

@@ -37,14 +37,11 @@ std::size_t Graph::pinned_memory() const { return state_->versions.pinned_memory
 Health Graph::health() const { return state_->health->health(); }
 
 Feed Graph::subscribe(const Filter& filter, OnChanges on_changes, Executor executor) const {
-  Consumer consumer = Consumer::of(std::move(on_changes), std::move(executor));
-  return subscribe(filter, std::move(consumer.options), std::move(consumer.on_delivery));
+  return Access::subscribe(*this, filter, Consumer::of(std::move(on_changes), std::move(executor)));
 }
 
 Feed Graph::subscribe(const Filter& filter, FeedOptions options, OnDelivery on_delivery) const {
-  return Access::subscribe(
-      *this, filter,
-      {std::move(on_delivery), std::move(options), filter.most_per_call, filter.only_changed_properties});
+  return Access::subscribe(*this, filter, {std::move(on_delivery), std::move(options)});
 }
 
 Feed Graph::subscribe_subgraph(Walk walk, OnChanges on_changes, Executor executor) const {
@@ -62,10 +59,6 @@ void Graph::resend(const Feed& feed) const {
     throw std::invalid_argument{"the feed is not one of this graph"};
   const std::lock_guard no_edit_in_between{state_->writing};
   state_->feeds.resend(*feed.subscriber_, state_->versions.latest());
-}
-
-void Graph::after_changes(std::function<void()> task) const {
-  if (task) state_->dispatcher.start()->post(std::move(task));
 }
 
 void Graph::wait_for_callbacks() const { state_->dispatcher.drain(); }

@@ -2,12 +2,12 @@
 
 #include <string>
 
+#include "db/internal/sync_stage.hpp"
 #include "db/src/commit_record.hpp"
 #include "db/src/missing_items.hpp"
 #include "db/src/store/digester.hpp"
 #include "db/src/store/draft.hpp"
 #include "db/src/versions/versions.hpp"
-#include "ifmap/db/stage.hpp"
 
 namespace ifmap_v1::db {
 
@@ -34,7 +34,7 @@ class Overlay {
   [[nodiscard]] Difference pending() const {
     return {different().counts().items() - changed_, changed_, missing_.size()};
   }
-  [[nodiscard]] Stage::Usage usage() const { return {different_.memory(), fullest_bag_}; }
+  [[nodiscard]] SyncStage::Usage usage() const { return {different_.memory(), fullest_bag_}; }
   [[nodiscard]] bool would_change(const Item& item) const;
 
   /// Of what the source has. Nothing is spent on it before the first call.

@@ -1,7 +1,8 @@
+#include "discovery/internal/static_list.hpp"
+
 #include <stdexcept>
 
 #include "base/http/url.hpp"
-#include "ifmap/discovery/source.hpp"
 
 namespace ifmap_v1::discovery {
 namespace {
@@ -20,15 +21,10 @@ class StaticList final : public Source {
 
 }  // namespace
 
-Endpoint parse_server(const std::string& url) {
-  const http::Url parsed = http::parse_https_url(url);
-  return {parsed.to_string(), parsed.host, parsed.port};
-}
-
 std::shared_ptr<Source> static_list(const std::vector<std::string>& urls) {
   if (urls.empty()) throw std::invalid_argument{"no server is given"};
   Listing listing{.ordered = true};
-  for (const std::string& url : urls) listing.servers.push_back({parse_server(url).url});
+  for (const std::string& url : urls) listing.servers.push_back({http::parse_https_url(url).to_string()});
   return std::make_shared<StaticList>(std::move(listing));
 }
 

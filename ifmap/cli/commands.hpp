@@ -8,6 +8,7 @@
 
 #include "ifmap/cli/sources.hpp"
 #include "ifmap/introspection.hpp"
+#include "ifmap/introspection/remote.hpp"
 #include "ifmap/mock/server.hpp"
 #include "ifmap/output.hpp"
 #include "ifmap/program/console.hpp"

@@ -1,3 +1,4 @@
+#include "base/http/url.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/destination.hpp"
 #include "ifmap/program/signals.hpp"
@@ -11,7 +12,7 @@ ClientOptions access_for(const Diff& diff) {
   if (connection.names_a_server()) throw std::invalid_argument{"diff takes its servers as A and B"};
   if (diff.a == "-" && diff.b == "-") throw std::invalid_argument{"only one side can be standard input"};
   for (const std::string& side : {diff.a, diff.b}) {
-    if (is_url(side)) connection.client.servers.push_back(discovery::parse_server(side).url);
+    if (is_url(side)) connection.client.servers.push_back(http::parse_https_url(side).to_string());
   }
   if (!connection.names_a_server() && !connection.api.urls.empty())
     throw std::invalid_argument{"--contrail-api is for a server, not for files"};

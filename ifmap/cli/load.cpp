@@ -1,9 +1,10 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "db/internal/reachability.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/program/console.hpp"
-#include "ifmap/protocol/extent.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
@@ -16,8 +17,11 @@ std::string counted(std::size_t count, const std::string& noun) {
 
 /// Subscribers see only what hangs together with the root.
 std::size_t count_unreachable_nodes(const Snapshot& file) {
-  const db::View view = file.graph.read();
-  return view.counts().nodes - protocol::extent_from(file.root, view).nodes;
+  std::set<db::NodeId> nodes;
+  db::Reachability{file.root}.for_each_cut_off(db::Pinned{file.graph}, [&](const db::Item& item) {
+    nodes.insert({item.node, item.peer.value_or(item.node)});
+  });
+  return nodes.size();
 }
 
 /// By a subscription, because irond needs quadratic time for a search, and serves no one else meanwhile.

@@ -1,8 +1,8 @@
 #include <fstream>
 #include <iostream>
-#include <sstream>
 
 #include "base/text_file.hpp"
+#include "base/users_file.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/mock_commands.hpp"
 #include "ifmap/mock/generator.hpp"
@@ -17,15 +17,8 @@ mock::Options server_options(const Mock& mock) {
   options.root = parse_node(mock.root);
   if (!mock.client_ca.empty()) options.client_ca_pem = read_settings(mock.client_ca);
   if (mock.users_file.empty()) return options;
-  std::istringstream lines{read_settings(mock.users_file)};
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t first = line.find_first_not_of(" \t");
-    if (first == std::string::npos || line[first] == '#') continue;
-    const std::size_t colon = line.find(':');
-    if (colon == std::string::npos)
-      throw std::invalid_argument{mock.users_file.string() + " has a line that is not USER:PASSWORD"};
-    options.users[line.substr(0, colon)] = line.substr(colon + 1);
-  }
+  options.users = read_users_file(mock.users_file);
+  // With none, the mock would let everyone in.
   if (options.users.empty()) throw std::invalid_argument{mock.users_file.string() + " names no user"};
   return options;
 }

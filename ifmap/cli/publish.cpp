@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/escape.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/cli/file_watch.hpp"
-#include "ifmap/printable.hpp"
 #include "ifmap/program/daemon.hpp"
 #include "ifmap/publisher.hpp"
 
@@ -28,17 +28,13 @@ Snapshot read_whole_dump(const Publish& command) {
 
 PublisherOptions publisher_options(const Connection& connection, const std::string& database) {
   const ClientOptions client = connection.options_with_servers();
-  return {.servers = client.servers,
-          .user = client.user,
-          .password = client.password,
-          .tls = client.tls,
-          .root = client.root,
-          .database = database,
-          .probe_interval = client.probe_interval,
-          .probe_timeout = client.probe_timeout,
-          .limits = client.limits,
-          .on_log = client.on_log,
-          .password_file = client.password_file};
+  return Login::of(client).in(PublisherOptions{.servers = client.servers,
+                                               .root = client.root,
+                                               .database = database,
+                                               .probe_interval = client.probe_interval,
+                                               .probe_timeout = client.probe_timeout,
+                                               .limits = client.limits,
+                                               .on_log = client.on_log});
 }
 
 /// A publisher, and the choice of its generations, which a file may lack or repeat.
@@ -89,7 +85,9 @@ class FilePublisher {
                                               printable(own.database), printable(first_marker_.database))};
     }
     const PublisherStatus now = status();
-    if (digest_of(file) == now.digest && own.generation <= now.generation) return;
+    // Reading it has compared any digest of its own with its items.
+    const db::Digest digest = own.digest ? *own.digest : digest_of(file);
+    if (digest == now.digest && own.generation <= now.generation) return;
     const std::uint64_t next = std::max(own.generation.value_or(0), now.generation.value() + 1);
     publisher_.replace(file.graph, next).check();
     log(LogLevel::info,

@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/http/url.hpp"
 #include "base/secret.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
@@ -92,6 +93,7 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
 /// A file that is unusable at the start is a mistake. Later it is being replaced, and is tried again.
 [[noreturn]] void keep_following(ClientOptions client, const Rotating<std::string>& password,
                                  Listing& listing) {
+  client.password_file.clear();  // Unlike a session, `password` remembers the last good one.
   for (bool is_first = true;; is_first = false) {
     try {
       client.password = password.current();
@@ -114,13 +116,13 @@ Exit run(const Register& command) {
   Connection connection = command.connection;
   const zookeeper::Options ensemble = connection.zookeeper_options();
   connection.zookeeper.clear();
-  const discovery::Endpoint server = discovery::parse_server(command.url);
-  connection.client.servers = {server.url};
+  const http::Url server = http::parse_https_url(command.url);
+  connection.client.servers = {server.to_string()};
   const ClientOptions client = connection.client_options();
   const std::string id = command.id.empty() ? server.host + ":" + std::to_string(server.port) : command.id;
   Listing listing{ensemble, {connection.service, id, server.host, server.port}, client};
 
-  const Rotating<std::string> password = rotating_secret(client.password, client.password_file);
+  const Rotating<std::string> password = Login::of(client).rotating_password();
   std::thread{[&] { keep_following(client, password, listing); }}.detach();
 
   keep_running(signals, Reader::needed);

@@ -9,7 +9,8 @@
 #include "base/time.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/client.hpp"
-#include "ifmap/output.hpp"
+#include "ifmap/formats/events.hpp"
+#include "ifmap/formats/json.hpp"
 #include "ifmap/program/daemon.hpp"
 
 namespace ifmap_v1::cli {
@@ -26,10 +27,11 @@ Exit run(const Watch& watch) {
   const auto print = [&](const auto& event) {
     const std::string time = in_utc(std::chrono::system_clock::now());
     if (watch.as_text) {
-      std::cout << time << ' ' << to_text(event) << '\n';
+      std::cout << time << ' ' << formats::to_text(event) << '\n';
     } else {
-      std::string object = to_json(event);
-      std::cout << object.insert(object.size() - 1, R"(,"time":")" + time + '"') << '\n';
+      std::string object = formats::to_json(event);
+      formats::add_member(object, "time", '"' + time + '"');
+      std::cout << object << '\n';
     }
   };
 

@@ -23,8 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
-/// Version 1 differs only in having no position. So a graph that has none, as in every Contrail cluster, is
-/// still saved as that, and survives a downgrade.
+/// All that can be read, and the last is written. Version 1 differs only in that it never has a position.
 constexpr std::array<std::string_view, 2> versions{"1", "2"};
 constexpr std::string_view position_start = "<!-- position ";
 constexpr std::string_view comment_end = " -->";
@@ -184,10 +183,13 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   const bool is_sealed = !trailer.seal.empty();
   loaded.is_plain_dump = !is_sealed;
   if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
-  if (!is_sealed && marker->digest && marker->digest != replica.stage.digest())
+  if (!is_sealed && formats::contradicts_its_digest(replica))
     return Error{Cause::bad_input, protocol::digest_mismatch};
   if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
     return sound.error();
+
+  // No server that matches the digest would send the rest, so it would never equal the graph.
+  if (!is_sealed && marker->digest) replica.stage.remove_what_is_cut_off(root_);
 
   loaded.provenance.marker = marker;
   if (marker) loaded.provenance.position = sync::Position{*marker};
@@ -229,7 +231,7 @@ void CacheFile::write_fresh(const WriteGraph& write) const {
     const std::optional<sync::Position> position = write(out);
     if (position) out << position_start << position_text(*position) << comment_end << '\n';
     require(out.flush().good());
-    out << seal_for(root_, position ? versions.back() : versions.front()) << read_trailer(fresh).expected_end;
+    out << seal_for(root_, versions.back()) << read_trailer(fresh).expected_end;
     require((out << '\n').flush().good());
     owner_only.sync();
   } catch (const std::exception&) {

@@ -2,18 +2,14 @@
 
 #include <condition_variable>
 #include <future>
-#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include "db/internal/access.hpp"
-#include "ifmap/client/cache_file.hpp"
+#include "ifmap/client/cache_keeper.hpp"
 #include "ifmap/client/client_access.hpp"
-#include "ifmap/client/client_tap.hpp"
 #include "ifmap/client/driver.hpp"
-#include "ifmap/client/paced_task.hpp"
-#include "ifmap/formats/xml_file.hpp"
 
 namespace ifmap_v1 {
 
@@ -25,17 +21,23 @@ class Client::Impl {
           if (on_log) on_log(LogLevel::error, "a callback threw: " + std::string{what});
         }},
         driver_{std::make_unique<client::Driver>(loop_, graph_, history_keeper_, commit_listeners_, options,
-                                                 sync::Policy{options}, [this] { after_step(); })},
-        access_{driver_->access()},
-        user_agent_{access_.user_agent} {
-    if (!options.cache.empty()) open_cache(options);
+                                                 sync::Policy{options}, [this] { copy_status(); })},
+        user_agent_{driver_->user_agent()} {
+    if (options.cache.empty()) return;
+    cache_.emplace(options, graph_, *driver_, commit_listeners_, [this](const std::string& problem) {
+      loop_.post([this, problem] {
+        driver_->synchronizer().on_cache_problem(problem);
+        copy_status();
+      });
+    });
+    copy_status();
   }
 
   void start() {
     const std::lock_guard lock{lifecycle_};
     if (!driver_ || thread_.joinable()) return;
     // Both threads start here, where a failure can be thrown to the caller.
-    graph_.after_changes([] {});
+    db::Access::after_changes(graph_, [] {});
     thread_ = std::thread{[this] { driver_->run(); }};
     update([](Shared& shared) {
       shared.status.state = State::connecting;
@@ -52,26 +54,23 @@ class Client::Impl {
       loop_.post([this] { driver_->stop(); });
       thread_.join();
     }
-    saver_.reset();
+    std::string cache_problem = cache_ ? cache_->close() : "";
     driver_.reset();
-    update([this](Shared& shared) {
+    update([&](Shared& shared) {
       shared.status = {
           .since = Clock::now(),
           .cached = shared.status.cached,
           .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
           .marker = shared.status.marker,
           .counters = shared.status.counters,
-          .cache_problem = std::move(cache_problem_)};
+          .cache_problem = std::move(cache_problem)};
       shared.has_stopped = true;
     });
     if (!wait_until_synced({})) db::Access::end_waits(graph_);
   }
 
-  void set_credentials(http::Credentials login, const std::optional<Tls>& tls) {
-    const std::lock_guard lock{lifecycle_};
-    session::Access next = access_.with(std::move(login), tls);
-    if (driver_) loop_.post([this, next] { driver_->set_access(next); });
-    access_ = std::move(next);
+  void replace_login(const session::Access::NewLogin& login) {
+    loop_.post([this, login] { driver_->replace_login(login); });
   }
 
   /// Runs `question` on the client's own thread, and waits for its answer.
@@ -95,9 +94,9 @@ class Client::Impl {
   /// The same for a question about what the session with `server` would commit.
   template <class Answer>
   Result<Answer> ask_stage(const std::string& server,
-                           const std::function<Answer(const db::Stage&)>& question) {
+                           const std::function<Answer(const db::SyncStage&)>& question) {
     return ask<Answer>([&](client::Driver& driver) -> Result<Answer> {
-      const Result<const db::Stage*> stage = driver.synchronizer().pending_stage(server);
+      const Result<const db::SyncStage*> stage = driver.synchronizer().pending_stage(server);
       if (!stage) return stage.error();
       return question(*stage.value());
     });
@@ -119,19 +118,6 @@ class Client::Impl {
     return shared_.status.counters.commits > 0;
   }
 
-  using OnEdition = std::function<void(const Edition&)>;
-
-  void add_tap(const OnEdition& tap) {
-    const std::lock_guard lock{taps_mutex_};
-    loop_.post([this] { tell_taps(); });
-    taps_.emplace(&tap, std::nullopt);
-  }
-
-  void remove_tap(const OnEdition& tap) {
-    const std::lock_guard lock{taps_mutex_};
-    taps_.erase(&tap);
-  }
-
   [[nodiscard]] const std::string& user_agent() const { return user_agent_; }
 
  private:
@@ -147,94 +133,25 @@ class Client::Impl {
     changed_.notify_all();
   }
 
-  void after_step() {
-    tell_taps();
-    copy_status();
-  }
-
-  void tell_taps() {
-    const Status& status = driver_->synchronizer().status();
-    if (status.counters.commits == 0 && !status.cached) return;
-    const std::lock_guard lock{taps_mutex_};
-    for (auto& [tap, commits_told] : taps_) {
-      if (commits_told == status.counters.commits) continue;
-      const auto [added, changed, deleted] = status.counters.committed;
-      const bool may_be_cut_off = status.marker && driver_->has_recent_doubt_about_depth();
-      (*tap)({db::Pinned{graph_}, driver_->root(), may_be_cut_off ? std::nullopt : status.marker,
-              status.cached, added + changed + deleted});
-      commits_told = status.counters.commits;
-    }
-  }
-
   void copy_status() {
-    update([this](Shared& shared) {
-      const Status& now = driver_->synchronizer().status();
-      const bool has_news =
-          now.counters.committed != shared.status.counters.committed || now.marker != shared.status.marker;
-      if (saver_ && now.counters.commits > 0 && (std::exchange(needs_saving_, false) || has_news))
-        saver_->ask();
-      shared.status = now;
-    });
-  }
-
-  void open_cache(const ClientOptions& options) {
-    const db::NodeId root = driver_->root();
-    client::CacheFile file{options.cache, root};
-    const auto warn = [this](const std::string& message) { driver_->log(LogLevel::warning, message); };
-    const auto loaded = file.load(graph_, warn);
-    if (loaded)
-      driver_->synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
-    needs_saving_ = !loaded || loaded->is_previous_copy;
-    if (file.is_another_file())
-      cache_problem_ = options.cache.string() + " is not a cache, so nothing is saved";
-    driver_->synchronizer().on_cache_problem(cache_problem_);
-    copy_status();
-    if (file.is_another_file()) return;
-
-    saver_ = std::make_unique<client::PacedTask>(options.cache_interval, [this, file, root, warn] {
-      const Result<> saved = file.save([&](std::ostream& out) {
-        std::optional<sync::Position> position;
-        driver_->read_with_provenance([&](const db::View& view, const sync::Provenance& provenance) {
-          formats::write_xml(out, view, root, provenance.marker);
-          position = provenance.position;
-        });
-        return position;
-      });
-      if (saved) {
-        driver_->log(LogLevel::debug, "saved the cache");
-      } else {
-        warn(saved.error().message);
-      }
-      cache_problem_ = saved ? "" : saved.error().message;
-      loop_.post([this, problem = cache_problem_] {
-        driver_->synchronizer().on_cache_problem(problem);
-        copy_status();
-      });
-      return static_cast<bool>(saved);
-    });
+    update([this](Shared& shared) { shared.status = driver_->synchronizer().status(); });
   }
 
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   Shared shared_;
 
-  std::mutex taps_mutex_;
-  /// With the number of commits that each has heard of.
-  std::map<const OnEdition*, std::optional<std::uint64_t>> taps_;
-
-  /// Guards `thread_`, `access_`, and `driver_` against the other application threads.
+  /// Guards `thread_`, `cache_` and `driver_` against the other application threads.
   std::mutex lifecycle_;
   std::thread thread_;
   http::Loop loop_;
   db::Graph graph_;
   client::HistoryKeeper history_keeper_;
-  client::CommitListeners commit_listeners_;
+  client::CommitListeners commit_listeners_{
+      [this] { loop_.post([this] { driver_->tell_the_present_state(); }); }};
   std::unique_ptr<client::Driver> driver_;
-  session::Access access_;  ///< The newest that the driver has been sent.
-  std::string user_agent_;
-  bool needs_saving_ = false;  ///< Even if the first sync changes nothing.
-  std::string cache_problem_;  ///< The saver's own, until stop() has ended it.
-  std::unique_ptr<client::PacedTask> saver_;
+  std::string user_agent_;  ///< It outlasts the driver.
+  std::optional<client::CacheKeeper> cache_;
 };
 
 Client::Client(const ClientOptions& options) : impl_{std::make_unique<Impl>(options)} {}
@@ -250,7 +167,6 @@ void Client::stop() { impl_->stop(); }
 const db::Graph& Client::graph() const { return impl_->graph(); }
 db::Local Client::local() { return db::Local{impl_->graph()}; }
 Status Client::status() const { return impl_->status(); }
-History Client::history() const { return impl_->history(); }
 bool Client::ever_synced() const { return impl_->wait_until_synced({}); }
 bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {
   return impl_->wait_until_synced(timeout);
@@ -264,13 +180,13 @@ Result<> Client::release(const std::string& server, std::size_t deletes, const s
 }
 
 void Client::set_credentials(std::string user, std::string password, const std::optional<Tls>& tls) {
-  impl_->set_credentials({std::move(user), std::move(password)}, tls);
+  impl_->replace_login({{std::move(user), std::move(password)}, tls});
 }
 
 Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
                                                       const db::DeletesPage& page) const {
   return impl_->ask_stage<std::vector<db::Item>>(
-      server, [&](const db::Stage& stage) { return stage.missing_items(page); });
+      server, [&](const db::SyncStage& stage) { return stage.missing_items(page); });
 }
 
 client::CommitListeners& ClientAccess::commit_listeners(Client& client) {
@@ -285,14 +201,9 @@ void ClientAccess::wait_for_its_thread(const Client& client) {
   std::ignore = client.impl_->ask<std::monostate>([](client::Driver& /*driver*/) { return Result<>{}; });
 }
 
-ClientTap::ClientTap(Client& client, std::function<void(const Edition&)> on_edition)
-    : client_{&client}, on_edition_{std::move(on_edition)} {
-  client_->impl_->add_tap(on_edition_);
-}
+History ClientAccess::history(const Client& client) { return client.impl_->history(); }
 
-ClientTap::~ClientTap() { client_->impl_->remove_tap(on_edition_); }
-
-const std::string& ClientTap::user_agent() const { return client_->impl_->user_agent(); }
+const std::string& ClientAccess::user_agent(const Client& client) { return client.impl_->user_agent(); }
 
 std::string_view to_string(State state) {
   switch (state) {

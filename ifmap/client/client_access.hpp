@@ -3,6 +3,7 @@
 #include <string>
 
 #include "ifmap/client.hpp"
+#include "ifmap/client/history.hpp"
 
 namespace ifmap_v1 {
 
@@ -16,6 +17,9 @@ class Losses;
 /// What the rest of the project needs of a client, beyond its public interface.
 struct ClientAccess {
   static client::CommitListeners& commit_listeners(Client& client);
+  static History history(const Client& client);
+  /// By this, a server can tell that a request is from this very client.
+  static const std::string& user_agent(const Client& client);
   /// As Client::pending_deletes(), but all of them, by node.
   static Result<db::Losses> pending_losses(const Client& client, const std::string& server);
   /// Returns once the client's own thread has had a turn.

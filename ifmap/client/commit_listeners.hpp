@@ -1,43 +1,23 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <mutex>
 #include <set>
-#include <string>
+#include <utility>
 
-#include "db/internal/pinned.hpp"
-#include "ifmap/client/publishers.hpp"
-#include "ifmap/db/stage.hpp"
+#include "ifmap/client/commit_news.hpp"
 
 namespace ifmap_v1::client {
 
-/// A commit that has changed the graph.
-struct CommitNews {
-  db::Pinned before;
-  db::Pinned after;
-  db::Difference difference;
-  std::chrono::system_clock::time_point at;
-  std::string server;
-  Publishers publishers;
-};
+/// It runs on the client's own thread, and must not block.
+using OnCommit = std::function<void(const CommitNews&)>;
 
-/// Those who hear of each commit. A feed would not do: it merges commits, and knows neither their servers nor
-/// their publishers.
+/// Those who hear of each commit: the cache, the relay and the list of recent changes. A feed would not do.
+/// It gives changes and not states, merges commits, and knows neither their servers nor their publishers.
 class CommitListeners {
  public:
-  /// It runs on the client's own thread, and must not block.
-  using Listener = std::function<void(const CommitNews&)>;
-
-  void add(const Listener& listener) {
-    const std::lock_guard lock{mutex_};
-    listeners_.insert(&listener);
-  }
-
-  void remove(const Listener& listener) {
-    const std::lock_guard lock{mutex_};
-    listeners_.erase(&listener);
-  }
+  /// `on_added` runs on the thread that adds a listener.
+  explicit CommitListeners(std::function<void()> on_added = [] {}) : on_added_{std::move(on_added)} {}
 
   [[nodiscard]] bool empty() const {
     const std::lock_guard lock{mutex_};
@@ -46,12 +26,38 @@ class CommitListeners {
 
   void tell(const CommitNews& news) const {
     const std::lock_guard lock{mutex_};
-    for (const Listener* listener : listeners_) (*listener)(news);
+    for (const OnCommit* listener : listeners_) (*listener)(news);
   }
 
  private:
+  friend class CommitListener;
+
+  std::function<void()> on_added_;
   mutable std::mutex mutex_;
-  std::set<const Listener*> listeners_;
+  std::set<const OnCommit*> listeners_;
+};
+
+/// Hears of each commit while it lives. If the client has a graph already, it soon hears of that, as a commit
+/// with an empty difference. The client must outlive it.
+class CommitListener {
+ public:
+  CommitListener(CommitListeners& all, OnCommit on_commit) : all_{&all}, on_commit_{std::move(on_commit)} {
+    // In this order, a failure leaves nothing listed, and the lock keeps the news from coming too early.
+    const std::lock_guard lock{all_->mutex_};
+    all_->on_added_();
+    all_->listeners_.insert(&on_commit_);
+  }
+  CommitListener(const CommitListener&) = delete;
+  CommitListener& operator=(const CommitListener&) = delete;
+
+  ~CommitListener() {
+    const std::lock_guard lock{all_->mutex_};
+    all_->listeners_.erase(&on_commit_);
+  }
+
+ private:
+  CommitListeners* all_;
+  OnCommit on_commit_;
 };
 
 }  // namespace ifmap_v1::client

@@ -5,6 +5,7 @@
 
 #include "base/escape.hpp"
 #include "db/internal/access.hpp"
+#include "discovery/internal/static_list.hpp"
 #include "ifmap/client/read_marker.hpp"
 #include "ifmap/client/shortages.hpp"
 
@@ -53,11 +54,7 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
       history_keeper_{&history_keeper},
       commit_listeners_{&commit_listeners},
       policy_{std::move(policy)},
-      access_{{options.user, options.password},
-              options.tls,
-              options.limits,
-              options.probe_timeout,
-              options.password_file},
+      access_{Login::of(options), options.limits, options.probe_timeout},
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
@@ -98,7 +95,25 @@ void Driver::drop_sessions(const char* cause) {
   if (!is_running_) return loop_->quit();
   synchronizer_.on_all_failed({Cause::disconnected, cause}, Clock::now());
   if (commit_lock_.owns_lock()) commit_lock_.unlock();
+  tell_the_present_state();  // The news of a commit may have been cut short.
   step();
+}
+
+Edition Driver::present_edition() {
+  const Status& status = synchronizer_.status();
+  const auto [added, changed, deleted] = status.counters.committed;
+  // With the marker, a graph that is cut off would pass for whole.
+  const bool may_be_cut_off =
+      status.marker && source_is_depth_limited_ && !warnings_.recent_doubt_about_depth().empty();
+  return {db::Pinned{*graph_}, root(), may_be_cut_off ? std::nullopt : status.marker, status.cached,
+          added + changed + deleted};
+}
+
+void Driver::tell_the_present_state() {
+  const Status& status = synchronizer_.status();
+  if (commit_listeners_->empty() || (status.counters.commits == 0 && !status.cached)) return;
+  const Edition present = present_edition();
+  commit_listeners_->tell({present.graph, present});
 }
 
 void Driver::read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read) {
@@ -289,8 +304,8 @@ void Driver::perform(const sync::Commit& action) {
   const auto connection = connections_.find(action.id);
   Publishers publishers;
   if (connection != connections_.end()) std::swap(publishers, connection->second->publishers);
-  if (!before || difference.empty()) return;
-  commit_listeners_->tell({std::move(*before), db::Pinned{*graph_}, difference,
+  if (!before) return;
+  commit_listeners_->tell({std::move(*before), present_edition(), difference,
                            std::chrono::system_clock::now(), action.server, std::move(publishers)});
 }
 

@@ -36,17 +36,16 @@ class Driver {
   /// Call step() after changing anything through this.
   [[nodiscard]] sync::Synchronizer& synchronizer() { return synchronizer_; }
   [[nodiscard]] const db::NodeId& root() const { return policy_.root; }
-  [[nodiscard]] const session::Access& access() const { return access_; }
+  [[nodiscard]] const std::string& user_agent() const { return access_.user_agent; }
   /// For the sessions that are opened from now on.
-  void set_access(session::Access access) { access_ = std::move(access); }
+  void replace_login(const session::Access::NewLogin& login) { access_.replace_login(login); }
+  /// Tells the commit listeners of the graph as it is, if there is one.
+  void tell_the_present_state();
   void step();
   [[nodiscard]] const ServerWarnings& warnings() const { return warnings_; }
   /// Why the graph may be cut off at its server's limit on depth. Empty if it cannot be.
   [[nodiscard]] std::string doubt_about_depth() const {
     return source_is_depth_limited_ ? warnings_.doubt_about_depth() : "";
-  }
-  [[nodiscard]] bool has_recent_doubt_about_depth() {
-    return source_is_depth_limited_ && warnings_.has_recent_doubt_about_depth();
   }
 
   // These two are for any thread.
@@ -63,6 +62,7 @@ class Driver {
   void on_entries(sync::SessionId id, std::span<const Entry> entries);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
+  [[nodiscard]] Edition present_edition();
   [[nodiscard]] bool is_depth_limited(const std::string& server) const;
   void step_within(Duration delay);
   void drop_sessions(const char* cause);

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <span>
 
-#include "ifmap/history.hpp"
+#include "ifmap/client/history.hpp"
 #include "ifmap/sync/actions.hpp"
 
 namespace ifmap_v1::client {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/json/parse.hpp>
 #include <boost/json/value.hpp>
 #include <boost/json/value_to.hpp>
 
@@ -56,7 +57,7 @@ std::string position_text(const sync::Position& position) {
 
 Result<sync::Position> read_position(std::string_view text) {
   try {
-    const boost::json::object json = formats::parse_json(text).as_object();
+    const boost::json::object json = boost::json::parse(text).as_object();
     const auto text_of = [&](const char* key) { return boost::json::value_to<std::string>(json.at(key)); };
     const Marker marker{text_of("database"), json.at("generation").to_number<std::uint64_t>()};
     sync::Position position{marker, sync::ChangesSinceMarker{named_knowledge(text_of("known"))},

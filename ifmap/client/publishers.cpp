@@ -2,7 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
-#include "ifmap/printable.hpp"
+#include "base/escape.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 
 namespace ifmap_v1::client {

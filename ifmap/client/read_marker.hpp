@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "ifmap/contrail/embedded_server.hpp"
+#include "ifmap/client/probed_login.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "ifmap/session/async_session.hpp"
 #include "ifmap/sync/actions.hpp"
@@ -25,18 +25,13 @@ inline void search_for_marker(session::AsyncSession& session, const protocol::Ma
                    }});
 }
 
-/// Logs in and asks for the root's marker. A probe goes first, because Contrail's embedded server would walk
-/// its whole graph for that search, in the API server's only thread.
+/// Logs in and asks for the root's marker.
 inline void read_marker(session::AsyncSession& session, const protocol::MarkerWatch& fresh,
                         const OnMarker& done) {
-  const auto on_probe = [&session, fresh, done](const Result<protocol::Reply>& renewal) {
-    if (contrail::is_from_embedded_server(renewal)) return done(sync::MarkerReading{.is_embedded = true});
-    if (!renewal) return done(renewal.error());
+  log_in_and_probe(session, [&session, fresh, done](const Result<ServerKind>& kind) {
+    if (!kind) return done(kind.error());
+    if (kind.value() == ServerKind::embedded) return done(sync::MarkerReading{.is_embedded = true});
     search_for_marker(session, fresh, done);
-  };
-  session.open([&session, on_probe, done](const Result<protocol::Reply>& opened) {
-    if (!opened) return done(opened.error());
-    session.command({protocol::renew_session(), on_probe});
   });
 }
 

@@ -1,5 +1,7 @@
 #include "ifmap/client/reporter.hpp"
 
+#include "db/internal/access.hpp"
+
 namespace ifmap_v1::client {
 
 /// Calls that are due. Each has one task waiting for it on the delivery thread.
@@ -44,7 +46,7 @@ void Reporter::log(LogLevel level, std::string message) {
 }
 
 void Reporter::report(const std::shared_ptr<Queue>& queue, std::function<void()> call) {
-  if (queue->push(std::move(call))) graph_->after_changes([queue] { queue->pop()(); });
+  if (queue->push(std::move(call))) db::Access::after_changes(*graph_, [queue] { queue->pop()(); });
 }
 
 }  // namespace ifmap_v1::client

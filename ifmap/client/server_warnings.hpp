@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
+#include "base/http/loop.hpp"
 #include "ifmap/client/reporter.hpp"
-#include "ifmap/client/subscription.hpp"
 
 namespace ifmap_v1::client {
 
@@ -20,8 +20,8 @@ class ServerWarnings {
   [[nodiscard]] bool graph_is_deeper_than_usual() const;
   /// Why a graph that came through such a subscription may not be whole. Empty if it must be.
   [[nodiscard]] std::string doubt_about_depth() const;
-  /// Whether there is such a doubt, for a caller that asks at each commit. The answer may be a minute old.
-  [[nodiscard]] bool has_recent_doubt_about_depth();
+  /// The same for a caller that asks at each commit. The answer may be a minute old.
+  [[nodiscard]] const std::string& recent_doubt_about_depth();
   /// Such a subscription has changed the graph. Measuring that walks all of it, so it waits its turn.
   void check_depth_soon(const std::string& server);
 
@@ -37,8 +37,7 @@ class ServerWarnings {
   std::set<std::string> said_;
   http::Timer depth_timer_;
   TimePoint next_depth_check_;
-  bool has_doubt_ = false;
-  TimePoint doubt_expires_;
+  std::string doubt_;  ///< As of the last check.
 };
 
 }  // namespace ifmap_v1::client

@@ -51,7 +51,7 @@ void Subscription::subscribe() {
     probe();  // At once, because the answer shows what kind of server it is.
     call(listener_.on_subscribed);
   };
-  session_->command({is_depth_limited_ ? protocol::subscribe("root", {root_, usual_depth})
+  session_->command({is_depth_limited_ ? protocol::subscribe("root", {root_, protocol::usual_depth})
                                        : protocol::subscribe_without_depth_limit("root", root_),
                      on_reply});
 }

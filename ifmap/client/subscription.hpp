@@ -12,9 +12,6 @@ namespace ifmap_v1::client {
 /// probes.
 class Subscription {
  public:
-  /// What Contrail's client asks for, and so what every server allows.
-  static constexpr std::size_t usual_depth = 255;
-
   struct Listener {
     std::function<void()> on_subscribed;
     protocol::OnEntries on_entries;
@@ -28,7 +25,7 @@ class Subscription {
   Subscription(http::Loop& loop, session::AsyncSession& session, db::NodeId root, Duration probe_interval,
                Listener listener);
 
-  /// Whether the server has refused to go deeper than usual_depth links.
+  /// Whether the server has refused to go deeper than protocol::usual_depth links.
   [[nodiscard]] bool is_depth_limited() const { return is_depth_limited_; }
 
   /// Does not wait for the probe interval. One that is under way serves instead.

@@ -14,8 +14,7 @@ http::Headers fixed_login_in(const ContrailApiOptions& options) {
   if (std::ranges::count(logins, true) > 1)
     throw std::invalid_argument{"give Contrail's API one login: a user, a token file or Keystone"};
   if (!options.user.empty()) {
-    const std::string password =
-        options.password_file.empty() ? options.password : read_secret(options.password_file);
+    const std::string password = secret_in(options.password, options.password_file);
     return {{"Authorization", "Basic " + http::encode_basic({options.user, password})}};
   }
   if (options.token_file.empty()) return {};

@@ -1,3 +1,5 @@
+#include "ifmap/formats/events.hpp"
+
 #include <sstream>
 
 #include "base/escape.hpp"
@@ -5,9 +7,8 @@
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/formats/writers.hpp"
-#include "ifmap/output.hpp"
 
-namespace ifmap_v1 {
+namespace ifmap_v1::formats {
 namespace {
 
 /// A deleted node or link is shown as it last was.
@@ -21,20 +22,20 @@ std::string by_kind(db::ChangeKind kind, const char* added, const char* changed,
 }
 
 void append_subject(std::string& out, const db::NodeChange& node) {
-  formats::append_node_json(out.append(R"(,"node":)"), node.id, shown(node));
+  append_node_json(out.append(R"(,"node":)"), node.id, shown(node));
 }
 void append_subject(std::string& out, const db::LinkChange& link) {
-  formats::append_link_json(out.append(R"(,"link":)"), link.id, shown(link));
+  append_link_json(out.append(R"(,"link":)"), link.id, shown(link));
 }
 
-std::string title(const db::NodeId& id) { return formats::label(formats::order_of(id)); }
+std::string title(const db::NodeId& id) { return label(order_of(id)); }
 std::string title(const db::LinkId& id) {
   return title(id.ends[0]) + " -- " + title(id.ends[1]) + "  (" + visible(id.type) + ")";
 }
 
 std::string side_text(const std::optional<boost::json::value>& side) {
   if (!side) return "(none)";
-  const std::string text = formats::summary(*side);
+  const std::string text = summary(*side);
   return text.empty() ? "(empty)" : text;
 }
 
@@ -55,8 +56,7 @@ std::string to_json(const Status& status) {
       {"event", "state"}, {"state", to_string(status.state)}, {"server", nullptr}, {"reason", status.reason}};
   if (!status.server.empty()) event["server"] = status.server;
   if (status.cached) event["cached"] = true;
-  if (status.state == State::synced)
-    event["marker"] = formats::parse_json(formats::marker_json(status.marker));
+  if (status.state == State::synced) event["marker"] = marker_json(status.marker);
   if (status.truth && status.truth->kept > 0) event["kept"] = status.truth->kept;
   for (const SessionStatus& session : status.sessions) {
     if (session.server != status.server || !session.releasable || session.state == State::synced) continue;
@@ -64,19 +64,17 @@ std::string to_json(const Status& status) {
     event["deletes_by_type"] =
         boost::json::object(session.deletes_by_type.begin(), session.deletes_by_type.end());
   }
-  return formats::serialise(event);
+  return serialise(event);
 }
 
-std::string to_text(const db::Change& change) { return formats::to_text(change, formats::Form::xml); }
-
-std::string formats::to_text(const db::Change& change, Form form) {
+std::string to_text(const db::Change& change, Form form) {
   return std::visit(
       [&](const auto& each) {
         std::ostringstream out;
         out << by_kind(each.kind, "+ ", "~ ", "- ") << title(each.id)
             << (each.replaced ? "  (replaced)" : "");
         for (const Field& field : changed_fields(change, form)) {
-          const std::string whole = formats::summary(field.after.value_or(field.before.value_or(nullptr)));
+          const std::string whole = summary(field.after.value_or(field.before.value_or(nullptr)));
           if (each.kind == db::ChangeKind::changed) {
             out << "\n    " << visible(field.path) << ": " << side_text(field.before) << " -> "
                 << side_text(field.after);
@@ -94,4 +92,4 @@ std::string to_text(const Status& status) {
   return "= " + std::string{to_string(status.state)} + server + " (" + status.reason + ")";
 }
 
-}  // namespace ifmap_v1
+}  // namespace ifmap_v1::formats

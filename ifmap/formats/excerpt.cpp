@@ -38,7 +38,6 @@ Excerpt::Excerpt(const db::View& view, const Selector& selector) {
     centres = region.centres();
     nodes = region.nodes();
     links = region.links();
-    lacks_its_centre = centres.empty();
     if (!selector.share.empty()) share = std::move(region);
   } else {
     nodes = view.nodes();

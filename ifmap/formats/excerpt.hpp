@@ -14,12 +14,14 @@ struct Excerpt {
   Excerpt(const db::View& view, const Selector& selector);
 
   [[nodiscard]] db::Counts counts() const;
+  [[nodiscard]] bool lacks_the_centre_of(const Selector& selector) const {
+    return centres.empty() && !(selector.around.empty() && selector.share.empty());
+  }
 
   std::vector<db::Node> centres;  ///< What `around` or `share` names.
   std::optional<Region> share;
   std::vector<db::Node> nodes;
   std::vector<db::Link> links;
-  bool lacks_its_centre = false;
 };
 
 /// Each way in which the text can be read: as `TYPE:NAME`, as a UUID and as a bare name.

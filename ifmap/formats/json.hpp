@@ -1,17 +1,14 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
 #include "ifmap/db/view.hpp"
-#include "ifmap/marker.hpp"
 
 // The JSON form of a graph, which dumps, events and introspection share. It is written as text, because
 // building a document first takes longer than syncing the graph did.
 namespace ifmap_v1::formats {
 
-void append_value_json(std::string& out, const db::Value& value);
 /// One value, or an array of several.
 void append_values_json(std::string& out, std::span<const db::Metadata> values);
 
@@ -20,9 +17,17 @@ void append_link_json(std::string& out, const db::LinkId& id, std::span<const db
 void append_node_json(std::string& out, db::Node node);
 void append_link_json(std::string& out, db::Link link);
 
-/// Null for an empty text.
-std::string text_json(std::string_view text);
-std::string marker_json(const std::optional<Marker>& marker);
+/// For text in which each member or element is followed by a comma. It takes the last comma away.
+inline void close_with(std::string& out, char bracket) {
+  if (out.back() == ',') out.pop_back();
+  out += bracket;
+}
+
+/// To the finished text of an object that has members. `name` needs no escapes, and `value` is JSON text.
+inline void add_member(std::string& object, std::string_view name, std::string_view value) {
+  object.back() = ',';
+  object.append("\"").append(name).append("\":").append(value).append("}");
+}
 
 /// Visits each run of `sorted` that has one name.
 template <class Visit>

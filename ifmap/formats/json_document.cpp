@@ -1,38 +1,15 @@
 #include "ifmap/formats/json_document.hpp"
 
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "base/escape.hpp"
-#include "ifmap/formats/json.hpp"
 
 namespace ifmap_v1::formats {
 namespace {
 
 namespace json = boost::json;
 
-// NOLINTBEGIN(misc-no-recursion): deep_json() limits the depth
-void append_document(std::string& out, const json::value& value) {
-  const char* separator = "";
-  if (value.is_string()) {
-    append_json_string(out, value.get_string());
-  } else if (value.is_array()) {
-    out += '[';
-    for (const json::value& element : value.get_array())
-      append_document(out += std::exchange(separator, ","), element);
-    out += ']';
-  } else if (value.is_object()) {
-    out += '{';
-    for (const auto& [name, member] : value.get_object()) {
-      append_json_string(out += std::exchange(separator, ","), name);
-      append_document(out += ':', member);
-    }
-    out += '}';
-  } else {
-    out += json::serialize(value);
-  }
-}
-
+// NOLINTNEXTLINE(misc-no-recursion): the reader limits the depth
 void append_fields(std::string& out, const std::string& path, const json::value& value) {
   if (value.is_object()) {
     const std::string parent = path.empty() ? path : path + "/";
@@ -51,28 +28,17 @@ void append_fields(std::string& out, const std::string& path, const json::value&
     }
   }
 }
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
-json::parse_options deep_json() {
-  json::parse_options options;
-  options.max_depth = 2048;  // An element that repeats takes two levels.
-  return options;
-}
+std::string serialise(const json::value& value) { return with_json_escapes(json::serialize(value)); }
 
-json::value parse_json(std::string_view text) { return json::parse(text, {}, deep_json()); }
-
-std::string serialise(const json::value& value) {
-  std::string out;
-  append_document(out, value);
-  return out;
-}
-
-json::value values_json(std::span<const db::Metadata> values) {
-  std::string text;
-  append_values_json(text, values);
-  return parse_json(text);
+json::value marker_json(const std::optional<Marker>& marker) {
+  if (!marker) return {};
+  json::object fields{{"database", or_null(marker->database)}, {"generation", nullptr}};
+  if (marker->generation) fields["generation"] = *marker->generation;
+  if (marker->digest) fields["digest"] = marker->digest->to_string();
+  return fields;
 }
 
 std::string summary(const json::value& value) {

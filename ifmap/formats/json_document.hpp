@@ -1,23 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
-#include <boost/json/parse_options.hpp>
 #include <boost/json/value.hpp>
 
 #include "ifmap/db/item.hpp"
+#include "ifmap/marker.hpp"
 
 // The JSON form as a document, for what compares or rearranges it.
 namespace ifmap_v1::formats {
 
-/// Deep enough for any value that a reader lets in.
-boost::json::parse_options deep_json();
-boost::json::value parse_json(std::string_view text);
-/// Unlike boost::json::serialize(), it lets no control character through.
+/// boost::json::serialize(), with the characters that a terminal acts on escaped too.
 std::string serialise(const boost::json::value& value);
 
+/// As append_values_json().
 boost::json::value values_json(std::span<const db::Metadata> values);
+boost::json::value marker_json(const std::optional<Marker>& marker);
+
+inline boost::json::value or_null(const std::string& text) {
+  return text.empty() ? boost::json::value{} : boost::json::value(text);
+}
 
 /// The repeats in an array, or else the one value.
 inline std::span<const boost::json::value> one_or_many(const boost::json::value& value) {

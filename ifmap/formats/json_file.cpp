@@ -174,7 +174,8 @@ class JsonReader::Impl {
 
   db::Stage* stage_;
   Snapshot* snapshot_;
-  json::stream_parser parser_{{}, deep_json()};
+  /// Deep enough for any value that a reader lets in. An element that repeats takes two levels.
+  json::stream_parser parser_{{}, {.max_depth = 2048}};
   std::size_t line_ = 1;
   std::size_t documents_ = 0;
   std::string place_;

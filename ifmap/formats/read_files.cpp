@@ -93,6 +93,11 @@ Result<> formats::read_xml_file(const std::filesystem::path& path, protocol::Rep
   return read ? outcome_of(reader) : read;
 }
 
+bool formats::contradicts_its_digest(const protocol::Replica& file) {
+  const std::optional<db::Digest> promised = file.promised_digest();
+  return promised && promised != file.stage.digest_from(file.marker.root());
+}
+
 Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const ReadOptions& options) {
   Snapshot snapshot{.root = options.root};
   protocol::Replica replica{snapshot.graph, options.root};
@@ -103,17 +108,13 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     if (read) continue;
     return Error{Cause::bad_input, "cannot read " + name_of(path) + ": " + read.error().message};
   }
-  db::Access::commit(replica.stage, {});
-  if (snapshot.from_json) return snapshot;
-  snapshot.marker = replica.marker.marker();
-  snapshot.complete = snapshot.marker.has_value();
-  snapshot.reason = replica.marker.objection();
-  if (const std::optional<db::Digest> promised = replica.promised_digest();
-      promised && promised != digest_of(snapshot)) {
-    snapshot.complete = false;
-    snapshot.reason = protocol::digest_mismatch;
+  if (!snapshot.from_json) {
+    const bool is_contradicted = formats::contradicts_its_digest(replica);
+    snapshot.marker = replica.marker.marker();
+    snapshot.complete = snapshot.marker && !is_contradicted;
+    snapshot.reason = is_contradicted ? protocol::digest_mismatch : replica.marker.objection();
   }
-  db::Access::commit(replica.stage, {snapshot.marker, snapshot.complete});  // For its feeds.
+  db::Access::commit(replica.stage, {snapshot.marker, snapshot.complete});
   return snapshot;
 }
 

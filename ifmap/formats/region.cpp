@@ -22,12 +22,10 @@ Region::Region(const db::View& view, db::Reach reach)
 }
 
 std::vector<db::Link> Region::followed_from(db::Node node) const {
-  if (!reach_.follow) return node.links();
+  const auto types = reach_.followed_from(node.type());
+  if (!types) return node.links();
   std::vector<db::Link> links;
-  if (const auto types = reach_.follow->find(node.type()); types != reach_.follow->end()) {
-    for (const std::string& type : types->second)
-      std::ranges::copy(node.links(type), std::back_inserter(links));
-  }
+  for (const std::string& type : *types) std::ranges::copy(node.links(type), std::back_inserter(links));
   return links;
 }
 
@@ -56,9 +54,7 @@ std::vector<db::Link> Region::links() const {
 
 bool Region::has(db::Link link) const {
   const auto [one, other] = link.ends();
-  if (!has(one) || !has(other)) return false;
-  return reach_.all_links || reach_.follows(one.type(), link.type()) ||
-         reach_.follows(other.type(), link.type());
+  return has(one) && has(other) && reach_.holds_link(link.type(), one.type(), other.type());
 }
 
 std::vector<Region::Step> Region::path_to(db::Node node) const {

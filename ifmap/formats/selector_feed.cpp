@@ -22,7 +22,7 @@ db::Feed subscribe(const db::Graph& graph, Selector selector, db::OnChanges on_c
   if (reach) consumer.options.name = selector.share.empty() ? selector.around : selector.share;
   if (!selector.types.empty() || !selector.name.empty())
     consumer.admits = std::bind_front(is_admitted, std::move(selector));
-  if (!reach) return db::Access::subscribe(graph, {}, std::move(consumer));
+  if (!reach) return db::Access::subscribe(graph, {.most_per_call = most_per_call}, std::move(consumer));
   return db::Access::subscribe_subgraph(graph, std::move(*reach), std::move(consumer));
 }
 

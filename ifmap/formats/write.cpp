@@ -23,7 +23,7 @@ db::Counts write(std::ostream& out, const Snapshot& snapshot, Format format, con
   }
 
   const formats::Excerpt excerpt{view, selector};
-  if (excerpt.lacks_its_centre) formats::refuse_unknown_centre(view, selector);
+  if (excerpt.lacks_the_centre_of(selector)) formats::refuse_unknown_centre(view, selector);
   const formats::Subject subject{snapshot, excerpt, !selector.is_everything()};
   const db::Counts counts = subject.is_filtered ? excerpt.counts() : view.counts();
   switch (format) {

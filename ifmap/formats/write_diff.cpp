@@ -4,6 +4,7 @@
 #include "db/internal/id_perms.hpp"
 #include "ifmap/formats/changed_fields.hpp"
 #include "ifmap/formats/excerpt.hpp"
+#include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/output.hpp"
 
@@ -80,7 +81,8 @@ class DiffWriter {
   }
 
   static std::string with_fields(const db::Change& change, const std::vector<formats::Field>& fields) {
-    if (fields.empty()) return to_json(change);
+    std::string event = formats::to_json(change);
+    if (fields.empty()) return event;
     boost::json::array list;
     for (const formats::Field& field : fields) {
       boost::json::object entry{{"path", field.path}};
@@ -88,9 +90,8 @@ class DiffWriter {
       if (field.after) entry["after"] = *field.after;
       list.push_back(std::move(entry));
     }
-    boost::json::value event = formats::parse_json(to_json(change));
-    event.as_object()["fields"] = std::move(list);
-    return formats::serialise(event);
+    formats::add_member(event, "fields", formats::serialise(list));
+    return event;
   }
 
   std::ostream* out_;
@@ -107,7 +108,8 @@ db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& 
   const db::View view_of_b = b.graph.read();
   const formats::Excerpt before{view_of_a, selector};
   const formats::Excerpt after{view_of_b, selector};
-  if (before.lacks_its_centre && after.lacks_its_centre) formats::refuse_unknown_centre(view_of_a, selector);
+  if (before.lacks_the_centre_of(selector) && after.lacks_the_centre_of(selector))
+    formats::refuse_unknown_centre(view_of_a, selector);
 
   // A mistyped filter must not look like agreement.
   if (!selector.is_everything() &&

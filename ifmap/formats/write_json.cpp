@@ -1,18 +1,20 @@
 #include <ostream>
 
 #include "ifmap/formats/json.hpp"
+#include "ifmap/formats/json_document.hpp"
 #include "ifmap/formats/writers.hpp"
 
 namespace ifmap_v1::formats {
 namespace {
 
-/// Leaves the object open.
-void write_origin(std::ostream& out, const Subject& subject) {
+/// What a dump says of itself.
+boost::json::object origin_of(const Subject& subject) {
   const Snapshot& snapshot = subject.snapshot;
-  out << R"({"server":)" << text_json(snapshot.server) << R"(,"complete":)"
-      << (snapshot.complete && !subject.is_filtered ? "true" : "false") << R"(,"marker":)"
-      << marker_json(subject.is_filtered ? std::nullopt : snapshot.marker)
-      << (subject.is_filtered ? R"(,"filtered":true)" : "");
+  boost::json::object origin{{"server", or_null(snapshot.server)},
+                             {"complete", snapshot.complete && !subject.is_filtered},
+                             {"marker", marker_json(subject.is_filtered ? std::nullopt : snapshot.marker)}};
+  if (subject.is_filtered) origin["filtered"] = true;
+  return origin;
 }
 
 void append_json(std::string& out, db::Node node) { append_node_json(out, node); }
@@ -41,7 +43,9 @@ void write_lines(std::ostream& out, std::string_view opening, const auto& elemen
 }  // namespace
 
 void write_json(std::ostream& out, const Subject& subject) {
-  write_origin(out, subject);
+  std::string origin = serialise(origin_of(subject));
+  origin.pop_back();  // The object goes on.
+  out << origin;
   write_array(out << ",\n\"nodes\":", subject.excerpt.nodes);
   write_array(out << ",\n\"links\":", subject.excerpt.links);
   out << "}\n";
@@ -50,8 +54,10 @@ void write_json(std::ostream& out, const Subject& subject) {
 void write_ndjson(std::ostream& out, const Subject& subject) {
   write_lines(out, R"({"node":)", subject.excerpt.nodes);
   write_lines(out, R"({"link":)", subject.excerpt.links);
-  write_origin(out, subject);  // Last, so that a dump which has been cut short does not claim to be complete.
-  out << R"(,"lines":)" << subject.excerpt.nodes.size() + subject.excerpt.links.size() << "}\n";
+  // Last, so that a dump which has been cut short does not claim to be complete.
+  boost::json::object origin = origin_of(subject);
+  origin["lines"] = subject.excerpt.nodes.size() + subject.excerpt.links.size();
+  out << serialise(origin) << '\n';
 }
 
 }  // namespace ifmap_v1::formats

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/escape.hpp"
 #include "base/time.hpp"
 #include "ifmap/contrail/secrets.hpp"
 #include "ifmap/formats/changed_fields.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection/report.hpp"
-#include "ifmap/printable.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
@@ -45,6 +45,26 @@ void add_fields(json::object& entry, const db::Change& change, Secrets secrets) 
   entry["fields"] = std::move(fields);
 }
 
+/// All the text in a part of an entry, without the names of its members, which every entry has.
+// NOLINTNEXTLINE(misc-no-recursion): an entry is three levels deep
+void append_words(std::string& out, const json::value& value) {
+  if (value.is_string()) {
+    out.append(value.get_string()).append("\n");
+  } else if (value.is_object()) {
+    for (const auto& member : value.get_object()) append_words(out, member.value());
+  } else if (value.is_array()) {
+    for (const json::value& each : value.get_array()) append_words(out, each);
+  }
+}
+
+CommitEntry finished(const json::object& entry, std::vector<db::NodeId> nodes = {}) {
+  std::string words;
+  for (const char* name : {"publisher", "link", "fields"}) {
+    if (const json::value* part = entry.if_contains(name)) append_words(words, *part);
+  }
+  return {formats::serialise(entry), std::move(words), std::move(nodes)};
+}
+
 json::object entry_head(const client::CommitNews& commit, const std::string& publisher,
                         const std::string& event) {
   return {{"time", in_utc(commit.at)},
@@ -54,17 +74,18 @@ json::object entry_head(const client::CommitNews& commit, const std::string& pub
 }
 
 /// Of several properties with different publishers, the first one's.
-CommitEntry entry_of(const client::CommitNews& commit, const db::NodeChange& node) {
+CommitEntry entry_of(const client::CommitNews& commit, const db::NodeChange& node, Secrets secrets) {
   const std::string publisher = node.after.empty()
                                     ? commit.publishers.of_deleted({node.id, {}, node.before.at(0)})
                                     : commit.publishers.of_written({node.id, {}, node.after.front()});
   json::object entry = entry_head(commit, publisher, event_name("node", node.kind));
   entry["node"] = id_json(formats::order_of(node.id));
   entry["replaced"] = node.replaced;
-  return {std::move(entry), {node.id}};
+  add_fields(entry, node, secrets);
+  return finished(entry, {node.id});
 }
 
-CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& link) {
+CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& link, Secrets secrets) {
   const auto& [one, other] = link.id.ends;
   const db::Item item{one, other, {.name = link.id.type, .xml_namespace = link.id.xml_namespace}};
   const std::string publisher =
@@ -73,7 +94,8 @@ CommitEntry entry_of(const client::CommitNews& commit, const db::LinkChange& lin
   entry["link"] = {{"type", link.id.type},
                    {"ends", json::array{id_json(formats::order_of(one)), id_json(formats::order_of(other))}}};
   entry["replaced"] = false;
-  return {std::move(entry), {one, other}};
+  add_fields(entry, link, secrets);
+  return finished(entry, {one, other});
 }
 
 db::Changes deletes_first(const db::Changes& changes) {
@@ -92,20 +114,19 @@ std::vector<CommitEntry> entries_of(const client::CommitNews& commit, Secrets se
   const bool is_first = commit.before.items() == 0;
   const db::Changes changes =
       is_first ? db::Changes{}
-               : deletes_first(commit.after.changes_since(commit.before, most_changes_of_a_commit));
+               : deletes_first(commit.after.graph.changes_since(commit.before, most_changes_of_a_commit));
   std::vector<CommitEntry> entries;
   std::size_t bytes = 0;
   for (const db::Change& change : changes) {
     if (bytes > most_bytes_of_a_commit) break;
-    entries.push_back(std::visit([&](const auto& each) { return entry_of(commit, each); }, change));
-    add_fields(entries.back().json, change, secrets);
-    bytes += formats::serialise(entries.back().json).size();
+    entries.push_back(std::visit([&](const auto& each) { return entry_of(commit, each, secrets); }, change));
+    bytes += entries.back().json.size();
   }
   if (is_first || entries.size() < changes.size() || changes.size() == most_changes_of_a_commit) {
     json::object summary = entry_head(commit, "", "commit");
     summary["items"] = difference_json(commit.difference);
     summary["listed"] = entries.size();
-    entries.push_back({std::move(summary)});
+    entries.push_back(finished(summary));
   }
   return entries;
 }

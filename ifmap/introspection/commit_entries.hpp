@@ -3,16 +3,15 @@
 #include <string>
 #include <vector>
 
-#include <boost/json/object.hpp>
-
-#include "ifmap/client/commit_listeners.hpp"
+#include "ifmap/client/commit_news.hpp"
 #include "ifmap/introspection/queries.hpp"
 
 namespace ifmap_v1::introspection {
 
 /// An element of /changes, but for its id.
 struct CommitEntry {
-  boost::json::object json;
+  std::string json;                    ///< As text, it takes a fraction of a document's memory.
+  std::string words;                   ///< What a search looks at, beside the nodes.
   std::vector<db::NodeId> nodes = {};  ///< Those that it is about.
 };
 

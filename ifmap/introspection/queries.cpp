@@ -47,10 +47,9 @@ json::value path_json(const formats::Region& subgraph, db::Node node) {
 Scope::Scope(const db::Graph& graph, const http::Target& target) : view{graph.read()} {
   const std::string name = parameter(target, "subgraph");
   if (name.empty()) return;
-  const std::map<std::string, db::NamedSubgraph> named = db::Access::named_subgraphs(graph);
-  const auto found = named.find(name);
-  if (found == named.end()) throw Refusal{404, "no subgraph has this name"};
-  subgraph.emplace(view, *found->second.reach);
+  const std::shared_ptr<const db::Reach> reach = db::Access::reach_named(graph, name);
+  if (!reach) throw Refusal{404, "no subgraph has this name"};
+  subgraph.emplace(view, *reach);
 }
 
 json::object query_subgraphs(const db::Graph& graph, const http::Target& target) {
@@ -101,10 +100,14 @@ json::object query_nodes(const Scope& scope, const http::Target& target) {
 
 json::object query_node(const Scope& scope, const http::Target& target, Secrets secrets) {
   const db::Node node = node_in(scope.view, target);
-  std::string text;
-  formats::append_node_json(text, node);
-  json::object reply = formats::parse_json(text).as_object();
-  if (secrets == Secrets::masked) contrail::mask_secrets(reply["properties"]);
+  json::value properties = json::object{};
+  formats::for_each_name(node.properties(),
+                         [&](const std::string& name, std::span<const db::Metadata> values) {
+                           properties.as_object()[name] = formats::values_json(values);
+                         });
+  if (secrets == Secrets::masked) contrail::mask_secrets(properties);
+  json::object reply = id_json(formats::order_of(node));
+  reply["properties"] = std::move(properties);
   const std::optional<db::Uuid> uuid = node.uuid();
   reply["uuid"] = uuid ? json::value(uuid->to_string()) : json::value{};
   std::map<std::string_view, std::size_t> links;

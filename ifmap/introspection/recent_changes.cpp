@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include <fmt/ranges.h>
+
 #include "base/time.hpp"
 #include "ifmap/client/client_access.hpp"
+#include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection/commit_entries.hpp"
 #include "ifmap/introspection/paging.hpp"
@@ -33,46 +36,28 @@ std::uint64_t cursor_in(const http::Target& target) {
   return *id;
 }
 
-/// All the text in a part of an entry, without the names of its members, which every entry has.
-// NOLINTNEXTLINE(misc-no-recursion): an entry is three levels deep
-void append_words(std::string& out, const boost::json::value& value) {
-  if (value.is_string()) {
-    out.append(value.get_string()).append("\n");
-  } else if (value.is_object()) {
-    for (const auto& member : value.get_object()) append_words(out, member.value());
-  } else if (value.is_array()) {
-    for (const boost::json::value& each : value.get_array()) append_words(out, each);
-  }
-}
-
 }  // namespace
 
 struct RecentChanges::Record {
-  [[nodiscard]] std::size_t bytes() const { return json.size() + words.size(); }
+  [[nodiscard]] std::size_t bytes() const { return entry.json.size() + entry.words.size(); }
   [[nodiscard]] bool is_found_by(const Search& search) const {
-    return search.is_in(words) || std::ranges::any_of(nodes, [&](const db::NodeId& node) {
+    return search.is_in(entry.words) || std::ranges::any_of(entry.nodes, [&](const db::NodeId& node) {
              return search.finds(node.type, node.name);
            });
   }
 
   std::uint64_t id = 0;
   WallTime at;
-  std::string json;  ///< As text, it takes a fraction of a document's memory.
-  std::string words;
-  std::vector<db::NodeId> nodes;
+  CommitEntry entry;
 };
 
 RecentChanges::RecentChanges(Client& client, Secrets secrets)
-    : listeners_{&ClientAccess::commit_listeners(client)},
-      secrets_{secrets},
-      listener_{std::bind_front(&RecentChanges::hear, this)},
-      recorder_{std::bind_front(&RecentChanges::keep_recording, this)} {
-  listeners_->add(listener_);
-}
-
-RecentChanges::~RecentChanges() { listeners_->remove(listener_); }
+    : secrets_{secrets},
+      recorder_{std::bind_front(&RecentChanges::keep_recording, this)},
+      listener_{ClientAccess::commit_listeners(client), std::bind_front(&RecentChanges::hear, this)} {}
 
 void RecentChanges::hear(const client::CommitNews& commit) {
+  if (commit.difference.empty()) return;
   const std::lock_guard lock{mutex_};
   if (waiting_.size() < most_waiting_commits) {
     waiting_.push_back(commit);
@@ -83,9 +68,7 @@ void RecentChanges::hear(const client::CommitNews& commit) {
   // The last one grows to cover this one too. So no change is missed, only who made it.
   client::CommitNews& last = waiting_.back();
   last.after = commit.after;
-  last.difference = {last.difference.added + commit.difference.added,
-                     last.difference.changed + commit.difference.changed,
-                     last.difference.deleted + commit.difference.deleted};
+  last.difference += commit.difference;
   last.at = commit.at;
   last.server = commit.server;
   last.publishers = {};
@@ -112,13 +95,10 @@ void RecentChanges::keep_recording(const std::stop_token& stop) {
 void RecentChanges::record(const client::CommitNews& commit) {
   Records records;
   for (CommitEntry& entry : entries_of(commit, secrets_)) {
-    Record record{
-        .id = next_id_++, .at = commit.at, .json = {}, .words = {}, .nodes = std::move(entry.nodes)};
-    entry.json["id"] = record.id;
-    record.json = formats::serialise(entry.json);
-    for (const char* name : {"publisher", "link", "fields"}) append_words(record.words, entry.json[name]);
-    records.push_back(std::make_shared<const Record>(std::move(record)));
+    formats::add_member(entry.json, "id", std::to_string(next_id_));
+    records.push_back(std::make_shared<const Record>(Record{next_id_++, commit.at, std::move(entry)}));
   }
+
   const std::lock_guard lock{mutex_};
   for (const std::shared_ptr<const Record>& record : records) {
     records_.push_back(record);
@@ -130,7 +110,7 @@ void RecentChanges::record(const client::CommitNews& commit) {
   }
 }
 
-boost::json::object RecentChanges::query(const http::Target& target) const {
+std::string RecentChanges::query(const http::Target& target) const {
   const Search search{parameter(target, "search")};
   const std::optional<double> seconds = seconds_in(target);
   const std::uint64_t cursor = cursor_in(target);
@@ -144,7 +124,7 @@ boost::json::object RecentChanges::query(const http::Target& target) const {
 
   const WallTime now = std::chrono::system_clock::now();
   std::size_t total = 0;
-  boost::json::array changes;
+  std::vector<std::string_view> changes;
   boost::json::value next;
   std::uint64_t last_id = 0;
   for (const std::shared_ptr<const Record>& record : std::views::reverse(records)) {
@@ -155,11 +135,13 @@ boost::json::object RecentChanges::query(const http::Target& target) const {
     if (changes.size() == limit) {
       next = std::to_string(last_id);
     } else {
-      changes.push_back(formats::parse_json(record->json));
+      changes.push_back(record->entry.json);
       last_id = record->id;
     }
   }
-  return {{"total", total}, {"next", next}, {"since", in_utc(since)}, {"changes", std::move(changes)}};
+  std::string reply = formats::serialise({{"total", total}, {"next", next}, {"since", in_utc(since)}});
+  formats::add_member(reply, "changes", fmt::format("[{}]", fmt::join(changes, ",")));
+  return reply;
 }
 
 }  // namespace ifmap_v1::introspection

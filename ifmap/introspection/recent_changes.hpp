@@ -17,12 +17,9 @@ namespace ifmap_v1::introspection {
 class RecentChanges {
  public:
   RecentChanges(Client& client, Secrets secrets);
-  RecentChanges(const RecentChanges&) = delete;
-  RecentChanges& operator=(const RecentChanges&) = delete;
-  ~RecentChanges();
 
-  /// The reply to /changes. It has all commits that were made before the call. Throws Refusal.
-  [[nodiscard]] boost::json::object query(const http::Target& target) const;
+  /// The reply to /changes, as JSON text. It has all commits that were made before the call. Throws Refusal.
+  [[nodiscard]] std::string query(const http::Target& target) const;
 
  private:
   using WallTime = std::chrono::system_clock::time_point;
@@ -33,9 +30,7 @@ class RecentChanges {
   void keep_recording(const std::stop_token& stop);
   void record(const client::CommitNews& commit);
 
-  client::CommitListeners* listeners_;
   Secrets secrets_;
-  client::CommitListeners::Listener listener_;
   std::uint64_t next_id_ = 1;  ///< The recording thread's own.
 
   mutable std::mutex mutex_;
@@ -49,6 +44,7 @@ class RecentChanges {
   WallTime complete_since_ = std::chrono::system_clock::now();
 
   std::jthread recorder_;
+  client::CommitListener listener_;
 };
 
 }  // namespace ifmap_v1::introspection

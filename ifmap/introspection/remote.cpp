@@ -1,3 +1,5 @@
+#include "ifmap/introspection/remote.hpp"
+
 #include <ostream>
 #include <ranges>
 
@@ -7,7 +9,6 @@
 #include "base/http/call.hpp"
 #include "base/json_fields.hpp"
 #include "ifmap/formats/json_document.hpp"
-#include "ifmap/introspection.hpp"
 #include "ifmap/introspection/reply_fields.hpp"
 #include "ifmap/introspection/report.hpp"
 #include "ifmap/introspection/routes.hpp"

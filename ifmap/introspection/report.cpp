@@ -2,7 +2,7 @@
 
 #include "base/time.hpp"
 #include "db/internal/access.hpp"
-#include "ifmap/formats/json.hpp"
+#include "ifmap/client/client_access.hpp"
 #include "ifmap/formats/json_document.hpp"
 
 namespace ifmap_v1::introspection {
@@ -27,7 +27,7 @@ json::object session_json(const SessionStatus& session, TimePoint now) {
           {"seconds_left", session.until ? or_null(std::max(*session.until - now, {})) : json::value{}},
           {"releasable", session.releasable},
           {"hold", or_null(session.hold)},
-          {"marker", formats::parse_json(formats::marker_json(session.marker))},
+          {"marker", formats::marker_json(session.marker)},
           {"snapshot", json::object{{"bytes", snapshot.bytes},
                                     {"total_bytes", or_null(snapshot.total_bytes)},
                                     {"items", snapshot.items}}},
@@ -142,7 +142,7 @@ Report::Report(const Client& client, const Options& options, const Readiness& re
   pinned_memory = client.graph().pinned_memory();
   health = client.graph().health();
   if (health.subgraphs.time_in_call >= noticeable_delay) stuck_subgraph = longest_in_call(client.graph());
-  history = client.history();
+  history = ClientAccess::history(client);
   if (options.relay) relay = options.relay();
   now = Clock::now();
 }

@@ -5,6 +5,8 @@
 #include <boost/json/object.hpp>
 
 #include "base/time.hpp"
+#include "ifmap/client/history.hpp"
+#include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection.hpp"
 #include "ifmap/introspection/readiness.hpp"
 
@@ -36,9 +38,7 @@ inline double as_seconds(Duration duration) {
   return static_cast<double>(std::chrono::round<std::chrono::milliseconds>(duration).count()) / 1000;
 }
 
-inline boost::json::value or_null(const std::string& text) {
-  return text.empty() ? boost::json::value{} : boost::json::value(text);
-}
+using formats::or_null;
 
 boost::json::object difference_json(const db::Difference& difference);
 boost::json::object health_json(const db::FeedHealth& health);

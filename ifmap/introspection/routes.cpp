@@ -29,8 +29,12 @@ http::Reply reply_with(unsigned status, const std::string& content_type, std::st
           std::move(body)};
 }
 
+http::Reply json_text_reply(std::string body, unsigned status = 200) {
+  return reply_with(status, "application/json", std::move(body) + "\n");
+}
+
 http::Reply json_reply(const boost::json::object& body, unsigned status = 200) {
-  return reply_with(status, "application/json", formats::serialise(body) + "\n");
+  return json_text_reply(formats::serialise(body), status);
 }
 
 http::Reply refusal_reply(const Refusal& refusal) {
@@ -113,6 +117,7 @@ http::Reply Routes::route(const http::Request& request) const {
     throw Refusal{401, request.header("Authorization").empty() ? "this needs the client's read token"
                                                                : "the read token is wrong"};
   }
+  if (target.path == "/changes") return json_text_reply(recent_changes_.query(target));
   return json_reply(read(target));
 }
 
@@ -131,7 +136,6 @@ std::optional<http::Reply> Routes::read_openly(const std::string& path) const {
 boost::json::object Routes::read(const http::Target& target) const {
   const std::string& path = target.path;
   if (path == "/status") return status();
-  if (path == "/changes") return recent_changes_.query(target);
   if (path == "/deletes") return query_deletes(*client_, target);
   if (path == "/deletes/objects") return query_deleted_objects(*client_, target);
 

@@ -5,7 +5,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "ifmap/introspection.hpp"
+#include "ifmap/introspection/remote.hpp"
 
 // A client's replies, for people.
 namespace ifmap_v1::introspection {

@@ -5,10 +5,11 @@
 
 #include <unistd.h>
 
+#include "base/escape.hpp"
 #include "base/host_name.hpp"
+#include "db/internal/access.hpp"
 #include "ifmap/l2gw/commentary.hpp"
 #include "ifmap/l2gw/gateway.hpp"
-#include "ifmap/printable.hpp"
 #include "ifmap/program/console.hpp"
 #include "ifmap/program/daemon.hpp"
 
@@ -112,7 +113,7 @@ void Agent::keep_reviewing(const std::stop_token& stop) {
   std::condition_variable_any tick;
   std::unique_lock lock{mutex};
   while (!tick.wait_for(lock, stop, review_interval, [&] { return stop.stop_requested(); }))
-    client_.graph().after_changes([this] { review(); });
+    db::Access::after_changes(client_.graph(), [this] { review(); });
 }
 
 void Agent::join_election() {

@@ -1,7 +1,7 @@
 #include "ifmap/l2gw/commentary.hpp"
 
+#include "base/escape.hpp"
 #include "ifmap/l2gw/keys.hpp"
-#include "ifmap/printable.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::l2gw {

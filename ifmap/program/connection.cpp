@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/http/url.hpp"
 #include "discovery/internal/contrail_tls.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
 #include "ifmap/discovery/contrail.hpp"
@@ -134,7 +135,7 @@ ClientOptions Connection::options_with_servers() const {
 void Connection::with_each_server(const std::function<void(Session&, const std::string&)>& work) const {
   const ClientOptions options = options_with_servers();
   // A bad URL must be found before any server is changed.
-  for (const std::string& server : options.servers) discovery::parse_server(server);
+  for (const std::string& server : options.servers) http::parse_https_url(server);
   std::optional<Error> failure;
   for (const std::string& server : options.servers) {
     try {

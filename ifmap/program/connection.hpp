@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "base/login.hpp"
 #include "ifmap/contrail_api.hpp"
 #include "ifmap/contrail_config.hpp"
 #include "ifmap/session.hpp"
@@ -50,7 +51,8 @@ struct Connection {
 Result<> refuse_if_embedded(Session& session);
 
 inline SessionOptions session_options(const ClientOptions& client, const std::string& server) {
-  return {server, client.user, client.password, client.tls, client.probe_timeout, client.limits};
+  return Login::of(client).in(
+      SessionOptions{.server = server, .timeout = client.probe_timeout, .limits = client.limits});
 }
 
 }  // namespace ifmap_v1::cli

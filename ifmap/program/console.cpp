@@ -89,7 +89,7 @@ void flush_output() {
 
 void take_secret_from(const std::filesystem::path& given, std::string& secret, std::filesystem::path& file) {
   secret = read_secret(given);
-  if (std::filesystem::is_regular_file(given)) file = given;
+  if (can_be_read_again(given)) file = given;
 }
 
 }  // namespace ifmap_v1::cli

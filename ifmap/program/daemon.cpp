@@ -4,10 +4,10 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "base/escape.hpp"
 #include "base/rotating.hpp"
 #include "ifmap/client/client_access.hpp"
 #include "ifmap/client/reporter.hpp"
-#include "ifmap/printable.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "base/escape.hpp"
 #include "ifmap/marker.hpp"
 #include "ifmap/names.hpp"
-#include "ifmap/printable.hpp"
 #include "ifmap/protocol/identifier.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 #include "ifmap/protocol/timestamp.hpp"

@@ -4,7 +4,7 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "ifmap/db/stage.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "ifmap/protocol/marker_watch.hpp"
 
@@ -42,7 +42,7 @@ struct Replica {
     return marker.standing() == MarkerWatch::Standing::valid ? marker.last().digest : std::nullopt;
   }
 
-  db::Stage stage;
+  db::SyncStage stage;
   MarkerWatch marker;
 };
 

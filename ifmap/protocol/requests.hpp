@@ -9,6 +9,9 @@
 
 namespace ifmap_v1::protocol {
 
+/// What Contrail's client asks for when it means "everything", and so what every server allows.
+inline constexpr std::uint8_t usual_depth = 255;
+
 /// A request, ready for any session. The functions below throw std::invalid_argument for a bad identifier.
 struct Request {
   std::string_view operation;  ///< The name of its element, which is also its SOAPAction.

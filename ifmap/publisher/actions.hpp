@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,14 +22,22 @@ struct Publish {
   /// Never both, because Contrail's build of irond would not report the deletes.
   enum class Kind : std::uint8_t { updates, deletes };
 
-  Kind kind = Kind::updates;
-  std::vector<db::Item> items = {};
-  std::string owner = {};  ///< Unless it is empty, only the values of this publisher are deleted.
+  /// With an `owner`, only the values of that publisher are deleted.
+  Publish(Kind its_kind, const db::Item& item, std::string_view owner = {})
+      : kind{its_kind},
+        items{item},
+        request{kind == Kind::updates ? protocol::publish_updates(items, Lifetime::forever)
+                                      : protocol::publish_deletes(items, owner)} {}
 
-  [[nodiscard]] protocol::Request request() const {
-    return kind == Kind::updates ? protocol::publish_updates(items, Lifetime::forever)
-                                 : protocol::publish_deletes(items, owner);
+  /// `more` must be of the same kind.
+  void append(Publish more) {
+    std::ranges::move(more.items, std::back_inserter(items));
+    request.content += more.request.content;
   }
+
+  Kind kind;
+  std::vector<db::Item> items;
+  protocol::Request request;
 };
 
 /// Probe the server now, unless a probe is under way.

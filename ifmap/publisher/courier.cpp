@@ -2,21 +2,16 @@
 
 #include <random>
 
+#include "ifmap/client/probed_login.hpp"
 #include "ifmap/client/shortages.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
 
 namespace ifmap_v1::publisher {
 
-using protocol::Reply;
-
 Courier::Courier(const PublisherOptions& options, const std::string& server, client::Reporter& reporter,
                  AfterStep after_step)
     : url_{http::parse_https_url(server)},
-      access_{{options.user, options.password},
-              options.tls,
-              options.limits,
-              options.probe_timeout,
-              options.password_file},
+      access_{Login::of(options), options.limits, options.probe_timeout},
       root_{options.root},
       probe_interval_{options.probe_interval},
       reporter_{&reporter},
@@ -64,19 +59,14 @@ void Courier::step() {
   timer_.at(*feeder_.deadline(), [this] { step(); });
 }
 
-/// A probe goes first, because a subscription would leave a queue behind in Contrail's embedded server.
 void Courier::perform(const Subscribe& action) {
-  const auto on_probe = [this](const Result<Reply>& renewal) {
-    if (contrail::is_from_embedded_server(renewal)) return fail(contrail::embedded_takes_no_publish());
-    if (!renewal) return fail(renewal.error());
-    subscribe();
-  };
   for (const FileNews& news : access_.read_files_again()) reporter_->log(client::level_of(news), news.text);
-  session_.emplace(loop_, url_, access_, action.setup_limit)
-      .open([this, on_probe](const Result<Reply>& opened) {
-        if (!opened) return fail(opened.error());
-        session_->command({protocol::renew_session(), on_probe});
-      });
+  session_.emplace(loop_, url_, access_, action.setup_limit);
+  client::log_in_and_probe(*session_, [this](const Result<client::ServerKind>& kind) {
+    if (!kind) return fail(kind.error());
+    if (kind.value() == client::ServerKind::embedded) return fail(contrail::embedded_takes_no_publish());
+    subscribe();
+  });
 }
 
 void Courier::subscribe() {
@@ -103,7 +93,7 @@ void Courier::subscribe() {
 }
 
 void Courier::perform(const Publish& action) {
-  subscription_->send(action.request(), [this] {
+  subscription_->send(action.request, [this] {
     feeder_.on_acknowledged(Clock::now());
     step();
   });

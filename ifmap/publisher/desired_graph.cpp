@@ -26,8 +26,8 @@ db::Item as_published(const db::Item& item, const Limits& limits) {
   }
 }
 
-db::Stage level_with(db::Graph& graph) {
-  db::Stage stage{graph};
+db::SyncStage level_with(db::Graph& graph) {
+  db::SyncStage stage{graph};
   graph.read().for_each_item([&](const db::Item& item) { stage.update(item); });
   return stage;
 }
@@ -48,7 +48,7 @@ Result<> DesiredGraph::check_generation(std::uint64_t generation) const {
 
 Result<> DesiredGraph::replace(const db::Graph& graph, std::uint64_t generation) {
   if (Result<> checked = check_generation(generation); !checked) return checked;
-  Stages stages{db::Stage{reachable_}, db::Stage{unreachable_}};
+  Stages stages{db::SyncStage{reachable_}, db::SyncStage{unreachable_}};
   bool goes_beyond_the_root = false;
   try {
     graph.read().for_each_item([&](const db::Item& given) {

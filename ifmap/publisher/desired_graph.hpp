@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "db/internal/reachability.hpp"
-#include "ifmap/db/stage.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/publisher.hpp"
 #include "ifmap/publisher/goal.hpp"
 
@@ -30,8 +30,8 @@ class DesiredGraph {
  private:
   /// Each is level with its graph between two calls.
   struct Stages {
-    db::Stage reachable;
-    db::Stage unreachable;
+    db::SyncStage reachable;
+    db::SyncStage unreachable;
   };
 
   [[nodiscard]] Result<> check_generation(std::uint64_t generation) const;

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "ifmap/printable.hpp"
+#include "base/escape.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 
@@ -20,7 +20,7 @@ constexpr int most_repairs = 3;
 }  // namespace
 
 Feeder::Feeder(const PublisherOptions& options, std::string server, Random::result_type seed)
-    : root_{parse_node(to_string(options.root))},
+    : root_{options.root},
       database_{options.database},
       request_size_{options.max_request_size},
       most_memory_{options.limits.max_stage_memory},
@@ -247,14 +247,14 @@ void Feeder::start_round(Session& session) {
   const protocol::MarkerWatch& marker = session.copy->marker();
   const bool is_marked = marker.standing() == Standing::valid || marker.standing() == Standing::outdated;
   if (is_marked && round.has_more() && (!marker.last().digest || round.rewrites_a_bag()))
-    send(session, {Publish::Kind::deletes, {protocol::marker_item({}, root_)}});
+    send(session, {Publish::Kind::deletes, protocol::marker_item({}, root_)});
 }
 
 void Feeder::set_marker(Session& session) {
   session.owes_a_marker = false;
   session.awaits_its_marker = true;
   floor_.claim(session.copy->goal().generation);
-  send(session, {Publish::Kind::updates, {protocol::marker_item(marker_for(*session.copy), root_)}});
+  send(session, {Publish::Kind::updates, protocol::marker_item(marker_for(*session.copy), root_)});
 }
 
 void Feeder::note_published(Session& session) {

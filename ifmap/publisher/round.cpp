@@ -44,11 +44,12 @@ bool Round::has_more() {
 Publish Round::next() {
   const Phase phase = phase_;
   const bool deletes = phase == Phase::emptying_bags || phase == Phase::deleting;
-  Publish publish{deletes ? Publish::Kind::deletes : Publish::Kind::updates, {}, copy_->publisher_id()};
-  for (std::size_t size = envelope_size; has_more() && phase_ == phase; ready_.pop_front()) {
-    size += Publish{publish.kind, {ready_.front()}, publish.owner}.request().content.size();
-    if (size > request_size_ && !publish.items.empty()) break;
-    publish.items.push_back(std::move(ready_.front()));
+  const Publish::Kind kind = deletes ? Publish::Kind::deletes : Publish::Kind::updates;
+  Publish publish{kind, ready_.front(), copy_->publisher_id()};
+  for (ready_.pop_front(); has_more() && phase_ == phase; ready_.pop_front()) {
+    Publish more{kind, ready_.front(), copy_->publisher_id()};
+    if (envelope_size + publish.request.content.size() + more.request.content.size() > request_size_) break;
+    publish.append(std::move(more));
   }
   return publish;
 }

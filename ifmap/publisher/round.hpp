@@ -17,7 +17,7 @@ class Round {
       : copy_{&copy}, request_size_{request_size}, gap_{copy.mirror().gap()} {}
 
   [[nodiscard]] bool has_more();
-  /// It must have more.
+  /// Only after has_more() has returned true.
   Publish next();
 
   [[nodiscard]] bool rewrites_a_bag() const { return !gap_.overfull.empty(); }

@@ -19,23 +19,25 @@ http::Credentials checked(http::Credentials login) {
 
 }  // namespace
 
-Access::Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
-               const std::filesystem::path& password_file)
-    : password{rotating_secret(login.password, password_file)},
-      credentials{checked({std::move(login.user), password.current()})},
-      trust{tls},
+Access::NewLogin::NewLogin(http::Credentials given, const std::optional<Tls>& tls)
+    : credentials{checked(std::move(given))} {
+  if (tls) trust.emplace(*tls);
+}
+
+Access::Access(const Login& login, const Limits& given_limits, Duration timeout)
+    : password{login.rotating_password()},
+      credentials{checked({login.user, password.current()})},
+      trust{login.tls},
       limits{protocol::checked_limits(given_limits)},
       stall_limit{timeout},
       user_agent{"ifmap-client (" + random_id() + ")"} {
   if (timeout <= Duration::zero()) throw std::invalid_argument{"the timeout must be above zero"};
 }
 
-Access Access::with(http::Credentials login, const std::optional<Tls>& tls) const {
-  Access other = *this;
-  other.password = rotating_secret(login.password, {});
-  other.credentials = checked(std::move(login));
-  if (tls) other.trust = http::Trust{*tls};
-  return other;
+void Access::replace_login(const NewLogin& login) {
+  password = rotating_secret(login.credentials.password, {});
+  credentials = login.credentials;
+  if (login.trust) trust = *login.trust;
 }
 
 std::vector<FileNews> Access::read_files_again() {

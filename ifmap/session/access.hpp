@@ -6,6 +6,7 @@
 
 #include "base/http/message.hpp"
 #include "base/http/trust.hpp"
+#include "base/login.hpp"
 #include "base/time.hpp"
 #include "ifmap/limits.hpp"
 
@@ -13,13 +14,19 @@ namespace ifmap_v1::session {
 
 /// What it takes to talk to any of a client's servers.
 struct Access {
-  /// Throws std::invalid_argument if these could never work.
-  Access(http::Credentials login, const Tls& tls, const Limits& given_limits, Duration timeout,
-         const std::filesystem::path& password_file = {});
+  /// A login for replace_login(). Its constructor throws as that of an Access does.
+  struct NewLogin {
+    NewLogin(http::Credentials given, const std::optional<Tls>& tls);
 
-  /// The same with another login in place of any file, and perhaps other TLS settings. It throws as the
-  /// constructor does.
-  [[nodiscard]] Access with(http::Credentials login, const std::optional<Tls>& tls) const;
+    http::Credentials credentials;
+    std::optional<http::Trust> trust;  ///< Nothing keeps the present one.
+  };
+
+  /// Throws std::invalid_argument if these could never work.
+  Access(const Login& login, const Limits& given_limits, Duration timeout);
+
+  /// It ends the use of any password file.
+  void replace_login(const NewLogin& login);
 
   /// Call it before each new session. It takes up a new password, and returns what is worth logging.
   [[nodiscard]] std::vector<FileNews> read_files_again();

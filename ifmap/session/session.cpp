@@ -18,7 +18,7 @@ using Entries = std::vector<Entry>;
 class Session::Impl {
  public:
   explicit Impl(const SessionOptions& options)
-      : access_{{options.user, options.password}, options.tls, options.limits, options.timeout},
+      : access_{Login::of(options), options.limits, options.timeout},
         session_{loop_, http::parse_https_url(options.server), access_, options.timeout} {}
 
   [[nodiscard]] const std::string& publisher_id() const { return session_.publisher_id(); }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/options.hpp"
 #include "ifmap/protocol/marker_watch.hpp"
 #include "ifmap/status.hpp"
@@ -65,7 +66,7 @@ struct AskWhatIsLacking {
 /// Commit the stage, report that with Synchronizer::on_committed(), and advance again. It always comes alone.
 struct Commit {
   std::string server;
-  db::Stage* stage = nullptr;
+  db::SyncStage* stage = nullptr;
   std::optional<Marker> marker = {};
   SessionId id = {};
 };

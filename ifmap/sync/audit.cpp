@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "base/escape.hpp"
 #include "ifmap/names.hpp"
-#include "ifmap/printable.hpp"
 
 namespace ifmap_v1::sync {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t sample_size = 100;
 constexpr std::size_t batch_size = 1000;
 
 /// From all over the list, so that the last of it comes back late in a refill, whatever the refill's order.
-std::vector<db::Item> sample_of_missing(const db::Stage& stage, std::size_t missing) {
+std::vector<db::Item> sample_of_missing(const db::SyncStage& stage, std::size_t missing) {
   constexpr std::size_t places = 10;
   constexpr std::size_t at_each = sample_size / places;
   std::vector<db::Item> sample;
@@ -38,7 +38,7 @@ void Audit::set_need(Need need) {
   need_ = need;
 }
 
-void Audit::observe(const db::Stage& stage) {
+void Audit::observe(const db::SyncStage& stage) {
   while (!awaited_.empty() && !stage.is_missing(awaited_.back())) awaited_.pop_back();
 }
 
@@ -54,7 +54,7 @@ bool Audit::is_over() const {
   return has_cleared() || (need_ == Need::each_item && outcome_ != Outcome::none);
 }
 
-Audit::Batch Audit::take_question(const db::Stage& stage, TimePoint now) {
+Audit::Batch Audit::take_question(const db::SyncStage& stage, TimePoint now) {
   if (round_.unasked.empty()) {
     const std::size_t missing = stage.pending().deleted + stage.kept();
     const bool takes_a_sample = need_ == Need::yes_or_no && missing > sample_size && !round_.is_a_sample;

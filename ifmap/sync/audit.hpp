@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/source_of_truth.hpp"
 
 namespace ifmap_v1::sync {
@@ -36,12 +37,12 @@ class Audit {
   /// Another need begins another round, unless the server has been cleared.
   void set_need(Need need);
   /// Notices the items that have come back.
-  void observe(const db::Stage& stage);
+  void observe(const db::SyncStage& stage);
   void forget_old_answers(TimePoint now);
 
   [[nodiscard]] bool has_a_question() const;
   /// The stage must be whole. The batch is empty only if nothing is missing.
-  Batch take_question(const db::Stage& stage, TimePoint now);
+  Batch take_question(const db::SyncStage& stage, TimePoint now);
   [[nodiscard]] bool is_asking() const { return asked_ != nullptr; }
   void on_answer(const SourceOfTruth::Answer& answer);
   void on_failure(const std::string& problem);

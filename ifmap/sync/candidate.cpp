@@ -210,7 +210,7 @@ void Candidate::take_role(Role role, TimePoint now) {
   start_over(now);
 }
 
-db::Stage& Candidate::stage_to_commit() {
+db::SyncStage& Candidate::stage_to_commit() {
   invariant(is_whole(), "only whole replies are committed");
   return replica_.stage;
 }

@@ -51,7 +51,7 @@ class Candidate {
   [[nodiscard]] const Policy& policy() const { return *policy_; }
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const protocol::MarkerWatch& marker() const { return replica_.marker; }
-  [[nodiscard]] const db::Stage& stage() const { return replica_.stage; }
+  [[nodiscard]] const db::SyncStage& stage() const { return replica_.stage; }
   [[nodiscard]] DigestCheck& digest() { return digest_; }
   [[nodiscard]] const DigestCheck& digest() const { return digest_; }
   /// Apart from those that are kept.
@@ -129,7 +129,7 @@ class Candidate {
   [[nodiscard]] Role role() const { return role_; }
   /// For a standby or a contender. Its waits begin anew.
   void take_role(Role role, TimePoint now);
-  [[nodiscard]] db::Stage& stage_to_commit();
+  [[nodiscard]] db::SyncStage& stage_to_commit();
   void on_committed();
   /// Where its valid marker puts it, with the changes that it has received since the last call.
   std::optional<Position> take_position();

@@ -4,13 +4,13 @@
 #include <set>
 #include <utility>
 
+#include "base/escape.hpp"
 #include "ifmap/names.hpp"
-#include "ifmap/printable.hpp"
 
 namespace ifmap_v1::sync {
 
 /// The graph is empty, so a stage would change exactly the items that it has.
-void Census::observe(const db::Stage& stage) {
+void Census::observe(const db::SyncStage& stage) {
   while (!lacking_.empty() && stage.would_change(lacking_.back())) lacking_.pop_back();
 }
 
@@ -18,7 +18,7 @@ bool Census::has_a_question(TimePoint now) const {
   return is_needed_ && !has_cleared() && (has_all_that_was_named() || now >= repeats_at_);
 }
 
-Census::Nodes Census::take_question(const db::Stage& stage) {
+Census::Nodes Census::take_question(const db::SyncStage& stage) {
   asked_ = std::make_shared<const std::vector<db::NodeIdentity>>(stage.updated_nodes());
   return asked_;
 }

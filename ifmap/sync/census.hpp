@@ -21,12 +21,12 @@ class Census {
 
   void set_need(Need need) { is_needed_ = need != Need::nothing; }
   /// Notices the items that have arrived.
-  void observe(const db::Stage& stage);
+  void observe(const db::SyncStage& stage);
 
   [[nodiscard]] bool has_a_question(TimePoint now) const;
   /// What the server lacks may be deleted before it arrives, so a question is repeated from time to time.
   [[nodiscard]] TimePoint repeats_at() const { return repeats_at_; }
-  Nodes take_question(const db::Stage& stage);
+  Nodes take_question(const db::SyncStage& stage);
   [[nodiscard]] bool is_asking() const { return asked_ != nullptr; }
   void on_answer(std::vector<db::Item> lacking, TimePoint repeats_at);
   void on_failure(const std::string& problem);

@@ -7,7 +7,7 @@
 namespace ifmap_v1::sync {
 namespace {
 
-std::size_t additions_and_edits(const db::Stage& stage) {
+std::size_t additions_and_edits(const db::SyncStage& stage) {
   const db::Difference pending = stage.pending();
   return pending.added + pending.changed;
 }
@@ -49,12 +49,12 @@ void ChangeTracker::end_snapshot(const protocol::Replica& replica) {
   differed_at_marker_ = oldest_difference_ <= marked_at;
 }
 
-void ChangeTracker::on_new_graph(const db::Stage& stage) {
+void ChangeTracker::on_new_graph(const db::SyncStage& stage) {
   differed_at_marker_ = additions_and_edits(stage) > 0;
   oldest_difference_ = differed_at_marker_ ? Timestamp::min() : Timestamp::max();
 }
 
-bool ChangeTracker::brings_older_items(const db::Stage& stage) const {
+bool ChangeTracker::brings_older_items(const db::SyncStage& stage) const {
   return differed_at_marker_ && additions_and_edits(stage) > 0;
 }
 

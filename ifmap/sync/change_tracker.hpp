@@ -18,12 +18,12 @@ class ChangeTracker {
   void end_snapshot(const protocol::Replica& replica);
 
   /// Another session has replaced the graph, so what was found against the old one says nothing.
-  void on_new_graph(const db::Stage& stage);
+  void on_new_graph(const db::SyncStage& stage);
 
   /// The changes since the marker that have not been taken yet.
   ChangesSinceMarker take() { return std::exchange(changes_, ChangesSinceMarker{}); }
   /// Whether the stage would add or change items that the server has had since before its marker.
-  [[nodiscard]] bool brings_older_items(const db::Stage& stage) const;
+  [[nodiscard]] bool brings_older_items(const db::SyncStage& stage) const;
 
  private:
   void apply_found(const Entry& entry, protocol::Replica& replica);

@@ -28,7 +28,7 @@ void ChangesSinceMarker::add(const ChangesSinceMarker& other) {
   for (const db::Item& item : other.items_) add(item);
 }
 
-bool ChangesSinceMarker::may_be_undone_by(const db::Stage& stage) const {
+bool ChangesSinceMarker::may_be_undone_by(const db::SyncStage& stage) const {
   if (knowledge_ == Knowledge::none) return !stage.pending().empty();
   return std::ranges::any_of(items_, [&](const db::Item& item) { return stage.would_change(item); });
 }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <set>
 
-#include "ifmap/db/stage.hpp"
+#include "db/internal/sync_stage.hpp"
 
 namespace ifmap_v1::sync {
 
@@ -25,7 +25,7 @@ class ChangesSinceMarker {
   void add(const ChangesSinceMarker& other);
 
   /// Whether committing the stage might undo one of the changes that are listed, or one of unknown ones.
-  [[nodiscard]] bool may_be_undone_by(const db::Stage& stage) const;
+  [[nodiscard]] bool may_be_undone_by(const db::SyncStage& stage) const;
 
   [[nodiscard]] Knowledge knowledge() const { return knowledge_; }
   /// Without their values.

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "ifmap/printable.hpp"
+#include "base/escape.hpp"
 
 namespace ifmap_v1::sync {
 namespace {

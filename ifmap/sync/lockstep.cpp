@@ -6,7 +6,7 @@
 namespace ifmap_v1::sync {
 namespace {
 
-std::size_t differing_items(const db::Stage& stage) {
+std::size_t differing_items(const db::SyncStage& stage) {
   const db::Difference pending = stage.pending();
   return pending.added + pending.changed + pending.deleted;
 }
@@ -83,11 +83,11 @@ void Lockstep::match(Writes writes, Side sender, TimePoint now) {
   unexplained_since_ = now;
 }
 
-void Lockstep::observe(const db::Stage& stage) {
+void Lockstep::observe(const db::SyncStage& stage) {
   if (stage.pending().deleted == 0) has_been_complete_ = true;
 }
 
-void Lockstep::tidy(const db::Stage& stage, Duration quiet_period, TimePoint now) {
+void Lockstep::tidy(const db::SyncStage& stage, Duration quiet_period, TimePoint now) {
   // Such as a value that was published again, unchanged, to one server only.
   forget_if([&](const db::Item& item, const Race& race) {
     return is_over(race, quiet_period, now) && !stage.would_change(item);
@@ -104,7 +104,7 @@ bool Lockstep::is_over(const Race& race, Duration quiet_period, TimePoint now) c
   return has_been_complete_ && now >= race.source.back().at + quiet_period;
 }
 
-Lockstep::Comparison Lockstep::compare(const db::Stage& stage) const {
+Lockstep::Comparison Lockstep::compare(const db::SyncStage& stage) const {
   Comparison found;
   if (stage.pending().empty()) return found;
   const auto is_ignored = [this](const Unmatched& write) {
@@ -128,7 +128,7 @@ Lockstep::Comparison Lockstep::compare(const db::Stage& stage) const {
   return found;
 }
 
-Lockstep::Lasting Lockstep::lasting(const db::Stage& stage, TimePoint now) const {
+Lockstep::Lasting Lockstep::lasting(const db::SyncStage& stage, TimePoint now) const {
   std::size_t items = differing_items(stage);
   if (items == 0) return {.items = 0};
   if (now < unexplained_since_ + lasting_difference)

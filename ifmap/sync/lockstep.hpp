@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "ifmap/db/stage.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/sync/writes.hpp"
 
 namespace ifmap_v1::sync {
@@ -65,11 +65,11 @@ class Lockstep {
   // These need a stage that is whole.
 
   /// Notices when nothing is missing. It costs little.
-  void observe(const db::Stage& stage);
+  void observe(const db::SyncStage& stage);
   /// Goes through all writes, and forgets those that no longer matter.
-  void tidy(const db::Stage& stage, Duration quiet_period, TimePoint now);
-  [[nodiscard]] Comparison compare(const db::Stage& stage) const;
-  [[nodiscard]] Lasting lasting(const db::Stage& stage, TimePoint now) const;
+  void tidy(const db::SyncStage& stage, Duration quiet_period, TimePoint now);
+  [[nodiscard]] Comparison compare(const db::SyncStage& stage) const;
+  [[nodiscard]] Lasting lasting(const db::SyncStage& stage, TimePoint now) const;
 
   /// Whether it has once lacked nothing but what the source had only just added. Until then its writes may be
   /// those of a refill, and none counts as a lead.

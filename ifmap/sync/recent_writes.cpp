@@ -19,7 +19,7 @@ std::size_t hash_of_name(const db::Item& item) {
 
 }  // namespace
 
-void RecentWrites::add(const db::Stage& stage, TimePoint now) {
+void RecentWrites::add(const db::SyncStage& stage, TimePoint now) {
   forget_old(now);
   const db::Difference pending = stage.pending();
   if (in_order_.size() + pending.added + pending.changed > most_recent_writes) {

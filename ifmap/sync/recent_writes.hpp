@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/time.hpp"
-#include "ifmap/db/stage.hpp"
+#include "db/internal/sync_stage.hpp"
 
 namespace ifmap_v1::sync {
 
@@ -14,7 +14,7 @@ class RecentWrites {
   explicit RecentWrites(Duration window) : window_{window} {}
 
   /// Call it just before the stage is committed.
-  void add(const db::Stage& stage, TimePoint now);
+  void add(const db::SyncStage& stage, TimePoint now);
   /// Call it before contains().
   void forget_old(TimePoint now);
   [[nodiscard]] bool contains(const db::Item& item) const;

@@ -148,7 +148,7 @@ void Session::accept(Verdict verdict, TimePoint now) {
   const bool is_withdrawn = candidate_.marker().standing() == protocol::MarkerWatch::Standing::withdrawn;
   if (verdict.state != State::waiting || !is_withdrawn || candidate_.lacks_much()) marker_due_at_.reset();
 
-  const db::Stage& stage = candidate_.stage();
+  const db::SyncStage& stage = candidate_.stage();
   const std::size_t kept = stage.kept();
   if (kept > 0) verdict.releasable = true;
   enter(std::move(verdict), now);

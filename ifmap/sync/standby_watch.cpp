@@ -50,7 +50,7 @@ void StandbyWatch::look_at(Session& standby, const Gate& gate, const std::option
 
 void StandbyWatch::compare(Candidate& candidate, const Gate& gate, const std::optional<Marker>& graph,
                            TimePoint now) {
-  const db::Stage& stage = candidate.stage();
+  const db::SyncStage& stage = candidate.stage();
   Lockstep& lockstep = candidate.lockstep();
   lockstep.tidy(stage, candidate.policy().quiet_period, now);
   // What the gate finds on the way is dropped: a standby begins no hold.

@@ -167,7 +167,7 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   standby_keeper_.on_news(now);
 }
 
-Result<const db::Stage*> Synchronizer::pending_stage(const std::string& server) const {
+Result<const db::SyncStage*> Synchronizer::pending_stage(const std::string& server) const {
   const Session* session = session_with(sessions_, server);
   if (session == nullptr || !session->candidate().has_snapshot())
     return Error{Cause::refused, "there is no snapshot from " + server};

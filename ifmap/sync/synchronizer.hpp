@@ -60,7 +60,7 @@ class Synchronizer {
   void on_committed(const db::Difference& difference, TimePoint now);
 
   /// What the session with `server` would commit.
-  [[nodiscard]] Result<const db::Stage*> pending_stage(const std::string& server) const;
+  [[nodiscard]] Result<const db::SyncStage*> pending_stage(const std::string& server) const;
   /// As Client::release(). The commit follows in advance().
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold_id = {});
 

@@ -13,6 +13,7 @@
 #include "tests/bench/shapes.hpp"
 #include "tests/bench/standby.hpp"
 #include "tests/bench/trials.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::bench {
@@ -71,8 +72,8 @@ class Round {
       resync.add(synced.resync);
       run_child([&] { synced.cold = start_from_cache(with_cache("warm")); });
       warm.add(synced.cold);
-      json.add(run_command(
-          with_variables("exec '" IFMAP_COMMAND R"(' dump --server "$IFMAP_URL" --ca "$IFMAP_CA")")));
+      json.add(run_command(with_variables("exec '" + test::command_path() +
+                                          R"(' dump --server "$IFMAP_URL" --ca "$IFMAP_CA")")));
     }
     print_row("curl", curl_);
     print_row("Cold sync", cold);
@@ -117,7 +118,7 @@ class Round {
     costs.add(run_command(with_variables(
         fmt::format(R"(sh -c 'echo $$; exec "{}" watch --server "$IFMAP_URL" --ca "$IFMAP_CA"{}' 2>&1 |)"
                     R"( {{ read -r watcher; grep -qF '"state":"synced"'; kill $watcher; }})",
-                    IFMAP_COMMAND, filter))));
+                    test::command_path(), filter))));
     print_row("`watch" + filter + "`", costs);
   }
 

@@ -40,8 +40,9 @@ follow() {
 # is_in STATE ADDRESS
 is_in() { [[ $(ifmap status "$2" --format json) == '{"state":"'$1'"'* ]]; }
 
-# missing_metrics ADDRESS: prints the metrics that the example alerts name, and that this client does not serve.
+# missing_metrics ADDRESS: prints the metrics that the example alerts of any release name, and that this client
+# does not serve.
 missing_metrics() {
-  comm -23 <(grep -o 'ifmap_[a-z_]*' "$DOCS/examples/alerts.yml" | sort -u) \
+  comm -23 <(grep -ho 'ifmap_[a-z_]*' "$DOCS/examples/alerts.yml" "$DOCS"/../tests/released/*/alerts.yml | sort -u) \
     <(curl -s "$1/metrics" | grep -o '^ifmap_[a-z_]*' | sort -u) | xargs
 }

@@ -2,7 +2,8 @@
 # Runs the ```console blocks of a Markdown file in one shell, and fails unless they print what the file shows.
 # A failing command adds a line such as [2]. Ports, fingerprints and times may differ.
 # For NAME.md, NAME.setup.sh in this directory is run first, if there is one.
-# usage: transcript.sh DIRECTORY_OF_IFMAP FILE
+# With --only-statuses, the commands may print anything, but must succeed and fail as the file shows.
+# usage: transcript.sh DIRECTORY_OF_IFMAP FILE [--only-statuses]
 set -u
 export PATH="$1:$PATH" LC_ALL=C
 document=$(realpath "$2")
@@ -28,6 +29,8 @@ for transcript_command in "${transcript_commands[@]}"; do
   echo "\$ $transcript_command"
   eval "$transcript_command" 2>&1 || echo "[$?]"
 done >../actual </dev/null
+
+if [[ ${3:-} == --only-statuses ]]; then sed -Ei '/^(\$ .*|\[[0-9]+\])$/!d' ../expected ../actual; fi
 
 normalise() {
   sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' \

@@ -3,6 +3,7 @@
 #include <boost/json/parse.hpp>
 
 #include "base/http/reply_parser.hpp"
+#include "base/http/url.hpp"
 #include "discovery/internal/registry_replies.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
@@ -20,7 +21,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   if (const std::optional<std::string> url = discovery::curator_url(reply)) servers.push_back({*url});
   for (const discovery::Server& server : servers) {
     fuzz::check_is_harmless(server.url);
-    fuzz::check(discovery::parse_server(server.url).url == server.url, "a listed URL is in its final form");
+    fuzz::check(http::parse_https_url(server.url).to_string() == server.url,
+                "a listed URL is in its final form");
   }
   const std::chrono::seconds ttl = discovery::contrail_ttl(reply);
   fuzz::check(ttl.count() >= 1 && ttl.count() <= 1800, "the service is asked again, and not at once");

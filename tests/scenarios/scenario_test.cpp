@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/simulation/script.hpp"
+#include "tests/support/paths.hpp"
 
 namespace ifmap_v1::sim {
 namespace {
@@ -84,7 +85,8 @@ struct Scenario {
 
 std::vector<Scenario> read_scenarios() {
   std::vector<Scenario> scenarios;
-  for (const std::filesystem::path& path : std::filesystem::directory_iterator{IFMAP_SCENARIOS}) {
+  for (const std::filesystem::path& path :
+       std::filesystem::directory_iterator{test::source_directory() / "tests/scenarios"}) {
     if (path.extension() != ".txt") continue;
     std::ifstream file{path};
     int number = 1;

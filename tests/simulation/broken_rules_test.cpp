@@ -1,6 +1,8 @@
 // A simulator that finds nothing proves nothing, unless it does find a client that breaks the rules. Each of
 // these stands between the world and the shipped code, and defeats one rule.
 
+#include <iostream>
+
 #include <gtest/gtest.h>
 
 #include "tests/simulation/referee.hpp"
@@ -224,7 +226,6 @@ class TakesATrailingStandbyForOneThatLeads final : public Subject {
   }
 };
 
-/// Reads a marker as the last release does.
 class IgnoresTheDigest final : public Subject {
  public:
   using Subject::Subject;
@@ -240,10 +241,11 @@ class IgnoresTheDigest final : public Subject {
 
 enum class Markers : std::uint8_t { kept, taken_out, replaced_by_an_api };
 
-/// Whether some schedule shows a violation that starts like this.
-bool is_caught(const MakeSubject& subject, std::string_view violation, Markers markers = Markers::kept,
-               const std::vector<std::string>& settings = {}) {
-  for (std::uint64_t seed = 1; seed <= 5000; ++seed) {
+/// Whether some schedule shows a violation that starts like this. The search begins at a seed that is known
+/// to show it. A change to the client or the schedules can move that, and the new one is then printed.
+bool is_caught(const MakeSubject& subject, std::uint64_t known_seed, std::string_view violation,
+               Markers markers = Markers::kept, const std::vector<std::string>& settings = {}) {
+  for (std::uint64_t seed = known_seed; seed < known_seed + 5000; ++seed) {
     const Schedule schedule = make_schedule(seed);
     try {
       const bool has_markers = markers == Markers::kept;
@@ -252,51 +254,53 @@ bool is_caught(const MakeSubject& subject, std::string_view violation, Markers m
       lines.insert(lines.begin(), settings.begin(), settings.end());
       Referee{{.forbid_false_deletes = has_markers && !schedule.has_early_marker}, subject}.play(lines);
     } catch (const Violation& found) {
-      if (std::string_view{found.what()}.starts_with(violation)) return true;
+      if (!std::string_view{found.what()}.starts_with(violation)) continue;
+      if (seed != known_seed) std::cout << "Begin this search at seed " << seed << ".\n";
+      return true;
     }
   }
   return false;
 }
 
-TEST(Simulator, CatchesAnAuditOnATimer) { EXPECT_TRUE(is_caught(make<AuditsOnATimer>, "G2")); }
-TEST(Simulator, CatchesARetryOfTheSameServer) { EXPECT_TRUE(is_caught(make<RetriesTheSameServer>, "G3")); }
+TEST(Simulator, CatchesAnAuditOnATimer) { EXPECT_TRUE(is_caught(make<AuditsOnATimer>, 73, "G2")); }
+TEST(Simulator, CatchesARetryOfTheSameServer) { EXPECT_TRUE(is_caught(make<RetriesTheSameServer>, 2, "G3")); }
 TEST(Simulator, CatchesTheLackOfAGenerationFloor) {
-  EXPECT_TRUE(is_caught(make<HasNoGenerationFloor>, "G4"));
+  EXPECT_TRUE(is_caught(make<HasNoGenerationFloor>, 3, "G4"));
 }
-TEST(Simulator, CatchesTheLackOfAHold) { EXPECT_TRUE(is_caught(make<HasNoHold>, "Hold")); }
-TEST(Simulator, CatchesHalfAReply) { EXPECT_TRUE(is_caught(make<KeepsHalfAReply>, "G1")); }
-TEST(Simulator, CatchesAWrongDifference) { EXPECT_TRUE(is_caught(make<MisreportsACommit>, "G5")); }
-TEST(Simulator, CatchesAClientThatNeverRecovers) { EXPECT_TRUE(is_caught(make<NeverWakesUp>, "G6")); }
+TEST(Simulator, CatchesTheLackOfAHold) { EXPECT_TRUE(is_caught(make<HasNoHold>, 2, "Hold")); }
+TEST(Simulator, CatchesHalfAReply) { EXPECT_TRUE(is_caught(make<KeepsHalfAReply>, 2, "G1")); }
+TEST(Simulator, CatchesAWrongDifference) { EXPECT_TRUE(is_caught(make<MisreportsACommit>, 1, "G5")); }
+TEST(Simulator, CatchesAClientThatNeverRecovers) { EXPECT_TRUE(is_caught(make<NeverWakesUp>, 6, "G6")); }
 TEST(Simulator, CatchesAnOlderValue) {
-  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, "G4: it went back to an older value"));
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 94, "G4: it went back to an older value"));
 }
 TEST(Simulator, CatchesAResurrectedItem) {
-  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, "G4: it brought a deleted item back"));
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 298, "G4: it brought a deleted item back"));
 }
 TEST(Simulator, CatchesAWaitThatEndsWhileTheServerHangs) {
-  EXPECT_TRUE(is_caught(make<TakesAHungServerForASilentOne>, "G2: a wait ended", Markers::taken_out));
+  EXPECT_TRUE(is_caught(make<TakesAHungServerForASilentOne>, 67, "G2: a wait ended", Markers::taken_out));
 }
 TEST(Simulator, CatchesAWaitThatWasSleptThrough) {
-  EXPECT_TRUE(is_caught(make<CountsTheTimeOfAPause>, "G2: a wait ended", Markers::taken_out));
+  EXPECT_TRUE(is_caught(make<CountsTheTimeOfAPause>, 4, "G2: a wait ended", Markers::taken_out));
 }
 TEST(Simulator, CatchesATrickleTakenForSynced) {
-  EXPECT_TRUE(is_caught(make<OverlooksATrickle>, "G6: it is synced to a server that trickles"));
+  EXPECT_TRUE(is_caught(make<OverlooksATrickle>, 12, "G6: it is synced to a server that trickles"));
 }
 TEST(Simulator, CatchesAWaitWithNoWayOut) {
-  EXPECT_TRUE(is_caught(make<OffersNoRelease>, "G6: a wait has no way out"));
+  EXPECT_TRUE(is_caught(make<OffersNoRelease>, 2, "G6: a wait has no way out"));
 }
 
 TEST(Simulator, CatchesAStandbyThatTakesTheGraphBack) {
-  EXPECT_TRUE(is_caught(make<TakesATrailingStandbyForOneThatLeads>, "Handover", Markers::taken_out,
+  EXPECT_TRUE(is_caught(make<TakesATrailingStandbyForOneThatLeads>, 78, "Handover", Markers::taken_out,
                         {"set standby on"}));
 }
 
 TEST(Simulator, CatchesADeleteOfWhatIsInDoubt) {
-  EXPECT_TRUE(is_caught(make<TakesDoubtForGone>, "G2: it deleted what the source of truth has",
+  EXPECT_TRUE(is_caught(make<TakesDoubtForGone>, 247, "G2: it deleted what the source of truth has",
                         Markers::replaced_by_an_api));
 }
 TEST(Simulator, CatchesAPartialGraphAtAStart) {
-  EXPECT_TRUE(is_caught(make<TakesAFailedCensusForAClearOne>, "Truth: it was ready with part",
+  EXPECT_TRUE(is_caught(make<TakesAFailedCensusForAClearOne>, 153, "Truth: it was ready with part",
                         Markers::replaced_by_an_api));
 }
 

@@ -206,8 +206,13 @@ class DeviceWorld {
   std::vector<Apply> late_writes_;
 };
 
-TEST(SimulatedDevice, EveryScheduleKeepsTheRulesAndConverges) {
-  constexpr std::size_t schedules = IFMAP_SCHEDULES / 10;
+class SimulatedDevice : public testing::TestWithParam<std::size_t> {};
+
+INSTANTIATE_TEST_SUITE_P(Few, SimulatedDevice, testing::Values(100));
+INSTANTIATE_TEST_SUITE_P(Slow, SimulatedDevice, testing::Values(2000));
+
+TEST_P(SimulatedDevice, EveryScheduleKeepsTheRulesAndConverges) {
+  const std::size_t schedules = GetParam();
   std::size_t partial_batches = 0;
   std::size_t lost_replies = 0;
   std::size_t fenced_writes = 0;

@@ -15,11 +15,8 @@ void promise(bool holds, const char* what) {
 }
 
 void tell(publisher::Feeder& feeder, const Update& update) {
-  const Entry entry{.kind = update.kind,
-                    .item = update.item == marker_item ? protocol::marker_item(update.marker, config_root())
-                                                       : item_of(update.item, update.version),
-                    .publisher_id = publisher_id,
-                    .timestamp = update.time};
+  Entry entry = entry_of(update);
+  entry.publisher_id = publisher_id;
   feeder.on_entries({&entry, 1});
 }
 

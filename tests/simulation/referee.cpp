@@ -73,7 +73,6 @@ void Referee::on_reply_begin(const std::string& server) {
 
 void Referee::on_question(std::size_t items) {
   if (rules_.log != nullptr) on_log("asking the source of truth about " + std::to_string(items) + " items");
-  ++outcome_.questions;
   kept_without_a_question_ = {};
   require(!world_.has_an_open_question(), "Truth: it asked two questions at once");
   const auto lacks_something = [this](const auto& entry) {

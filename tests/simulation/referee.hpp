@@ -30,7 +30,6 @@ struct Outcome {
   /// The part of that in which the client was awake, and a server that answers held just that.
   Duration needlessly_stale{};
   std::size_t subscriptions = 0;
-  std::size_t questions = 0;  ///< To the source of truth.
 
   bool operator==(const Outcome&) const = default;
 };

@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "ifmap/entry.hpp"
-#include "tests/simulation/model.hpp"
+#include "ifmap/protocol/marker_item.hpp"
+#include "tests/simulation/items.hpp"
 
 namespace ifmap_v1::sim {
 
@@ -18,6 +19,13 @@ struct Update {
 };
 
 inline constexpr ItemNumber marker_item = 0;
+
+inline Entry entry_of(const Update& update) {
+  return {.kind = update.kind,
+          .item = update.item == marker_item ? protocol::marker_item(update.marker, config_root())
+                                             : item_of(update.item, update.version),
+          .timestamp = update.time};
+}
 
 /// An IF-MAP server reduced to its state and its log of changes.
 class Server {

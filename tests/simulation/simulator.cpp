@@ -1,4 +1,4 @@
-// Puts the client through seeded schedules. docs/simulation.md explains the use and the table.
+// Puts the client through seeded schedules. docs/simulation.md explains the use and the tables.
 
 #include <array>
 #include <atomic>
@@ -22,7 +22,6 @@ struct Tally {
   std::atomic<std::int64_t> stale_milliseconds = 0;
   std::atomic<std::int64_t> needless_milliseconds = 0;
   std::atomic<std::size_t> subscriptions = 0;
-  std::atomic<std::size_t> questions = 0;
 
   void add(const Outcome& outcome) {
     ++schedules;
@@ -31,7 +30,6 @@ struct Tally {
     stale_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.stale).count();
     needless_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.needlessly_stale).count();
     subscriptions += outcome.subscriptions;
-    questions += outcome.questions;
   }
 
   void print(std::string_view name) const {
@@ -62,7 +60,9 @@ enum class Evidence : std::uint8_t { markers, api, digests };
 
 class Simulator {
  public:
-  explicit Simulator(Evidence evidence) : evidence_{evidence} {}
+  /// The model of Contrail's policy is only there to be compared with, and no run can fail by it.
+  Simulator(Evidence evidence, bool compares_with_contrail)
+      : evidence_{evidence}, compares_with_contrail_{compares_with_contrail} {}
 
   /// Returns whether every promise held.
   bool run(std::uint64_t first_seed, std::uint64_t count) {
@@ -109,9 +109,11 @@ class Simulator {
 
     const std::vector<std::string> unmarked = schedule.without_markers();
     const Outcome by_quiet = play(seed, unmarked, {}, shipped_client);
-    const Outcome by_contrail = play(seed, unmarked, {.are_checked = false}, make<ContrailModel>);
     quiet_.without.add(by_quiet);
     quiet_.with.add(play(seed, with_standby(unmarked), {}, shipped_client));
+    if (!compares_with_contrail_) return;
+
+    const Outcome by_contrail = play(seed, unmarked, {.are_checked = false}, make<ContrailModel>);
     contrail_.add(by_contrail);
     if (schedule.has_purge) return;
     quiet_without_purge_.add(by_quiet);
@@ -141,21 +143,19 @@ class Simulator {
       with_digests_.print("This one, with digests from a careless publisher");
       return with_the_publisher_.print("This one, fed by `ifmap::Publisher`");
     }
-    if (evidence_ == Evidence::api) {
-      with_an_api_.print("This one, quiet mode with a source of truth");
-      std::cout << "\nQuestions, without a standby: " << with_an_api_.without.questions << '\n';
-      return;
-    }
+    if (evidence_ == Evidence::api) return with_an_api_.print("This one, quiet mode with a source of truth");
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
     quiet_.print("This one, quiet mode");
+    if (!compares_with_contrail_) return;
     contrail_.print("Contrail 3.2's policy");
     quiet_without_purge_.print("Quiet mode, schedules without a purge");
     contrail_without_purge_.print("Contrail's policy, schedules without a purge");
   }
 
   Evidence evidence_;
+  bool compares_with_contrail_;
   std::atomic<bool> has_failed_ = false;
   BothWays truthful_;
   BothWays truthful_with_step_;
@@ -187,16 +187,22 @@ int run(std::vector<std::string> arguments) {
     replay(arguments[1]);
     return 0;
   }
-  Evidence evidence = Evidence::markers;
-  if (std::erase(arguments, "--api") > 0) evidence = Evidence::api;
-  if (std::erase(arguments, "--digests") > 0) evidence = Evidence::digests;
-  Simulator simulator{evidence};
+  std::vector<Evidence> chosen;
+  if (std::erase(arguments, "--markers") > 0) chosen.push_back(Evidence::markers);
+  if (std::erase(arguments, "--api") > 0) chosen.push_back(Evidence::api);
+  if (std::erase(arguments, "--digests") > 0) chosen.push_back(Evidence::digests);
+  const bool prints_all_tables = chosen.empty();
+  if (prints_all_tables) chosen = {Evidence::markers, Evidence::api, Evidence::digests};
   if (arguments.empty() || arguments.size() > 2 || arguments[0].starts_with('-')) {
     throw std::invalid_argument{
-        "usage: simulator SCHEDULES [FIRST_SEED] [--api | --digests] | --replay FILE"};
+        "usage: simulator SCHEDULES [FIRST_SEED] [--markers] [--api] [--digests] | --replay FILE"};
   }
   const std::uint64_t first_seed = arguments.size() == 2 ? std::stoull(arguments[1]) : 1;
-  return simulator.run(first_seed, std::stoull(arguments[0])) ? 0 : 1;
+  for (const Evidence evidence : chosen) {
+    if (!Simulator{evidence, prints_all_tables}.run(first_seed, std::stoull(arguments[0]))) return 1;
+    std::cout << '\n' << std::flush;
+  }
+  return 0;
 }
 
 }  // namespace

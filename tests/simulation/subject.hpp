@@ -42,7 +42,7 @@ class Subject {
   }
   virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
   virtual db::Difference commit(const sync::Commit& action, TimePoint now) {
-    const db::Difference difference = action.stage->commit().value();
+    const db::Difference difference = action.stage->commit();
     core_.on_committed(difference, now);
     return difference;
   }

@@ -193,16 +193,13 @@ void World::end_reply(SessionId id, Connection& connection) {
 }
 
 void World::deliver(SessionId id, const Update& update) {
-  if (update.item > root_item) {
-    link_.kind = update.kind;
-    link_.timestamp = update.time;
-    link_.item.peer.value().name = std::to_string(update.item);
-    link_.item.metadata.value.content = std::to_string(update.version);
-    return subject_->on_entry(id, link_);
-  }
-  const db::Item item = update.item == marker_item ? protocol::marker_item(update.marker, config_root())
-                                                   : item_of(root_item, update.version);
-  subject_->on_entry(id, {.kind = update.kind, .item = item, .timestamp = update.time});
+  if (update.item <= root_item) return subject_->on_entry(id, entry_of(update));
+  // Nearly all are links, so their strings are used again.
+  link_.kind = update.kind;
+  link_.timestamp = update.time;
+  link_.item.peer.value().name = std::to_string(update.item);
+  link_.item.metadata.value.content = std::to_string(update.version);
+  subject_->on_entry(id, link_);
 }
 
 void World::fail(SessionId id, Cause cause, const std::string& message) {

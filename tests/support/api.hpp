@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/http/server.hpp"
+#include "db/internal/sync_stage.hpp"
 #include "ifmap/contrail_api.hpp"
 #include "tests/support/watched_client.hpp"
 
@@ -59,7 +60,7 @@ inline Verdicts ask_about_all(const ContrailApiOptions& options, const Items& it
 inline Result<std::set<std::string>> lacking_from(const Items& on_server, const ContrailApiOptions& options,
                                                   std::size_t most = 1000) {
   db::Graph graph;
-  db::Stage stage{graph};
+  db::SyncStage stage{graph};
   for (const db::Item& item : on_server) stage.update(item);
   const Result<Items> lacking = contrail_api(options)->what_is_lacking(stage.updated_nodes(), most, {});
   if (!lacking) return lacking.error();

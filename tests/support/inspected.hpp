@@ -3,6 +3,7 @@
 #include <boost/json/parse.hpp>
 
 #include "ifmap/introspection.hpp"
+#include "ifmap/introspection/remote.hpp"
 #include "tests/support/call.hpp"
 #include "tests/support/watched_client.hpp"
 

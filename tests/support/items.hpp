@@ -66,11 +66,24 @@ inline Items contents(const db::Graph& graph) {
   return sorted(std::move(items));
 }
 
+/// Unlike contents(), with local items.
+inline Items items_of(const auto& nodes, const auto& links) {
+  Items items;
+  for (const db::Node node : nodes) {
+    for (const db::Metadata& metadata : node.properties()) items.push_back({node.id(), {}, metadata});
+  }
+  for (const db::Link each : links) {
+    for (const db::Metadata& metadata : each.data())
+      items.push_back({each.id().ends[0], each.id().ends[1], metadata});
+  }
+  return sorted(std::move(items));
+}
+
 /// Makes the graph hold exactly `items`, as a new session would.
 inline db::Difference resync(db::Graph& graph, const Items& items) {
   db::Stage stage{graph};
   for (const db::Item& item : items) stage.update(item);
-  return stage.commit().value();
+  return stage.commit();
 }
 
 }  // namespace ifmap_v1::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ifmap/snapshot.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/vtep_server.hpp"
 #include "tests/support/watched_client.hpp"
 #include "tests/support/zookeeper_server.hpp"
@@ -36,7 +37,7 @@ class AgentProcess {
   [[nodiscard]] std::vector<std::string> command(const mock::Server& server,
                                                  std::vector<std::string> options) const {
     options.insert(options.begin(),
-                   {IFMAP_AGENT, "--server", server.url(), "--pin", server.certificate().pin, "--user",
+                   {agent_path(), "--server", server.url(), "--pin", server.certificate().pin, "--user",
                     scratch_.path().filename(), "--password-file", scratch_.file("password", "secret")});
     if (std::ranges::count(options, "--router") == 0)
       options.insert(options.end(), {"--router", "default-global-system-config:tor1"});
@@ -79,7 +80,7 @@ class L2Gateway : public testing::Test {
     server.remove(red_connection());
   }
 
-  Items config = contents(read_files({IFMAP_EXAMPLES "/l2gw.xml"}).value().graph);
+  Items config = contents(read_files({source_directory() / "docs/examples/l2gw.xml"}).value().graph);
   mock::Server server;
   VtepServer device;
   ZooKeeperServer ensemble;

@@ -62,6 +62,7 @@ class WatchedClient {
   explicit WatchedClient(ClientOptions options) : client_{listening(std::move(options))} { client_.start(); }
 
   Client* operator->() { return &client_; }
+  Client& operator*() { return client_; }
   [[nodiscard]] Items items() const { return contents(client_.graph()); }
   [[nodiscard]] db::Difference committed() const { return client_.status().counters.committed; }
 

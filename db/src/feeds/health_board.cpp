@@ -76,6 +76,13 @@ std::map<std::string, NamedSubgraph> HealthBoard::named_subgraphs() const {
   return named;
 }
 
+std::shared_ptr<const Reach> HealthBoard::reach_named(std::string_view name) const {
+  const std::lock_guard lock{mutex_};
+  const auto newest = std::find_if(entries_.rbegin(), entries_.rend(),
+                                   [&](const Entry* entry) { return entry->reach_ && entry->name_ == name; });
+  return newest == entries_.rend() ? nullptr : (*newest)->reach_;
+}
+
 void HealthBoard::end_waits() {
   const std::lock_guard lock{mutex_};
   have_waits_ended_ = true;

@@ -72,6 +72,7 @@ class HealthBoard {
 
   [[nodiscard]] Health health() const;
   [[nodiscard]] std::map<std::string, NamedSubgraph> named_subgraphs() const;
+  [[nodiscard]] std::shared_ptr<const Reach> reach_named(std::string_view name) const;
   /// For when no graph will be confirmed any more.
   void end_waits();
 

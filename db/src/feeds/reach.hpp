@@ -24,10 +24,9 @@ inline bool follows(const Reach& reach, const Store& store, Slot node, Slot link
 
 template <class Visit>
 void for_each_followed(const Reach& reach, const Store& store, Slot node, Visit visit) {
-  if (!reach.follow) return store.for_each_link(node, std::nullopt, visit);
-  const auto types = reach.follow->find(store.node_key(node).type);
-  if (types == reach.follow->end()) return;
-  for (const std::string& type : types->second) store.for_each_link(node, type, visit);
+  const auto types = reach.followed_from(store.node_key(node).type);
+  if (!types) return store.for_each_link(node, std::nullopt, visit);
+  for (const std::string& type : *types) store.for_each_link(node, type, visit);
 }
 
 }  // namespace ifmap_v1::db

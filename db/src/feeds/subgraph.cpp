@@ -153,7 +153,7 @@ Touches Subgraph::report(const Search& search, const Touches& nearby, const Stor
     if (!store.has_item(link)) return false;
     const auto [one, other] = store.ends(link);
     return holds_node(one) && holds_node(other) &&
-           (reach_->all_links || follows(*reach_, store, one, link) || follows(*reach_, store, other, link));
+           reach_->holds_link(store.item_name(link), store.node_key(one).type, store.node_key(other).type);
   };
 
   Touches touches;

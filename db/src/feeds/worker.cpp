@@ -4,9 +4,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/escape.hpp"
 #include "db/src/graph_state.hpp"
 #include "db/src/versions/reader_id.hpp"
-#include "ifmap/printable.hpp"
 
 namespace ifmap_v1::db {
 namespace {

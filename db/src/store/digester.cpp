@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "db/src/store/packed.hpp"
+#include "db/src/store/second_thread.hpp"
 
 namespace ifmap_v1::db {
 namespace {
@@ -59,11 +60,9 @@ Digest Digester::of(const ItemKey& key, Cardinality cardinality, std::string_vie
 
 Digest digest_of(const Store& store) {
   if (const std::optional<Digest> known = store.known_digest()) return *known;
-  // A first commit waits for this, so a large graph gets a second thread.
   const Slot end = store.item_slots();
   std::future<Digest> second_half =
-      std::async(end > 10'000 ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                 digest_of_slots, std::cref(store), end / 2, end);
+      std::async(second_thread_if_large(end), digest_of_slots, std::cref(store), end / 2, end);
   Digest digest = digest_of_slots(store, 0, end / 2);
   return digest += second_half.get();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "db/src/store/second_thread.hpp"
 #include "db/src/store/sorting.hpp"
 
 namespace ifmap_v1::db {
@@ -101,12 +102,9 @@ void Draft::adopt(const Store& difference) {
   heap_.drop_all(store_);
   store_ = difference;
 
-  // Sorted first, which is several times faster than adding them as they came. Nothing else can be done until
-  // a first graph is there, so a large one gets a second thread.
-  const bool is_large = store_.counts().nodes > 10'000;
+  // Sorted first, which is several times faster than adding them as they came.
   std::future<std::vector<UuidEntry>> uuids =
-      std::async(is_large ? std::launch::async | std::launch::deferred : std::launch::deferred, sort_uuids,
-                 std::cref(difference));
+      std::async(second_thread_if_large(store_.counts().nodes), sort_uuids, std::cref(difference));
   store_.by_name_.assign(heap_, sort_nodes(difference));
   store_.by_uuid_.assign(heap_, uuids.get());
 }

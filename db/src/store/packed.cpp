@@ -44,11 +44,9 @@ std::string_view pack(const Value& value, std::string& buffer) {
 }
 
 void unpack_in_place(Value& value) {
-  value.attributes.clear();
-  const std::size_t end = value.content.find(end_of_attributes);
-  if (end == std::string::npos) return;
-  value.attributes.assign(value.content, 0, end);
-  value.content.erase(0, end + 1);
+  const auto [attributes, content] = halves_of(value.content);
+  value.attributes = attributes;
+  value.content.erase(0, value.content.size() - content.size());
 }
 
 std::pair<std::string_view, std::string_view> halves_of(std::string_view packed) {

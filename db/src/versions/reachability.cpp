@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "db/src/store/digester.hpp"
 #include "db/src/store/store.hpp"
 
 namespace ifmap_v1::db {
@@ -83,8 +84,7 @@ class RootSearch {
 
 }  // namespace
 
-void Reachability::for_each_cut_off(const Pinned& graph, const Visit& visit) {
-  const Store& store = graph.store();
+void Reachability::for_each_cut_off(const Store& store, const Visit& visit) {
   const Slot root = store.find(key_of(root_));
   ways_up_.assign(store.node_slots(), no_slot);
   const auto is_reached = [&](Slot node) { return node == root || ways_up_[node] != no_slot; };
@@ -117,5 +117,13 @@ void Reachability::for_each_cut_off(const Pinned& graph, std::span<const NodeId>
     }
   }
 }
+
+Digest reachable_digest(const Store& store, const NodeId& root) {
+  Digest digest = digest_of(store);
+  Reachability{root}.for_each_cut_off(store, [&](const Item& item) { digest -= Digest::of(item); });
+  return digest;
+}
+
+Digest Pinned::digest_from(const NodeId& root) const { return reachable_digest(store(), root); }
 
 }  // namespace ifmap_v1::db

@@ -5,7 +5,6 @@
 
 #include "ifmap/db/graph.hpp"
 #include "ifmap/db/local.hpp"
-#include "ifmap/history.hpp"
 #include "ifmap/options.hpp"
 #include "ifmap/result.hpp"
 #include "ifmap/status.hpp"
@@ -33,7 +32,6 @@ class Client {
   /// For items of the application's own.
   [[nodiscard]] db::Local local();
   [[nodiscard]] Status status() const;
-  [[nodiscard]] History history() const;
 
   /// Whether the graph has been confirmed at least once. It never turns false again.
   [[nodiscard]] bool ever_synced() const;
@@ -55,7 +53,6 @@ class Client {
   void set_credentials(std::string user, std::string password, const std::optional<Tls>& tls = {});
 
  private:
-  friend class ClientTap;
   friend struct ClientAccess;
   class Impl;
   std::unique_ptr<Impl> impl_;

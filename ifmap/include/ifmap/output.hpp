@@ -2,12 +2,10 @@
 
 #include <cstdint>
 #include <iosfwd>
-#include <string>
 
-#include "ifmap/db/changes.hpp"
+#include "ifmap/db/stage.hpp"
 #include "ifmap/selector.hpp"
 #include "ifmap/snapshot.hpp"
-#include "ifmap/status.hpp"
 
 namespace ifmap_v1 {
 
@@ -35,13 +33,5 @@ enum class DiffFormat : std::uint8_t { text, json };
 /// chooses nothing.
 db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& b, DiffFormat format,
                           const Selector& selector = {});
-
-/// One event of `ifmap watch`, on one line.
-std::string to_json(const db::Change& change);
-std::string to_json(const Status& status);
-
-/// The same for people. A change has a further line for each field.
-std::string to_text(const db::Change& change);
-std::string to_text(const Status& status);
 
 }  // namespace ifmap_v1

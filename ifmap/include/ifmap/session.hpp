@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct SessionOptions {
   /// A request fails when no byte moves for this long.
   std::chrono::milliseconds timeout = std::chrono::seconds{30};
   Limits limits = {};
+  /// Its first line takes the place of `password`.
+  std::filesystem::path password_file = {};
 };
 
 /// One IF-MAP session, for publishers and tools. Every call blocks until the server has answered.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ifmap/protocol/marker_item.hpp"
+#include "ifmap/protocol/requests.hpp"
 #include "ifmap/protocol/xml.hpp"
 #include "ifmap/relay/src/markup.hpp"
 
@@ -135,7 +136,7 @@ class Planner {
 }  // namespace
 
 bool asks_for_everything(const Search& search, const Edition& edition) {
-  return search.start == edition.root && search.depth >= 255 && !search.follow.names;
+  return search.start == edition.root && search.depth >= protocol::usual_depth && !search.follow.names;
 }
 
 std::optional<Results> plan(const Order& order, const std::string& stamp, std::size_t most) {

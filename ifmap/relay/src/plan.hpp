@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "ifmap/client/client_tap.hpp"
+#include "ifmap/client/commit_news.hpp"
 #include "ifmap/relay/src/results.hpp"
 
 namespace ifmap_v1::relay {

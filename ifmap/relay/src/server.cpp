@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "ifmap/client/client_access.hpp"
+#include "ifmap/client/commit_listeners.hpp"
 #include "ifmap/relay.hpp"
 #include "ifmap/relay/src/reception.hpp"
 
@@ -27,8 +29,10 @@ class Server::Impl {
         journal_{client.graph(), options_},
         service_{loop_, client, options_, journal_},
         reception_{loop_, options_, service_, journal_},
-        tap_{client, [this](const Edition& edition) { post(std::make_shared<const Edition>(edition)); }} {
-    reception_.keep_out(tap_.user_agent());
+        listener_{ClientAccess::commit_listeners(client), [this](const client::CommitNews& commit) {
+                    post(std::make_shared<const Edition>(commit.after));
+                  }} {
+    reception_.keep_out(ClientAccess::user_agent(client));
     sweep();
     thread_ = std::jthread{[this] { run(); }};
   }
@@ -89,7 +93,7 @@ class Server::Impl {
   Service service_;
   Reception reception_;
   http::Timer sweeper_{loop_};
-  ClientTap tap_;
+  client::CommitListener listener_;
   std::jthread thread_;
 };
 

@@ -13,9 +13,7 @@ namespace ifmap_v1::relay {
 /// Who may log in with a password.
 class Users {
  public:
-  /// Lines of `USER:PASSWORD`, as in irond's basicauthusers.properties. Throws std::invalid_argument, which
-  /// names the line and never repeats it.
-  explicit Users(const std::string& text);
+  explicit Users(std::map<std::string, std::string> passwords) : passwords_{std::move(passwords)} {}
 
   [[nodiscard]] bool empty() const { return passwords_.empty(); }
   [[nodiscard]] bool has(const std::string& user) const { return passwords_.contains(user); }

@@ -9,6 +9,7 @@
 #include "ifmap/client.hpp"
 #include "ifmap/mock/server.hpp"
 #include "ifmap/snapshot.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap::release_0_1_0::files {
@@ -17,7 +18,7 @@ namespace {
 using Items = std::vector<db::Item>;
 using Lines = std::multiset<std::string>;
 
-const std::filesystem::path directory = IFMAP_RELEASED "/0.1.0/files";
+const std::filesystem::path directory = test::source_directory() / "tests/released/0.1.0/files";
 const Marker stored_marker{R"(prod "east" <é>)", 18446744073709551557U};
 
 db::Metadata contrail(const char* name, const char* content = "", const char* attributes = "") {

@@ -5,13 +5,14 @@
 #include "ifmap/mock/server.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/support/items.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap::release_0_2_0::files {
 namespace {
 
-const std::filesystem::path directory = IFMAP_RELEASED "/0.2.0/files";
-const std::filesystem::path earlier = IFMAP_RELEASED "/0.1.0/files";
+const std::filesystem::path directory = test::source_directory() / "tests/released/0.2.0/files";
+const std::filesystem::path earlier = test::source_directory() / "tests/released/0.1.0/files";
 
 TEST(Released020Files, Dumps) {
   for (const char* name : {"dump.xml", "dump.json", "dump.ndjson"}) {

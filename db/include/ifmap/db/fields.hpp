@@ -26,7 +26,9 @@ class Fields {
   friend class Node;
   friend struct NodeChange;
   friend struct LinkChange;
-  Fields(const NodeId& node, std::span<const Metadata> values) : node_{&node}, values_{values} {}
+  Fields(std::string_view type, std::string_view name, std::span<const Metadata> values)
+      : node_type_{type}, node_name_{name}, values_{values} {}
+  Fields(const NodeId& node, std::span<const Metadata> values) : Fields{node.type, node.name, values} {}
   Fields(const LinkId& link, std::span<const Metadata> values) : link_{&link}, values_{values} {}
 
   template <class Read>
@@ -40,9 +42,9 @@ class Fields {
   [[nodiscard]] std::vector<Value> select(std::string_view path) const;
   [[nodiscard]] std::string owner() const;
 
-  // One of the two is null.
-  const NodeId* node_ = nullptr;
-  const LinkId* link_ = nullptr;
+  std::string_view node_type_;
+  std::string_view node_name_;
+  const LinkId* link_ = nullptr;  ///< Null for a node.
   std::span<const Metadata> values_;
 };
 

@@ -48,11 +48,9 @@ class Graph {
   /// Throws std::invalid_argument unless it is a feed of this graph.
   void resend(const Feed& feed) const;
 
-  /// Runs `task` on the delivery thread, after all that has been committed so far has been delivered there.
-  /// It does not wait for the repeat of a call that has thrown.
-  void after_changes(std::function<void()> task) const;
-  /// Blocks until such a task would run, which may be before a WorkQueue is empty. Inside a callback it
-  /// returns at once.
+  /// Blocks until the delivery thread has delivered all that has been committed so far. It waits neither for
+  /// the repeat of a call that has thrown, nor until a WorkQueue is empty. Inside a callback it returns at
+  /// once.
   void wait_for_callbacks() const;
 
  private:

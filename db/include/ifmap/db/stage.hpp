@@ -1,14 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "ifmap/db/graph.hpp"
 
@@ -29,7 +25,7 @@ struct Difference {
 
 /// A part of what a commit would delete.
 struct DeletesPage {
-  std::string type = {};  ///< As in Stage::missing_by_type(). Empty for all.
+  std::string type = {};  ///< Of a link, or of a property's node. Empty for all.
   std::size_t offset = 0;
   std::size_t limit = 100;
 };
@@ -40,12 +36,12 @@ struct NodeIdentity {
   std::optional<Uuid> uuid = {};
 };
 
-/// What one source says the graph should be, kept as a difference against the visible graph and hidden from
-/// readers until it is committed. A new stage has heard nothing, so every visible item starts out missing.
+/// Fills a graph of your own, such as one for a Publisher. It starts out empty, and a commit makes the graph
+/// equal to it, so whatever it has not been given is deleted.
 ///
 /// All stages of a graph are used from one thread at a time. When one commits a change the others are out of
-/// date until they are rebased, and writing to them or committing them throws std::logic_error. So it is with
-/// a stage that has lost items because memory ran out.
+/// date, and writing to them or committing them throws std::logic_error. So it is with a stage that has lost
+/// items because memory ran out.
 class Stage {
  public:
   explicit Stage(Graph& graph);
@@ -53,72 +49,15 @@ class Stage {
   Stage& operator=(Stage&&) noexcept;
   ~Stage();
 
-  /// A hint that these few dozen items come next, which makes a large graph faster to stage.
-  void expect(std::span<const Item* const> items) const;
   void update(const Item& item);
   /// Removing what the stage does not hold does nothing.
   void remove(const Item& item);
-
-  /// What a commit would do now.
-  [[nodiscard]] Difference pending() const;
-  /// How many items the graph would hold after it.
-  [[nodiscard]] std::size_t size() const;
-  /// Of what the source has. The first call may walk all of that. From then on the stage keeps it up to date,
-  /// and passes it on to the graph with each commit.
-  [[nodiscard]] Digest digest() const;
-  struct Usage {
-    std::size_t memory = 0;       ///< In bytes, as the allocator is likely to count them.
-    std::size_t fullest_bag = 0;  ///< The most values that an update has left in one bag.
-  };
-  /// Since the last commit. It costs nothing to ask.
-  [[nodiscard]] Usage usage() const;
-  /// Whether the source has a link at `node`.
-  [[nodiscard]] bool has_links(const NodeId& node) const;
-
-  /// Whether it would add, change or delete the item of this name.
-  [[nodiscard]] bool would_change(const Item& item) const;
-  /// The items that it would add or change, without their values.
-  [[nodiscard]] std::vector<Item> updated_items() const;
-  /// The nodes of those items. A node has its UUID only if its id-perms is among them.
-  [[nodiscard]] std::vector<NodeIdentity> updated_nodes() const;
-
-  // These are about the visible items that the source lacks. A commit deletes them, unless they are kept.
-  /// Whatever the item's value.
-  [[nodiscard]] bool is_missing(const Item& item) const;
-  /// Links by their type, and properties by the type of their node.
-  [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
-  /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
-  [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
-  /// Almost surely another number once other items are missing. So it is after a commit, unless some are
-  /// kept.
-  [[nodiscard]] std::uint64_t missing_fingerprint() const;
-  [[nodiscard]] bool misses_the_same(const Stage& other) const;
-
-  /// No commit deletes an item that is missing now, until remove() names it. One that the source sends is
-  /// no longer missing, and so no longer kept.
-  void keep_missing();
-  /// The same for only those that `other` keeps. Both stages must be up to date.
-  void keep_as(const Stage& other);
-  /// The next commit deletes all that is missing again. rebase() has the same effect.
-  void stop_keeping();
-  [[nodiscard]] std::size_t kept() const;
-
-  /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes
-  /// back.
-  void await_missing();
-  [[nodiscard]] std::size_t awaited() const;
-
-  /// Makes the graph equal to the stage in one step, and tells the feeds. The stage can then be used further.
-  /// If it throws, the graph is as it was.
-  ///
-  /// It waits for no view, so it always returns a value, and `patience` has no effect.
-  std::optional<Difference> commit(std::chrono::milliseconds patience = std::chrono::hours{24});
-
-  /// Brings it up to date after another stage's commit, at a cost that follows the size of that commit. Its
-  /// source is still taken to say the same. Throws std::logic_error if it has missed an earlier commit.
-  void rebase();
+  /// Changes the graph in one step, and tells the feeds. The stage can then be used further. If it throws,
+  /// the graph is as it was.
+  Difference commit();
 
  private:
+  friend class SyncStage;
   friend struct Access;
   class Impl;
   [[nodiscard]] Impl& impl() const;

@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <thread>
 #include <vector>
 
 #include "ifmap/db/digest.hpp"
@@ -34,11 +33,11 @@ class Node {
   /// As in Value, with a path that starts at a property's name: `get<bool>("id-perms/enable")`.
   template <class T>
   [[nodiscard]] std::optional<T> get(std::string_view path) const {
-    return Fields{id(), property_at(path)}.get<T>(path);
+    return Fields{type(), name(), property_at(path)}.get<T>(path);
   }
   template <class T>
   [[nodiscard]] std::vector<T> get_all(std::string_view path) const {
-    return Fields{id(), property_at(path)}.get_all<T>(path);
+    return Fields{type(), name(), property_at(path)}.get_all<T>(path);
   }
 
   /// The value of the named property; of a bag, its first value.

@@ -48,16 +48,4 @@ class Source {
   virtual void stop() = 0;
 };
 
-struct Endpoint {
-  std::string url;   ///< In the form that a status shows.
-  std::string host;  ///< Without brackets.
-  std::uint16_t port = 0;
-};
-
-/// Throws std::invalid_argument unless it is an https URL.
-Endpoint parse_server(const std::string& url);
-
-/// A fixed list, tried in the order given. Throws std::invalid_argument unless it holds only https URLs.
-std::shared_ptr<Source> static_list(const std::vector<std::string>& urls);
-
 }  // namespace ifmap_v1::discovery
