@@ -309,6 +309,7 @@ Server::Server(Loop& loop, ServerOptions options) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): shared_from_this() cannot fail while the listener has its peers
 Server::~Server() {
   listener_->forget_handlers();
   listener_->close();

@@ -52,6 +52,7 @@ std::optional<Value>& Claims::at(const Wish& wish) {
   return value;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): comparing variants throws only in a branch that is never taken
 void Claims::prune(const Wish& wish) noexcept {
   const auto claim = values_.find(wish);
   if (claim->second) return;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
@@ -9,7 +8,7 @@
 namespace ifmap_v1::fuzz {
 
 inline std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
-  return {std::bit_cast<const char*>(bytes), size};
+  return {reinterpret_cast<const char*>(bytes), size};
 }
 
 inline void check(bool holds, std::string_view promise) {

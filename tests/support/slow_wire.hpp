@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <string>
 #include <thread>
 #include <utility>
@@ -55,7 +54,7 @@ class SlowWire {
       if (poll(&waiting, 1, 10) <= 0) continue;
       const int client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
       const int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-      for (bool is_open = connect(server, std::bit_cast<sockaddr*>(&target_), sizeof target_) == 0;
+      for (bool is_open = connect(server, reinterpret_cast<sockaddr*>(&target_), sizeof target_) == 0;
            is_open && !stop.stop_requested();)
         is_open = carry(client, server);
       close(client);

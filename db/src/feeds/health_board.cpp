@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <ranges>
 
 namespace ifmap_v1::db {
 
@@ -78,9 +79,10 @@ std::map<std::string, NamedSubgraph> HealthBoard::named_subgraphs() const {
 
 std::shared_ptr<const Reach> HealthBoard::reach_named(std::string_view name) const {
   const std::lock_guard lock{mutex_};
-  const auto newest = std::find_if(entries_.rbegin(), entries_.rend(),
-                                   [&](const Entry* entry) { return entry->reach_ && entry->name_ == name; });
-  return newest == entries_.rend() ? nullptr : (*newest)->reach_;
+  for (const Entry* entry : std::views::reverse(entries_)) {
+    if (entry->reach_ && entry->name_ == name) return entry->reach_;
+  }
+  return nullptr;
 }
 
 void HealthBoard::end_waits() {

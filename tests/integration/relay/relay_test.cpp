@@ -287,7 +287,7 @@ TEST_F(RelayRecordings, EveryKindOfReplyIsValidAgainstTheBaseSchema) {
     const std::string command =
         fmt::format("xmllint --noout --schema '{}' '{}'", (data / "ifmap-base-2.0.xsd").string(),
                     scratch.file("reply.xml", response).string());
-    // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the command is ours
+    // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the command is ours
     EXPECT_EQ(std::system(command.c_str()), 0) << response.substr(0, 500);
   }
 }
