@@ -6,6 +6,7 @@ set(IFMAP_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Recordings of real servers. The tests that need them are skipped without")
 if(CMAKE_CXX_FLAGS MATCHES "sanitize")
   set(is_sanitized ON)
+  add_compile_definitions(IFMAP_SANITIZED)
 endif()
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 

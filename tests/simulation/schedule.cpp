@@ -96,7 +96,9 @@ class Author {
   Time between(Time least, Time most) {
     return least + Time{below(static_cast<std::size_t>((most - least).count()) + 1)};
   }
+  /// Only one argument may be drawn in the call, because compilers evaluate them in different orders.
   void at(Time time, std::string line) { events_.emplace(time, std::move(line)); }
+  void at_any_time(std::string line) { at(between(0s, troubled_time), std::move(line)); }
 
   [[nodiscard]] std::string all_names() const {
     std::string text;
@@ -238,17 +240,16 @@ class Author {
     trouble_network(name);
     if (one_in(5)) {
       schedule_.has_clock_step = true;
-      at(between(0s, troubled_time), "clock " + name + (one_in(4) ? " ahead" : " back") + " 3600s");
+      at_any_time("clock " + name + (one_in(4) ? " ahead" : " back") + " 3600s");
     }
     if (feeding_ != Feeding::plain) return lose_deletes(name);
     // An operator's slip, which also happens where the publisher sets no marker.
-    if (one_in(20))
-      at(between(0s, troubled_time), "withdraw " + name + "; mark " + name + "; withdraw " + name);
+    if (one_in(20)) at_any_time("withdraw " + name + "; mark " + name + "; withdraw " + name);
   }
 
   void lose_deletes(const std::string& name) {
     for (std::size_t left = below(4); left > 0; --left)
-      at(between(0s, troubled_time), "lose-deletes " + name + " " + to_string(1 + below(3)));
+      at_any_time("lose-deletes " + name + " " + to_string(1 + below(3)));
   }
 
   void run_publisher() {
@@ -259,7 +260,7 @@ class Author {
         const std::array<std::string, 3> slips{
             "withdraw " + name, std::string{"delete "}.append(name).append(item),
             std::string{"add "}.append(name).append(item).append(" version 99")};
-        at(between(0s, troubled_time), slips.at(below(slips.size())));
+        at_any_time(slips.at(below(slips.size())));
       }
     }
     at({}, "publisher starts");

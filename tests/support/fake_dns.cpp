@@ -29,7 +29,10 @@ void set_dns(const std::string& name, std::vector<std::string> addresses) {
 // It stands before the C library's, whose parameters have reserved names.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
-  auto* const real = reinterpret_cast<decltype(&getaddrinfo)>(dlsym(RTLD_NEXT, "getaddrinfo"));
+  // A sanitizer must see the call, or it reports races inside the C library.
+  void* const wrapped = dlsym(RTLD_DEFAULT, "__interceptor_getaddrinfo");
+  auto* const real = reinterpret_cast<decltype(&getaddrinfo)>(
+      wrapped != nullptr ? wrapped : dlsym(RTLD_NEXT, "getaddrinfo"));
   if (name == nullptr || !std::string_view{name}.ends_with(".test")) return real(name, service, hints, found);
   *found = nullptr;
   addrinfo** end = found;

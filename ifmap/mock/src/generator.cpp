@@ -109,7 +109,9 @@ class Generator {
   }
 
   void add_machine(const NodeId& project, const NodeId& network, const NodeId& instance) {
-    const NodeId machine = add_object(routers_[below(routers_.size())], {"virtual-machine", uuid_name()});
+    // Two statements, because compilers evaluate a call's arguments in different orders.
+    const NodeId machine{"virtual-machine", uuid_name()};
+    add_object(routers_[below(routers_.size())], machine);
     const NodeId port = add_object(project, {"virtual-machine-interface", project.name + ":" + uuid_name()});
     add_link(port, machine);
     add_link(port, network);

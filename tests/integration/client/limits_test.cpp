@@ -121,7 +121,7 @@ TEST_P(Flooding, IsRefusedByNameAndTheGraphStays) {
 /// With the default limits, but for the two that are meant for machines with more memory and time than a test
 /// has.
 TEST_P(Flooding, FitsUnderAMemoryCap) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef IFMAP_SANITIZED
   GTEST_SKIP() << "a sanitizer's own memory is beyond any cap";
 #endif
   const Scratch scratch;

@@ -92,7 +92,7 @@ class L2Device : public L2Gateway {
 };
 
 TEST_F(L2Device, FourThousandNetworksConverge) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef IFMAP_SANITIZED
   constexpr int networks = 800;
 #else
   constexpr int networks = 4000;

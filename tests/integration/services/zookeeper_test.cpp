@@ -6,7 +6,7 @@
 #include "discovery/zookeeper/src/keeper.hpp"
 #include "tests/support/fake_dns.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/watched_client.hpp"
+#include "tests/support/three_servers.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
 namespace ifmap_v1::test {
@@ -285,109 +285,44 @@ TEST(ZooKeeper, AnEnsembleThatHasMovedIsFound) {
   EXPECT_TRUE(heard.lists({"https://127.0.0.1:1"}));
 }
 
-/// A publisher that feeds three servers, each listed in ZooKeeper from the moment it is up.
-class Cluster {
- public:
-  explicit Cluster(zookeeper::Options ensemble) : ensemble_{std::move(ensemble)} {
-    for (Member& member : members_) {
-      fill(member.server, truth_, {"prod", generation_});
-      member.registration = announce(ensemble_, port_of(member.server));
-    }
-  }
-
-  [[nodiscard]] ClientOptions client_options() const {
-    return discovering(zookeeper::source(ensemble_),
-                       options_for({&members_[0].server, &members_[1].server, &members_[2].server}));
-  }
-  [[nodiscard]] const Items& truth() const { return truth_; }
-  [[nodiscard]] bool has_deleted(const db::NodeId& node) { return deleted_.get().contains(node); }
-
-  /// Adds a node and deletes an earlier one.
-  void change() {
-    const Items added{link("config-root:root", "churn:" + std::to_string(++generation_), "churn")};
-    Items removed;
-    if (generation_ > 20) {
-      removed = {truth_[base_size]};
-      truth_.erase(truth_.begin() + base_size);
-      deleted_.change([&](std::set<db::NodeId>& nodes) { nodes.insert(removed[0].peer.value()); });
-    }
-    truth_.push_back(added[0]);
-    for (Member& member : members_) {
-      if (!member.is_complete) continue;
-      member.server.publish(added);
-      member.server.remove(removed);
-      member.server.mark({"prod", generation_});
-    }
-  }
-
-  /// Kills the server at `url` if there is one, or else any, and brings it back partly filled.
-  void kill(const std::string& url, std::mt19937& random) {
-    auto* member =
-        std::ranges::find_if(members_, [&](const Member& each) { return each.server.url() == url; });
-    if (member == members_.end()) member = &members_.at(random() % members_.size());
-    member->is_complete = false;
-    member->server.restart(std::span{truth_}.first(random() % base_size));
-    if (random() % 4 != 0) return;
-    member->registration.reset();
-    member->registration = announce(ensemble_, port_of(member->server));
-  }
-
-  /// Completes each refill with the given chance, and returns whether any server is complete.
-  bool refill(std::mt19937& random, unsigned percent) {
-    for (Member& member : members_) {
-      if (member.is_complete || random() % 100 >= percent) continue;
-      fill(member.server, truth_, {"prod", generation_});
-      member.is_complete = true;
-    }
-    return std::ranges::any_of(members_, &Member::is_complete);
-  }
-
- private:
-  struct Member {
-    mock::Server server;
-    std::unique_ptr<discovery::Registration> registration;
-    bool is_complete = true;
-  };
-  static constexpr std::size_t base_size = 150;
-
-  zookeeper::Options ensemble_;
-  Items truth_ = mock::generate(base_size);
-  std::uint64_t generation_ = 1;
-  Observed<std::set<db::NodeId>> deleted_;
-  std::array<Member, 3> members_;
-};
-
 TEST(ZooKeeper, TwoHundredKillsAndPartialRefillsUnderSteadyChangesDeleteNothingValid) {
-  ZooKeeperServer server;
-  server.start();
-  Cluster cluster{server.options()};
-  WatchedClient client{cluster.client_options()};
-  std::atomic<int> false_deletes = 0;
-  const db::Feed feed = client->graph().subscribe({}, [&](const db::Changes& changes) {
-    for (const db::Change& change : changes) {
-      const auto* node = std::get_if<db::NodeChange>(&change);
-      const auto* edge = std::get_if<db::LinkChange>(&change);
-      if ((node != nullptr ? node->kind : edge->kind) == db::ChangeKind::added) continue;
-      if (!cluster.has_deleted(node != nullptr ? node->id : edge->id.ends[0])) ++false_deletes;
+  ZooKeeperServer ensemble;
+  ensemble.start();
+  churning::ThreeServers cluster;
+  // Each is listed from the moment it is up, whatever it holds.
+  std::array<std::unique_ptr<discovery::Registration>, 3> registrations;
+  const auto register_again = [&](const std::string& url) {
+    for (std::size_t index = 0; index < registrations.size(); ++index) {
+      if (cluster.servers().at(index).url() != url) continue;
+      registrations.at(index).reset();
+      registrations.at(index) = announce(ensemble.options(), port_of(cluster.servers().at(index)));
     }
-  });
+  };
+  for (const mock::Server& server : cluster.servers()) register_again(server.url());
+  churning::Auditor auditor;
+  WatchedClient client{discovering(zookeeper::source(ensemble.options()), cluster.client_options())};
+  const db::Feed feed =
+      client->graph().subscribe({}, [&](const db::Changes& changes) { auditor.check(changes); });
+  const auto catches_up = [&] {
+    while (!cluster.has_a_whole_server()) cluster.publish_a_batch();
+    return client.comes_to_hold(cluster.whole_graph());
+  };
 
   std::mt19937 random{1};
   for (int kills = 0; kills < 200; ++kills) {
-    cluster.change();
-    cluster.kill(random() % 3 == 0 ? "" : client->status().server, random);
-    cluster.change();
-    const bool can_sync = cluster.refill(random, 40);
-    cluster.change();
+    const std::string source = client->status().server;
+    const std::string victim = source.empty() || random() % 3 == 0 ? cluster.any_server() : source;
+    cluster.publish_a_batch(victim);
+    if (random() % 4 == 0) register_again(victim);
     // Otherwise the next kill finds the client in the middle of its recovery.
-    if (can_sync && random() % 3 != 0) {
-      ASSERT_TRUE(client.comes_to_hold(cluster.truth())) << "after kill " << kills;
+    if (random() % 3 != 0) {
+      ASSERT_TRUE(catches_up()) << "after kill " << kills;
     }
   }
-  cluster.refill(random, 100);
-  EXPECT_TRUE(client.comes_to_hold(cluster.truth()));
+  EXPECT_TRUE(catches_up());
   client->graph().wait_for_callbacks();
-  EXPECT_EQ(false_deletes, 0);
+  EXPECT_EQ(auditor.false_deletes, 0U);
+  EXPECT_EQ(auditor.rollbacks, 0U);
   EXPECT_GT(client->status().counters.sessions_lost, 50U);
 }
 
