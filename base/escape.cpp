@@ -45,6 +45,8 @@ void append_spelled(std::string& out, std::string_view text, Spell spell) {
     if (special == text.end()) return;
     next = special;
     const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+    // The decoder has also taken the byte that broke the sequence, which may be a quote.
+    if (!utf::is_valid_codepoint(code)) next = special + 1;
     spell(Character{code, {special, next}});
   }
 }

@@ -1,16 +1,13 @@
 #include "base/text_file.hpp"
 
+#include <bit>
 #include <cerrno>
 #include <fstream>
 #include <iostream>
+#include <regex>
 #include <stdexcept>
 #include <system_error>
 
-#include <boost/iostreams/compose.hpp>
-#include <boost/iostreams/copy.hpp>
-#include <boost/iostreams/device/array.hpp>
-#include <boost/iostreams/device/back_inserter.hpp>
-#include <boost/iostreams/filter/newline.hpp>
 #include <iconv.h>
 #include <pugixml.hpp>
 
@@ -21,7 +18,8 @@ Error last_system_error() { return {Cause::bad_input, std::generic_category().me
 
 /// pugixml tells it from the first four bytes, whether or not they are XML.
 std::string encoding_of(std::string_view bytes) {
-  switch (pugi::xml_document{}.load_buffer(bytes.data(), bytes.substr(0, 4).size()).encoding) {
+  const std::string start = std::string{bytes.substr(0, 4)} + "    ";
+  switch (pugi::xml_document{}.load_buffer(start.data(), 4).encoding) {
     case pugi::encoding_utf16_le: return "UTF-16LE";
     case pugi::encoding_utf16_be: return "UTF-16BE";
     case pugi::encoding_utf32_le: return "UTF-32LE";
@@ -32,6 +30,8 @@ std::string encoding_of(std::string_view bytes) {
 
 Result<std::string> decoded(std::string bytes, const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (std::bit_cast<std::intptr_t>(converter) == -1)
+    return Error{Cause::bad_input, "this system cannot read " + encoding};
   std::string text(bytes.size() / 2 * 3, '\0');
   char* from = bytes.data();
   char* to = text.data();
@@ -91,11 +91,7 @@ Result<std::string> read_small_text(const std::filesystem::path& path) {
   });
   if (!read) return read.error();
   if (text.find('\0') != std::string::npos) return Error{Cause::bad_input, "it is not UTF-8 text"};
-  namespace io = boost::iostreams;
-  std::string lines;
-  io::copy(io::array_source{text.data(), text.size()},
-           io::compose(io::newline_filter{io::newline::posix}, io::back_inserter(lines)));
-  return lines;
+  return std::regex_replace(text, std::regex{"\r\n?"}, "\n");
 }
 
 std::string read_settings(const std::filesystem::path& path) {

@@ -40,14 +40,14 @@ function(ifmap_example name)
   target_link_libraries(${name} PRIVATE ifmap::client ifmap::zookeeper)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 ifmap_test(unit_tests unit ${sources})
 target_link_libraries(unit_tests PRIVATE ifmap::reconcile Boost::json)
 
 # A program of its own, because it replaces operator new.
-ifmap_test(out_of_memory_tests memory unit/out_of_memory_test.cpp support/failing_new.cpp)
+ifmap_test(out_of_memory_tests memory memory/out_of_memory_test.cpp memory/failing_new.cpp)
 
-file(GLOB sources CONFIGURE_DEPENDS integration/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS integration/*.cpp)
 ifmap_test(integration_tests integration ${sources} support/fake_dns.cpp)
 target_link_libraries(integration_tests PRIVATE ifmap::zookeeper Boost::json OpenSSL::SSL ${ZOOKEEPER_LIBRARY})
 target_compile_definitions(integration_tests PRIVATE THREADED)

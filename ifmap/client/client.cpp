@@ -70,7 +70,8 @@ class Client::Impl {
   }
 
   void replace_login(const session::Access::NewLogin& login) {
-    loop_.post([this, login] { driver_->replace_login(login); });
+    const std::lock_guard lock{lifecycle_};
+    if (driver_) loop_.post([this, login] { driver_->replace_login(login); });
   }
 
   /// Runs `question` on the client's own thread, and waits for its answer.

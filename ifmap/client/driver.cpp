@@ -102,11 +102,10 @@ void Driver::drop_sessions(const char* cause) {
 Edition Driver::present_edition() {
   const Status& status = synchronizer_.status();
   const auto [added, changed, deleted] = status.counters.committed;
-  // With the marker, a graph that is cut off would pass for whole.
   const bool may_be_cut_off =
       status.marker && source_is_depth_limited_ && !warnings_.recent_doubt_about_depth().empty();
-  return {db::Pinned{*graph_}, root(), may_be_cut_off ? std::nullopt : status.marker, status.cached,
-          added + changed + deleted};
+  return {db::Pinned{*graph_},       root(),        status.marker, status.cached,
+          added + changed + deleted, may_be_cut_off};
 }
 
 void Driver::tell_the_present_state() {

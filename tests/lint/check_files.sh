@@ -14,12 +14,13 @@ find "$passed" -type f -mtime +30 -delete
 flags="-std=c++20 -DIFMAP_NO_MACRO -DTHREADED -I. $(find . -path ./build -prune -o -name node_modules -prune -o \
   -type d -name include -printf '-I%p\n' | sort | xargs)"
 settings=$({ clang-tidy-22 --version | grep version && c++ --version &&
-  cat "$0" .clang-tidy tests/.clang-tidy cmake/targets.cmake; } | sha256sum)
+  cat "$0" .clang-tidy tests/.clang-tidy cmake/targets.cmake CMakePresets.json; } | sha256sum)
 export flags settings
 
 # shellcheck disable=SC2086 # The flags are several words.
 check() {
   local file=$1 stamp
+  if [[ $file == *.hpp ]] && is_included_first "$file"; then return; fi
   # Without the system's headers, listing ours takes milliseconds.
   stamp=$passed/$({ echo "$settings" && c++ $flags -nostdinc -MM -MG -MT '' -x c++ "$file" | tr -s ' \\:' '\n' |
     while read -r each; do [[ ! -f $each ]] || echo "$each"; done | xargs sha256sum; } | sha256sum | cut -c1-64)
@@ -27,7 +28,7 @@ check() {
     :
   elif [[ $file == *.cpp ]]; then
     clang-tidy-22 -p "$build" --quiet "$file"
-  elif ! is_included_first "$file"; then
+  else
     c++ $flags -fsyntax-only -include "$file" -x c++ /dev/null
   fi
   touch "$stamp"

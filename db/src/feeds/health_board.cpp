@@ -1,8 +1,8 @@
 #include "db/src/feeds/health_board.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <ranges>
+#include <utility>
 
 namespace ifmap_v1::db {
 

@@ -29,9 +29,8 @@ class Server::Impl {
         journal_{client.graph(), options_},
         service_{loop_, client, options_, journal_},
         reception_{loop_, options_, service_, journal_},
-        listener_{ClientAccess::commit_listeners(client), [this](const client::CommitNews& commit) {
-                    post(std::make_shared<const Edition>(commit.after));
-                  }} {
+        listener_{ClientAccess::commit_listeners(client),
+                  [this](const client::CommitNews& commit) { post(commit.after); }} {
     reception_.keep_out(ClientAccess::user_agent(client));
     sweep();
     thread_ = std::jthread{[this] { run(); }};
@@ -75,8 +74,11 @@ class Server::Impl {
     journal_.log(LogLevel::error, "ran out of memory, and has ended every session");
   }
 
-  void post(EditionPtr edition) {
-    loop_.post([this, edition = std::move(edition)] { service_.on_edition(edition); });
+  void post(Edition edition) {
+    if (edition.may_be_cut_off) edition.marker.reset();  // Or it would pass for whole.
+    loop_.post([this, shared = std::make_shared<const Edition>(std::move(edition))] {
+      service_.on_edition(shared);
+    });
   }
 
   void sweep() {

@@ -1,6 +1,7 @@
 #include <boost/json/parse.hpp>
 #include <gtest/gtest.h>
 
+#include "ifmap/formats/json_document.hpp"
 #include "ifmap/mock/generator.hpp"
 #include "tests/support/follower.hpp"
 #include "tests/support/snapshots.hpp"
@@ -122,6 +123,11 @@ TEST(Selectors, AFeedAddsUpToWhatADumpShows) {
       ASSERT_EQ(follower.items(), contents(read_back(xml.str())->graph));
     }
   }
+}
+
+TEST(JsonText, StaysWholeAroundBytesThatAreNotUtf8) {
+  EXPECT_EQ(formats::serialise(boost::json::array{"caf\xE9", "\xC3\"x", "\xE2\x80"}),
+            R"(["caf\ufffd","\ufffd\"x","\ufffd\ufffd"])");
 }
 
 TEST(JsonDumps, ReadBackToTheSameText) {

@@ -5,7 +5,7 @@
 
 #include "ifmap/db/local.hpp"
 #include "ifmap/selector.hpp"
-#include "tests/support/failing_new.hpp"
+#include "tests/memory/failing_new.hpp"
 #include "tests/support/follower.hpp"
 #include "tests/support/manual_executor.hpp"
 #include "tests/support/relayed.hpp"

@@ -1,4 +1,4 @@
-#include "tests/support/failing_new.hpp"
+#include "tests/memory/failing_new.hpp"
 
 #include <atomic>
 #include <cstdint>
