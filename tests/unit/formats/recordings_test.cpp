@@ -280,8 +280,8 @@ TEST_F(Recordings, EveryRequestIsValidAgainstTheBaseSchema) {
           xml.substr(after_name, xml.find("</env:Body>") - after_name);
     const std::string command = "xmllint --noout --schema '" + (data() / "ifmap-base-2.0.xsd").string() +
                                 "' '" + scratch.file("request.xml", xml).string() + "'";
-    EXPECT_EQ(std::system(command.c_str()), 0)
-        << xml;  // NOLINT(bugprone-command-processor, concurrency-mt-unsafe)
+    // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the command is ours
+    EXPECT_EQ(std::system(command.c_str()), 0) << xml;
   }
 }
 
