@@ -4,17 +4,19 @@
 #include <stdexcept>
 #include <string>
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "base/rotating.hpp"
 #include "base/text_file.hpp"
 
 namespace ifmap_v1 {
 
-/// The first line of the file. Throws std::invalid_argument.
+/// The first line of the file, without the blanks that pasting leaves around it, as in a file of users.
+/// Throws std::invalid_argument.
 inline std::string read_secret(const std::filesystem::path& file) {
-  const std::string text = read_settings(file);
-  if (text.empty() || text.front() == '\n')
-    throw std::invalid_argument{"the first line of " + file.string() + " is empty"};
-  return text.substr(0, text.find('\n'));
+  const std::string text = boost::trim_copy(read_settings(file));
+  if (text.empty()) throw std::invalid_argument{"the first line of " + file.string() + " is empty"};
+  return boost::trim_copy(text.substr(0, text.find('\n')));
 }
 
 /// A secret that options give either as it is or in a file.

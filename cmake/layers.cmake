@@ -15,14 +15,14 @@ set(layers
   "ifmap/protocol:      db/internal"
   "ifmap/session:       base/http ifmap/protocol"
   "ifmap/sync:          db/internal discovery/internal ifmap/protocol"
-  "ifmap/formats:       db/internal ifmap/protocol"
+  "ifmap/formats:       db/internal ifmap/contrail ifmap/protocol"
   "ifmap/client:        base/http db/internal discovery/internal ifmap/contrail ifmap/formats ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/introspection: base/http db/internal ifmap/client ifmap/contrail ifmap/formats"
   "ifmap/publisher:     base/http db/internal ifmap/client ifmap/contrail ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
-  "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail"
-  "ifmap/cli:           base/http db/internal ifmap/contrail ifmap/formats ifmap/introspection ifmap/program"
+  "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail ifmap/introspection"
+  "ifmap/cli:           base/http db/internal ifmap/client ifmap/contrail ifmap/formats ifmap/introspection ifmap/program ifmap/protocol ifmap/publisher"
   "ifmap/l2gw:          base/http db/internal ifmap/program"
   "ifmap/reference:     ifmap/cli ifmap/l2gw ifmap/program")
 

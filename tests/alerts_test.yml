@@ -26,6 +26,7 @@ tests:
       - {series: 'ifmap_feed_failing{instance="both", feed="(subgraphs)"}', values: 1x20}
       - {series: 'ifmap_feed_call_seconds{instance="both", feed="(subgraphs)"}', values: 0x18 60 120}
       - {series: 'ifmap_cache_up{instance="full"}', values: 0x20}
+      - {series: 'ifmap_login_up{instance="mistyped"}', values: 0x20}
       - {series: 'ifmap_relay_lag_seconds{instance="unread"}', values: 0x18 60 120}
       - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
       - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
@@ -60,4 +61,5 @@ tests:
           - {labels: '{alertname="IfmapFeedFailing", instance="both"}', value: 1}
           - {labels: '{alertname="IfmapFeedBehind", instance="both"}', value: 1}
           - {labels: '{alertname="IfmapCacheNotSaved", instance="full"}', value: 1}
+          - {labels: '{alertname="IfmapLoginRefused", instance="mistyped"}', value: 1}
           - {labels: '{alertname="IfmapSessionsFlapping", instance="flapping"}', value: 1}

@@ -36,6 +36,20 @@ std::string serialise(const Request& request, const Url& url) {
 
 bool is_end_of_stream(error_code error) { return error == asio::error::eof; }
 
+/// OpenSSL's own words for the usual mistakes name neither the mistake nor the remedy.
+std::string describe(error_code error) {
+  if (error.category() != asio::error::get_ssl_category()) return error.message();
+  switch (ERR_GET_REASON(static_cast<unsigned long>(error.value()))) {
+    case SSL_R_WRONG_VERSION_NUMBER: return "it does not speak TLS; check the port and the URL's scheme";
+    case SSL_R_UNSUPPORTED_PROTOCOL:
+    case SSL_R_TLSV1_ALERT_PROTOCOL_VERSION: return "it speaks only a TLS older than 1.2";
+    case SSL_R_TLSV13_ALERT_CERTIFICATE_REQUIRED: return "it wants a client certificate";
+    case SSL_R_TLSV1_ALERT_UNKNOWN_CA: return "it does not trust the authority of our client certificate";
+    case SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED: return "it says that our client certificate has expired";
+    default: return error.message();
+  }
+}
+
 }  // namespace
 
 /// One TCP connection. It is never reopened, so a late completion cannot be taken for a newer one's.
@@ -127,7 +141,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void on_handshake(error_code error) {
     if (is_end_of_stream(error))
       return fail(Kind::closed, "the server closed the connection in the TLS handshake");
-    if (error) return fail(Kind::unreachable, "TLS handshake failed: " + error.message());
+    if (error) return fail(Kind::unreachable, "TLS handshake failed: " + describe(error));
     if (auto objection = owner_->trust_.objection(stream_.tls(), owner_->url_.host))
       return fail(Kind::untrusted, *objection);
     write_request();
@@ -236,7 +250,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void lost(error_code error) {
     const std::string what = is_end_of_stream(error) ? "the server closed the connection" : "connection lost";
     fail(Kind::closed, what + (step_ == Step::reading ? " in the middle of a reply" : "") +
-                           (is_end_of_stream(error) ? "" : ": " + error.message()));
+                           (is_end_of_stream(error) ? "" : ": " + describe(error)));
   }
 
   void fail(Kind kind, std::string message) {

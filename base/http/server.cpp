@@ -28,15 +28,26 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using OnTransfer = std::function<void(error_code, std::size_t)>;
 
-void Peer::answer(const Request& request, const Reply& reply) {
+namespace {
+
+constexpr std::uint32_t header_limit = 8 * 1024;
+
+/// With no more requests after it.
+std::string serialise_last(const Reply& reply, bool has_body) {
   beast::http::response_header<> head;
   head.result(reply.status);
   for (const auto& [name, value] : reply.headers) head.set(name, value);
   head.set(beast::http::field::content_length, std::to_string(reply.body.size()));
   head.set(beast::http::field::connection, "close");
   std::ostringstream text;
-  text << head << (request.method == "HEAD" ? std::string_view{} : reply.body);
-  write(std::move(text).str(), [this] { close(); });
+  text << head << (has_body ? reply.body : std::string_view{});
+  return std::move(text).str();
+}
+
+}  // namespace
+
+void Peer::answer(const Request& request, const Reply& reply) {
+  write(serialise_last(reply, request.method != "HEAD"), [this] { close(); });
 }
 
 class Accepted final : public Peer, public std::enable_shared_from_this<Accepted> {
@@ -52,12 +63,12 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
         on_refused_{options.on_refused},
         on_closed_{std::move(on_closed)},
         bounds_{options.bounds},
-        body_limit_{bounds_ ? bounds_->body_size : options.body_limit},
+        body_limit_{options.body_limit},
         expiry_{loop} {
     error_code already_gone;
     const tcp::endpoint other_end = stream_.next_layer().remote_endpoint(already_gone);
     address_ = Url{.host = other_end.address().to_string(), .port = other_end.port()}.authority();
-    if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->close(); });
+    if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->expire(); });
   }
 
   void start(bool tls) {
@@ -65,6 +76,11 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     tls_ = tls;
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+      if (is_plain_http(error)) {
+        self->tls_ = false;
+        self->refuse(400, "this port speaks TLS; use https://");
+        return self->read();
+      }
       // A health check connects and leaves without a byte.
       if (error && BIO_number_read(SSL_get_rbio(self->stream_.native_handle())) > 0)
         self->report_refusal("the TLS handshake has failed: " + error.message());
@@ -108,6 +124,11 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 
   [[nodiscard]] bool is_closed() const { return !stream_.next_layer().is_open(); }
 
+  static bool is_plain_http(error_code error) {
+    return error.category() == asio::error::get_ssl_category() &&
+           ERR_GET_REASON(static_cast<unsigned long>(error.value())) == SSL_R_HTTP_REQUEST;
+  }
+
   template <class Then>
   OnTransfer on_transfer(Then then) {
     return [self = shared_from_this(), then](error_code error, std::size_t bytes) {
@@ -135,9 +156,9 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   /// Reading goes on while a reply is owed: that is how a client that leaves a long poll is noticed.
   void read() {
     OnTransfer next = on_transfer([this](std::size_t bytes) {
-      received_.commit(bytes);
+      if (!is_refused_) received_.commit(bytes);
       parse();
-      if (!is_closed() && !is_spent_) read();
+      if (!is_closed() && (is_refused_ || !is_spent_)) read();
     });
     const auto space = received_.prepare(std::size_t{32} * 1024);
     if (tls_) {
@@ -151,6 +172,7 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     while (received_.size() > 0 && !is_closed() && !is_spent_) {
       if (!parser_) {
         parser_ = std::make_unique<Parser>();
+        parser_->header_limit(header_limit);
         parser_->body_limit(body_limit_);
       }
       error_code error;
@@ -158,17 +180,48 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
       // Beast limits the headers and the body, but not a chunk's header or the trailer.
       constexpr std::size_t most_unparsed = std::size_t{64} * 1024;
       if (error == beast::http::error::need_more && received_.size() <= most_unparsed) return;
-      if (error == beast::http::error::body_limit && !bounds_ && !is_writing()) return refuse_as_too_large();
-      if (error) return close();
-      if (parser_->is_done()) deliver(std::exchange(parser_, nullptr)->release());
+      if (error) return refuse_for(error);
+      if (parser_->is_done()) {
+        deliver(std::exchange(parser_, nullptr)->release());
+      } else if (parser_->is_header_done() && received_.size() == 0) {
+        invite_the_body(parser_->get());
+      }
     }
   }
 
-  void refuse_as_too_large() {
-    is_spent_ = true;
-    const std::string why = fmt::format("a request may have {} bytes", body_limit_);
+  /// A client that asks for this sends its body only afterwards, or after a pause.
+  void invite_the_body(Parser::value_type& message) {
+    if (message.erase(beast::http::field::expect) > 0 && !is_writing())
+      write("HTTP/1.1 100 Continue\r\n\r\n", {});
+  }
+
+  void refuse_for(error_code error) {
+    using Fault = beast::http::error;
+    if (error == Fault::body_limit)
+      return refuse(413, fmt::format("a request may have {} bytes", body_limit_));
+    if (error == Fault::header_limit || error == Fault::need_more)
+      return refuse(431, fmt::format("a request's headers may have {} bytes", header_limit));
+    refuse(400, "this port takes HTTP/1.0 and 1.1, and the request is neither: " + error.message());
+  }
+
+  /// What the client still sends is read and dropped for a while. Closing with bytes unread would reset the
+  /// connection, and the answer could be lost.
+  void refuse(unsigned status, const std::string& why) {
+    if (is_writing()) return close();  // The answer would land in the middle of another.
+    is_spent_ = is_refused_ = true;
     report_refusal(why);
-    answer({}, {413, {}, why + "\n"});
+    expiry_.after(std::chrono::seconds{2}, [this] { shared_from_this()->close(); });
+    write(serialise_last({status, {{"Content-Type", "text/plain"}}, why + "\n"}, true), [this] {
+      error_code ignored;
+      std::ignore = stream_.next_layer().shutdown(tcp::socket::shutdown_send, ignored);
+    });
+  }
+
+  void expire() {
+    const std::string lifetime = in_seconds(bounds_.value().lifetime);
+    if (!parser_ && !is_spent_) return close();  // It has asked nothing.
+    if (!is_spent_) return refuse(408, "a request must arrive within " + lifetime);
+    refuse(503, "the answer has taken longer than " + lifetime);
   }
 
   void report_refusal(const std::string& why) {
@@ -176,6 +229,12 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   }
 
   void deliver(Parser::value_type message) {
+    const auto has_other = [&](beast::http::field coding, std::string_view known) {
+      return !message[coding].empty() && !beast::iequals(message[coding], known);
+    };
+    if (has_other(beast::http::field::content_encoding, "identity") ||
+        has_other(beast::http::field::transfer_encoding, "chunked"))
+      return refuse(415, "a request must not be compressed");
     Request request{
         message.method_string(), message.target(), {}, std::move(message.body()), message.keep_alive()};
     for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
@@ -191,7 +250,8 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
   std::uint64_t body_limit_;
   std::string address_;
   Timer expiry_;
-  bool is_spent_ = false;
+  bool is_spent_ = false;  ///< No further request is taken.
+  bool is_refused_ = false;
   bool tls_ = false;
   beast::flat_buffer received_;
   std::unique_ptr<Parser> parser_;

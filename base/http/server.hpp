@@ -34,10 +34,8 @@ class Peer {
   [[nodiscard]] virtual const std::string& address() const = 0;
 };
 
-/// For a server that anyone may reach. A connection then carries one request, and is closed past any of
-/// these.
+/// For a server that anyone may reach. A connection then carries one request.
 struct Bounds {
-  std::size_t body_size = 0;
   Duration lifetime{};
   std::size_t connections = 0;  ///< The oldest makes way.
 };
@@ -57,7 +55,7 @@ struct ServerOptions {
   TlsFiles files;                    ///< Those that are given take the place of the two above.
 
   std::optional<Bounds> bounds;
-  /// Without `bounds`: a larger body gets status 413.
+  /// A larger body gets status 413.
   std::uint64_t body_limit = std::uint64_t{1} << 30U;
   /// A small write then waits until the one before it has been acknowledged.
   bool uses_nagle = false;
@@ -69,7 +67,7 @@ struct ServerOptions {
   /// Before the handshake. It may close the connection.
   std::function<void(const std::shared_ptr<Peer>&)> on_opened;
   std::function<void(const std::shared_ptr<Peer>&, Request)> on_request;
-  /// For a failed handshake or a request that is too large, which `on_request` never hears of.
+  /// For a failed handshake, or a request that is too large or malformed, which `on_request` never hears of.
   std::function<void(const Peer&, const std::string& why)> on_refused;
   std::function<void(const Peer&)> on_closed;
 

@@ -6,6 +6,7 @@
 
 #include <boost/asio/ssl/context.hpp>
 
+#include "base/http/openssl.hpp"
 #include "base/http/server.hpp"
 #include "base/text_file.hpp"
 
@@ -33,6 +34,7 @@ inline boost::asio::ssl::context server_context(const Identity& identity, const 
     if (client_ca_pem.empty()) return context;
     problem = "the clients' authorities are not usable PEM";
     context.add_certificate_authority(boost::asio::buffer(client_ca_pem));
+    trust_without_a_root(*native);
     context.set_verify_mode(ssl::verify_peer | ssl::verify_fail_if_no_peer_cert);
     return context;
   } catch (const boost::system::system_error& error) {

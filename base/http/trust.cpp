@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
@@ -99,21 +100,24 @@ std::shared_ptr<SSL_CTX> client_context(const Tls& tls) {
   SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
   SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);  // It could swap the judged certificate.
   if (ways == 0) SSL_CTX_set_default_verify_paths(context.get());
-  if (!tls.ca.empty())
+  if (!tls.ca.empty()) {
     check_loaded(SSL_CTX_load_verify_file(context.get(), tls.ca.c_str()), "a PEM file of authorities",
                  tls.ca);
+    trust_without_a_root(*context);
+  }
   load_client_certificate(context.get(), tls);
   return context;
 }
 
 }  // namespace
 
-Trust::Trust(const Tls& tls)
+Trust::Trust(const Tls& tls, TrustAdvice advice)
     : context_{{tls.ca, tls.cert, tls.key}, [tls] { return client_context(tls); }},
       pins_{pins_in(tls)},
       insecure_{tls.insecure},
       server_name_{tls.server_name},
-      any_server_name_{tls.any_server_name} {}
+      any_server_name_{tls.any_server_name},
+      advice_{advice} {}
 
 SSL* Trust::new_connection(const std::string& host) const {
   Owned<SSL, SSL_free> connection{SSL_new(context_.current().get())};
@@ -133,20 +137,24 @@ std::optional<std::string> Trust::objection(const SSL& connection, const std::st
     if (std::ranges::find(pins_, presented) != pins_.end()) return std::nullopt;
     return "untrusted certificate: its SHA-256 " + presented + " matches no pin";
   }
+  const auto untrusted = [&](std::string_view cause, std::string_view remedy) {
+    std::string text = fmt::format("untrusted certificate: {}; {}", cause, remedy);
+    if (advice_.to_pin.empty()) return text;
+    return fmt::format("{}, or check its SHA-256 and {}: {}", text, advice_.to_pin, presented);
+  };
   const long verdict = SSL_get_verify_result(&connection);
   if (verdict != X509_V_OK) {
     const bool is_of_its_dates =
         verdict == X509_V_ERR_CERT_HAS_EXPIRED || verdict == X509_V_ERR_CERT_NOT_YET_VALID;
-    return "untrusted certificate: " + std::string{X509_verify_cert_error_string(verdict)} +
-           (is_of_its_dates ? "; check the clock, renew it" : "; give its CA") +
-           ", or check its SHA-256 and pin it: " + presented;
+    return untrusted(X509_verify_cert_error_string(verdict),
+                     is_of_its_dates ? "check the clock, renew it" : advice_.for_issuer);
   }
   // OpenSSL keeps only the last fault that it finds, so the name is checked apart from the chain.
   const std::string& name = server_name_.empty() ? host : server_name_;
   if (any_server_name_ || is_for(*certificate, name)) return std::nullopt;
-  return std::string{"untrusted certificate: "} + (is_address(name) ? "IP address" : "hostname") +
-         " mismatch: it is for " + names_in(*certificate) + ", not for " + name +
-         "; give that name with --server-name, or accept any with --any-server-name";
+  return untrusted(fmt::format("{} mismatch: it is for {}, not for {}",
+                               is_address(name) ? "IP address" : "hostname", names_in(*certificate), name),
+                   advice_.for_name);
 }
 
 }  // namespace ifmap_v1::http

@@ -36,6 +36,11 @@ class Mirror {
   void forget_surplus(const Item& item);
 
   [[nodiscard]] bool agrees() const;
+  /// How many items the server has, and how many of those the goal lacks.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t surplus() const;
+  /// Whether the server has a link, and the goal has none.
+  [[nodiscard]] bool would_lose_every_link() const;
   [[nodiscard]] std::size_t memory() const;
   /// The server must agree with the present goal. The cost follows the difference between the two goals.
   void move_to(Pinned goal);

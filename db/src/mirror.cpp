@@ -36,6 +36,13 @@ void Mirror::forget_surplus(const Item& item) {
 }
 
 bool Mirror::agrees() const { return overlay_->pending().empty(); }
+std::size_t Mirror::size() const { return goal_.items() + surplus() - overlay_->pending().deleted; }
+std::size_t Mirror::surplus() const { return overlay_->pending().added; }
+
+bool Mirror::would_lose_every_link() const {
+  return goal_.store().counts().links == 0 && overlay_->different().counts().links > 0;
+}
+
 std::size_t Mirror::memory() const { return overlay_->usage().memory; }
 
 /// The overlay starts as the new goal, and is then told how the old one differs from that.

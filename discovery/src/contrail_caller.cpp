@@ -15,7 +15,9 @@ constexpr std::size_t largest_reply = std::size_t{1} << 20U;
 
 http::Trust trust_in(Tls tls) {
   drop_unreadable_defaults(tls);
-  return http::Trust{tls};
+  return {
+      tls,
+      {"give its CA with --discovery-ca", "use that name in its URL, or accept any with --any-server-name"}};
 }
 
 std::string describe(const std::optional<http::Failure>& failure) {

@@ -52,7 +52,7 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} keeps {{ $value }} items that its server lacks"}
 
-      # Not ifmap_truth_up, which stays at 0 after one failure if there is nothing more to ask.
+      # Not ifmap_truth_up, which one good answer among bad ones sets to 1.
       - alert: IfmapTruthFailing
         expr: increase(ifmap_truth_failures_total[3m]) > 0
         for: 5m
@@ -89,6 +89,12 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} cannot save its cache, and would restart from an old graph"}
+
+      - alert: IfmapLoginRefused
+        expr: ifmap_login_up == 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.instance }} has a new login that fails, and could not fail over"}
 
       - alert: IfmapDiscoveryFailing
         expr: ifmap_discovery_up == 0

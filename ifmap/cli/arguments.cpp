@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/escape.hpp"
 #include "ifmap/cli/mock_commands.hpp"
 #include "ifmap/program/connection_options.hpp"
 
@@ -22,6 +23,12 @@ void add_marker(App& app, Marker& marker) {
                            "The generation of that database, for the marker");
 }
 
+void add_secrets(App& app, Secrets& secrets) {
+  app.add_flag_callback(
+      "--show-secrets", [&secrets] { secrets = Secrets::shown; },
+      "Print the passwords and BGP keys in the graph, which are masked otherwise");
+}
+
 void add_selector(App& app, Selector& selector) {
   app.option_defaults()->group("Filters");
   app.add_option("--type", selector.types, "Only nodes or links of this type; repeatable")
@@ -39,8 +46,9 @@ void add_selector(App& app, Selector& selector) {
 
 void add_fetch(App& app, Sources& sources) {
   add_file(app, "-o,--output", sources.output,
-           "Write to this file, and replace it only once all is written (standard output)");
-  app.add_flag("--require-complete", sources.fetch.require_complete, "Wait for a confirmed graph, or fail");
+           "Write to this file, but only a graph that is proved complete (standard output)");
+  app.add_flag("--require-complete", sources.fetch.require_complete,
+               "Wait for proof that the graph is complete");
   add_seconds(app, "--timeout", sources.fetch.timeout,
               "Give up after this long (600 with --require-complete)");
   add_selector(app, sources.selector);
@@ -55,10 +63,12 @@ void add_remote(App& app, introspection::Remote& remote) {
 }
 
 void define(App& app, Dump& dump) {
-  app.footer(R"(Examples:
+  app.footer(R"(Exit status: 3 without proof that the server's graph is complete. It is still printed.
+
+Examples:
   ifmap dump --server https://cfg1:8443 --user reader --ca ca.pem --format count
   ifmap dump --config contrail-control.conf --user reader --format tree --around VM_UUID --depth 2
-  ifmap dump --server https://cfg1:8443 --user reader --require-complete --format xml -o backup.xml
+  ifmap dump --server https://cfg1:8443 --user reader --require-complete -o backup.xml
   ifmap dump backup.xml --share default-global-system-config:compute-1 --vm VM_UUID --why NETWORK_UUID
   zcat backup.xml.gz | ifmap dump - --format text --type virtual-network --name '*:demo:*')");
   add_files(app, dump.files, "Dumps, or saved poll results applied in order; - is standard input");
@@ -71,7 +81,7 @@ void define(App& app, Dump& dump) {
               {"dot", Format::dot},
               {"count", Format::count},
               {"digest", Format::digest}},
-             "What to print. Only xml can be loaded into a server again (json)");
+             "What to print. Only xml can be published again (by the extension of -o, or json)");
   add_fetch(app, dump.sources);
   app.option_defaults()->group("Filters");
   app.add_option("--vm", dump.machines, "A virtual machine that the vRouter's agent reports; repeatable")
@@ -86,7 +96,7 @@ void define(App& app, Dump& dump) {
 }
 
 void define(App& app, Diff& diff) {
-  app.footer(R"(Exit status: 0 equal, 1 different.
+  app.footer(R"(Exit status: 0 equal, 1 different, 3 without proof that a server's graph is complete.
 
 Examples:
   ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader --ca ca.pem
@@ -96,7 +106,8 @@ Examples:
       ->type_name("")
       ->required();
   add_choice(app, "--format", diff.format, {{"text", DiffFormat::text}, {"json", DiffFormat::json}},
-             "How to show it (text)");
+             "How to show it (by the extension of -o, or text)");
+  add_secrets(app, diff.secrets);
   add_fetch(app, diff.sources);
   for (const char* name : {"--server", "--zookeeper", "--zookeeper-digest-file", "--service", "--discovery",
                            "--discovery-ca", "--discovery-timeout"})
@@ -114,6 +125,7 @@ Examples:
   ifmap watch --zookeeper zk1:2181/services --user me --introspect 127.0.0.1:8083 > /dev/null)");
   add_choice(app, "--format", watch.as_text, {{"json", false}, {"ndjson", false}, {"text", true}},
              "One JSON event a line, or text for people (json)");
+  add_secrets(app, watch.secrets);
   add_daemon_options(app, watch.connection.client, watch.introspection);
   add_selector(app, watch.selector);
   add_sync(app, watch.connection);
@@ -174,7 +186,7 @@ void define(App& app, ShowStatus& status) {
               "List only the changes of the last SECONDS (all that the client has kept)")
       ->needs("--changes");
   app.add_flag("--check", status.checks,
-               "Print one line, and exit 3 unless it is synced and its feeds are healthy")
+               "Print one line, and exit 3 unless it is synced and nothing is wrong")
       ->excludes("--format", "--deletes", "--changes");
   add_file(app, "--introspect-token-file", status.token_file, "Send the read token in this file");
   add_remote(app, status.remote);
@@ -195,6 +207,7 @@ void define(App& app, Release& release) {
 
 void define(App& app, Mark& mark) {
   app.footer(
+      "It keeps what the present marker says, unless told more, and refuses a server with an empty graph.\n\n"
       "Example:\n  ifmap mark --server https://cfg1:8443 --user publisher --ca ca.pem --database prod "
       "--generation 7");
   add_marker(app, mark.marker);
@@ -205,24 +218,13 @@ void define(App& app, Mark& mark) {
   add_connection(app, mark.connection);
 }
 
-void define(App& app, Load& load) {
-  app.footer(
-      "Never use it on a server that Contrail feeds: it would stop Contrail's refill.\n\n"
-      "Example:\n  ifmap load backup.xml --server https://cfg1:8443 --user publisher --ca ca.pem");
-  add_file(app, "FILE", load.file, "An XML dump")->type_name("")->required();
-  app.add_flag("--force", load.force,
-               "Load beside other publishers' data, and mark a file that has no marker");
-  add_marker(app, load.marker);
-  app.add_flag("--digest", load.sets_digest, "Put the file's digest into the marker");
-  add_connection(app, load.connection);
-  add_limits(app, load.connection.client.limits);
-}
-
 void define(App& app, Publish& command) {
-  app.footer(R"(It sends only the difference, never purges, and leaves other publishers' items alone. Without
---generation it goes on above what the servers show. Never use it on a server that Contrail feeds.
+  app.footer(
+      R"(It sends only the difference, and never purges. Before its first write it reads every server, and refuses one
+that holds another database or another publisher's items, or that would lose much of its graph. Never use it
+on a server that Contrail feeds.
 
-Exit status: 1 if items keep another publisher's value.
+Exit status: 2 if it refuses, 1 if with --force items keep another publisher's value.
 
 Examples:
   ifmap publish backup.xml --server https://cfg1:8443 --server https://cfg2:8443 --user publisher --ca ca.pem
@@ -230,7 +232,8 @@ Examples:
   add_file(app, "FILE", command.file, "An XML dump")->type_name("")->required();
   app.add_flag("--follow", command.follows,
                "Stay, refill restarted servers, and take the file up when it changes");
-  app.add_flag("--force", command.force, "Publish a file that has no marker, or does not match its digest");
+  app.add_flag("--force", command.force,
+               "Publish a file that may be incomplete, and to a server that would be refused");
   add_marker(app, command.marker);
   add_connection(app, command.connection);
   add_seconds(app, "--probe-interval", command.connection.client.probe_interval,
@@ -306,7 +309,7 @@ What is attached to a VM?    ifmap dump --server URL --user reader --format tree
 What would be deleted?       ifmap status 127.0.0.1:8083 --deletes
 What changed this hour?      ifmap status 127.0.0.1:8083 --changes --since 3600
 
-Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or not confirmed in time.)");
+Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server, or no proof of a whole graph.)");
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
 
@@ -318,7 +321,6 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server or 
                           "Ask a running client whether it is in sync, and if not why");
   add_command<Release>(app, chosen, "release", "Let a running client make the commit that it holds back");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
-  add_command<Load>(app, chosen, "load", "Replace this user's data on a server with an XML dump");
   add_command<Publish>(app, chosen, "publish", "Make servers equal to an XML dump, once or continuously");
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");
   add_command<Mock>(app, chosen, "mock", "Run a mock server on loopback, with faults on demand");
@@ -329,6 +331,10 @@ std::function<Exit()> parse_arguments(std::span<const char* const> arguments) {
   App app;
   std::function<Exit()> chosen;
   define_commands(app, chosen);
+  const auto is_the_first = [&](const App* command) { return command->get_name() == arguments[1]; };
+  if (arguments.size() > 1 && *arguments[1] != '-' && app.get_subcommands(is_the_first).empty())
+    throw std::invalid_argument{"there is no command '" + printable(arguments[1]) +
+                                "'; `ifmap --help` lists them"};
   if (!parse(app, arguments)) return [] { return Exit::done; };
   if (!chosen) throw std::invalid_argument{"no command is given; `ifmap --help` lists them"};
   return chosen;

@@ -23,7 +23,7 @@ namespace ifmap_v1::cli {
 struct Dump {
   Sources sources;
   std::vector<std::filesystem::path> files;
-  Format format = Format::json;
+  std::optional<Format> format;
   // Both go with Selector::share.
   std::vector<std::string> machines;
   std::string why;
@@ -33,13 +33,15 @@ struct Diff {
   Sources sources;
   std::string a;
   std::string b;
-  DiffFormat format = DiffFormat::text;
+  std::optional<DiffFormat> format;
+  Secrets secrets = Secrets::masked;
 };
 
 struct Watch {
   Connection connection;
   Selector selector;
   bool as_text = false;
+  Secrets secrets = Secrets::masked;
   IntrospectionFlags introspection;
 };
 
@@ -74,18 +76,10 @@ struct Mark {
   bool withdraw = false;
 };
 
-struct Load {
-  Connection connection;
-  std::filesystem::path file;
-  Marker marker;  ///< What is given here replaces what the file says.
-  bool force = false;
-  bool sets_digest = false;
-};
-
 struct Publish {
   Connection connection;
   std::filesystem::path file;
-  Marker marker;  ///< As in Load.
+  Marker marker;  ///< What is given here replaces what the file says.
   bool force = false;
   bool follows = false;
 };
@@ -121,7 +115,6 @@ Exit run(const Relay& command);
 Exit run(const ShowStatus& status);
 Exit run(const Release& release);
 Exit run(const Mark& mark);
-Exit run(const Load& load);
 Exit run(const Publish& command);
 Exit run(const Register& command);
 Exit run(const Mock& mock);

@@ -35,9 +35,7 @@ Destination::Destination(const fs::path& path, const std::stop_token& interrupti
   descriptor_ = mkostemp(name.data(), O_CLOEXEC);
   require(descriptor_ >= 0);
   unfinished_ = name;
-  const mode_t mask = umask(0);
-  umask(mask);
-  mode_ = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
+  mode_ = exists ? old.st_mode & ACCESSPERMS : S_IRUSR | S_IWUSR;
   // Only root may give a file away, but its owner may give it to one of their groups.
   if (exists && fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
     const bool keeps_group = fchown(descriptor_, geteuid(), old.st_gid) == 0;

@@ -8,7 +8,8 @@
 
 namespace ifmap_v1::cli {
 
-/// Standard output, or a file that is replaced whole or not at all.
+/// Standard output, or a file that is replaced whole or not at all. A new file is for its owner alone, since
+/// a graph holds passwords and BGP keys.
 class Destination {
  public:
   /// Empty or "-" is standard output. Throws at once if the file cannot be written, not after a long
@@ -17,6 +18,8 @@ class Destination {
   Destination(const Destination&) = delete;
   Destination& operator=(const Destination&) = delete;
   ~Destination();
+
+  [[nodiscard]] bool replaces_a_file() const { return !replaced_.empty(); }
 
   /// Ends `produce` at the first write that fails, and throws, unless the reader of a pipe has only seen
   /// enough.

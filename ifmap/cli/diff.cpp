@@ -19,6 +19,11 @@ ClientOptions access_for(const Diff& diff) {
   return connection.names_a_server() ? connection.client_options() : ClientOptions{};
 }
 
+DiffFormat format_of(const Diff& diff) {
+  if (diff.format) return *diff.format;
+  return diff.sources.format_by_name<DiffFormat>({{".json", DiffFormat::json}}).value_or(DiffFormat::text);
+}
+
 std::string generation_of(const Snapshot& snapshot) {
   return snapshot.marker && snapshot.marker->generation ? std::to_string(*snapshot.marker->generation)
                                                         : "none";
@@ -34,15 +39,16 @@ Exit run(const Diff& diff) {
     client.servers = {side};
     if (is_url(side)) return diff.sources.from_servers(client, interruption);
     Snapshot snapshot = diff.sources.from_files({side});
-    warn_if_incomplete(name, snapshot);
+    diff.sources.warn_if_incomplete(name, snapshot);
     return snapshot;
   };
   const Snapshot a = take(diff.a, "A");
   const Snapshot b = take(diff.b, "B");
 
   std::optional<db::Difference> found;
-  destination.write(
-      [&](std::ostream& out) { found = write_diff(out, a, b, diff.format, diff.sources.selector); });
+  diff.sources.show({&a, &b}, destination, [&](std::ostream& out) {
+    found = write_diff(out, a, b, format_of(diff), diff.sources.selector, diff.secrets);
+  });
   if (!found) return Exit::different;  // Its reader has gone.
   std::string verdict = found->empty()
                             ? "no differences"

@@ -6,6 +6,30 @@
 #include "ifmap/program/signals.hpp"
 
 namespace ifmap_v1::cli {
+namespace {
+
+Format format_of(const Dump& dump) {
+  if (dump.format) return *dump.format;
+  return dump.sources
+      .format_by_name<Format>({{".json", Format::json},
+                               {".ndjson", Format::ndjson},
+                               {".jsonl", Format::ndjson},
+                               {".xml", Format::xml},
+                               {".txt", Format::text},
+                               {".dot", Format::dot},
+                               {".gv", Format::dot}})
+      .value_or(Format::json);
+}
+
+void write_graph(std::ostream& out, const Snapshot& snapshot, const Dump& dump) {
+  const Selector& selector = dump.sources.selector;
+  if (write(out, snapshot, format_of(dump), selector) != db::Counts{} || selector.is_everything()) return;
+  log(LogLevel::warning,
+      selector.name.empty() ? "nothing passes the filters"
+                            : "nothing passes the filters; --name must fit the whole name, as '*part*' does");
+}
+
+}  // namespace
 
 Exit run(const Dump& dump) {
   const Sources& sources = dump.sources;
@@ -22,24 +46,15 @@ Exit run(const Dump& dump) {
       dump.files.empty() ? sources.from_servers(sources.connection.client_options(), interruption)
                          : sources.from_files(dump.files)};
   if (snapshot.from_json || (snapshot.marker && !dump.files.empty()))
-    warn_if_incomplete("the file", snapshot);
-  if (!sources.selector.share.empty()) add_machines(snapshot, sources.selector, dump.machines);
-  if (!dump.why.empty()) {
-    bool is_in = false;
-    destination.write(
-        [&](std::ostream& out) { is_in = write_why(out, snapshot, sources.selector, dump.why); });
-    return is_in ? Exit::done : Exit::different;
-  }
-  destination.write([&](std::ostream& out) {
-    if (write(out, snapshot, dump.format, sources.selector) != db::Counts{} ||
-        sources.selector.is_everything())
-      return;
-    log(LogLevel::warning,
-        sources.selector.name.empty()
-            ? "nothing passes the filters"
-            : "nothing passes the filters; --name must fit the whole name, as '*part*' does");
+    sources.warn_if_incomplete("the file", snapshot);
+
+  bool is_in_the_share = true;
+  sources.show({&snapshot}, destination, [&](std::ostream& out) {
+    if (!sources.selector.share.empty()) add_machines(snapshot, sources.selector, dump.machines);
+    if (dump.why.empty()) return write_graph(out, snapshot, dump);
+    is_in_the_share = write_why(out, snapshot, sources.selector, dump.why);
   });
-  return Exit::done;
+  return is_in_the_share ? Exit::done : Exit::different;
 }
 
 }  // namespace ifmap_v1::cli

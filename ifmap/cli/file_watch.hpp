@@ -1,41 +1,47 @@
 #pragma once
 
 #include <filesystem>
-#include <tuple>
-#include <utility>
+#include <functional>
+#include <string>
 
-#include <sys/stat.h>
+#include <sys/types.h>
 
-#include "ifmap/namespace.hpp"
+#include "base/time.hpp"
+#include "ifmap/snapshot.hpp"
 
 namespace ifmap_v1::cli {
 
-/// Notices that a file has been replaced, rewritten or removed, also behind a symbolic link.
+/// Follows a file that is replaced, rewritten or removed, also behind a symbolic link.
 class FileWatch {
  public:
   /// Make it before the file is first read.
   explicit FileWatch(std::filesystem::path path) : path_{std::move(path)} {}
 
-  /// True once for each change, when the file has stayed the same from one call to the next. So one that is
-  /// being written is usually not read until it is whole.
-  bool has_changed() {
-    const Look now = look();
-    return std::exchange(last_, now) == now && std::exchange(reported_, now) != now;
-  }
+  /// If the file has changed, `use` gets what `read` makes of it. If either throws, that is tried again at
+  /// later calls, and logged unless it passes at once, as it does with a file that was being written.
+  void look(const std::function<Snapshot()>& read, const std::function<void(const Snapshot&)>& use);
 
  private:
-  using Look = std::tuple<dev_t, ino_t, off_t, time_t, long>;
-
   /// All zeros if there is no such file.
-  [[nodiscard]] Look look() const {
-    struct stat file{};
-    stat(path_.c_str(), &file);
-    return {file.st_dev, file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
-  }
+  struct Version {
+    dev_t device = 0;
+    ino_t inode = 0;
+    off_t size = 0;
+    std::chrono::nanoseconds changed_at{};
+
+    bool operator==(const Version&) const = default;
+  };
+  [[nodiscard]] Version version() const;
+  void on_failure(const Version& version, const std::string& problem, Duration took);
 
   std::filesystem::path path_;
-  Look last_ = look();
-  Look reported_ = last_;
+  Version used_ = version();
+
+  // Since the last file that was used.
+  std::optional<Version> failed_;
+  std::size_t failures_ = 0;
+  std::string last_problem_;
+  TimePoint retry_at_;
 };
 
 }  // namespace ifmap_v1::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -26,8 +27,8 @@ double megabytes(std::uint64_t bytes) { return static_cast<double>(bytes) / 1e6;
 
 ProgressBar::ProgressBar() : is_wanted_{isatty(STDERR_FILENO) == 1 && least_logged() == LogLevel::info} {}
 
-ProgressBar::~ProgressBar() {
-  if (is_drawn_) replace_line({});
+void ProgressBar::clear() {
+  if (std::exchange(is_drawn_, false)) replace_line({});
 }
 
 OnProgress ProgressBar::listener() {

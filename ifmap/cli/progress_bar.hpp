@@ -12,10 +12,12 @@ class ProgressBar {
   ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { clear(); }
 
   /// Empty if there is no terminal to draw on.
   OnProgress listener();
+  /// Makes room for a line of the log.
+  void clear();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,6 +1,13 @@
 #include "ifmap/cli/sources.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/escape.hpp"
 #include "ifmap/cli/progress_bar.hpp"
+#include "ifmap/cli/unknown_types.hpp"
+#include "ifmap/client/fetch.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {
@@ -10,20 +17,25 @@ Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) co
   Snapshot snapshot =
       read_files(files, {parse_node(connection.root), bar.listener(), connection.client.limits}).value();
   log_warnings(snapshot);
-  if (connection.client.end_of_rib == EndOfRib::none) snapshot.complete = true;
-  if (fetch.require_complete && !snapshot.complete)
+  if (fetch.require_complete && !snapshot.complete && connection.end_of_rib != EndOfRib::none)
     throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
   return snapshot;
 }
 
 Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& interruption) const {
+  // Silence is a guess. It counts only if the user has asked for that, and not just because of --config.
+  if (!connection.end_of_rib && !client.source_of_truth) client.end_of_rib = EndOfRib::marker;
   // The outcome is one line at the end. The steps towards it are only for those who ask.
   if (least_logged() != LogLevel::debug) client.on_log = {};
   Snapshot snapshot = [&] {
     ProgressBar bar;
     FetchOptions options{fetch.require_complete, fetch.timeout, bar.listener(), interruption};
     if (options.require_complete && !options.timeout) options.timeout = std::chrono::minutes{10};
-    return ifmap_v1::fetch(client, options).value();
+    const auto on_wait = [&](const std::string& awaited) {
+      bar.clear();
+      log(LogLevel::info, "waiting for proof: " + awaited);
+    };
+    return client::fetch_even_unconfirmed(client, options, on_wait).value();
   }();
   if (!client.on_log) log_warnings(snapshot);
   warn_if_incomplete(snapshot.server, snapshot);
@@ -33,19 +45,35 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
   return snapshot;
 }
 
-Snapshot read_xml_dump(const std::filesystem::path& file, const Connection& connection,
-                       const std::string& verb) {
-  Snapshot dump =
-      read_files({file}, {.root = parse_node(connection.root), .limits = connection.client.limits}).value();
-  log_warnings(dump);
-  if (dump.from_json)
-    throw std::invalid_argument{"a JSON dump has lost its namespaces; " + verb + " an XML dump"};
-  return dump;
+void Sources::warn_if_incomplete(const std::string& source, const Snapshot& snapshot) const {
+  const bool is_excused = snapshot.server.empty() && connection.end_of_rib == EndOfRib::none;
+  if (!snapshot.complete && !is_excused) log(LogLevel::warning, client::doubt_about(source, snapshot));
 }
 
-void warn_if_incomplete(const std::string& source, const Snapshot& snapshot) {
-  if (!snapshot.complete)
-    log(LogLevel::warning, "the graph of " + source + " may be incomplete: " + snapshot.reason);
+void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& destination,
+                   const std::function<void(std::ostream&)>& produce) const {
+  const auto write = [&] {
+    std::vector<const db::Graph*> contents;
+    for (const Snapshot* each : graphs) contents.push_back(&each->graph);
+    if (const std::string complaint = unknown_types(selector, contents); !complaint.empty())
+      throw std::invalid_argument{complaint};
+    destination.write(produce);
+  };
+  const auto lacks_proof = [](const Snapshot* graph) { return !graph->server.empty() && !graph->complete; };
+  if (connection.end_of_rib == EndOfRib::none || std::ranges::none_of(graphs, lacks_proof)) return write();
+
+  try {
+    if (!destination.replaces_a_file()) write();
+  } catch (const std::invalid_argument& error) {
+    log(LogLevel::error, error.what());  // What a filter names may be in the part that is missing.
+  }
+  throw Exception{
+      {Cause::not_confirmed,
+       fmt::format(
+           "there is no proof that this is the whole graph{}. Wait for it with --require-complete, {}"
+           "or take what is there with --end-of-rib none",
+           destination.replaces_a_file() ? ", so " + printable(output.string()) + " is left alone" : "",
+           connection.api.urls.empty() ? "ask Contrail with --end-of-rib quiet --contrail-api URL, " : "")}};
 }
 
 }  // namespace ifmap_v1::cli

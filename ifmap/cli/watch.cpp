@@ -8,6 +8,7 @@
 
 #include "base/time.hpp"
 #include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/unknown_types.hpp"
 #include "ifmap/client.hpp"
 #include "ifmap/formats/events.hpp"
 #include "ifmap/formats/json.hpp"
@@ -24,31 +25,36 @@ Exit run(const Watch& watch) {
     signals.interrupt();
   };
 
-  const auto print = [&](const auto& event) {
+  const auto print = [&](const auto&... event) {
     const std::string time = in_utc(std::chrono::system_clock::now());
     if (watch.as_text) {
-      std::cout << time << ' ' << formats::to_text(event) << '\n';
+      std::cout << time << ' ' << formats::to_text(event...) << '\n';
     } else {
-      std::string object = formats::to_json(event);
+      std::string object = formats::to_json(event...);
       formats::add_member(object, "time", '"' + time + '"');
       std::cout << object << '\n';
     }
   };
 
-  bool is_filter_in_doubt = !watch.selector.is_everything();
+  bool has_printed_a_change = false;
+  bool has_checked_the_filters = watch.selector.is_everything();
+  const db::Graph* graph = nullptr;
   ClientOptions options = watch.connection.client_options();
   options.on_state = [&](const Status& status) {
     print(status);
-    // A mistyped filter would otherwise look like a quiet graph.
-    if (status.state == State::synced && std::exchange(is_filter_in_doubt, false))
-      log(LogLevel::warning, "nothing passes the filters so far");
     flush();
+    if (status.state != State::synced || std::exchange(has_checked_the_filters, true)) return;
+    // Only a warning, because the first node of a type may be yet to come.
+    std::string complaint = unknown_types(watch.selector, {graph});
+    if (complaint.empty() && !has_printed_a_change) complaint = "nothing passes the filters";
+    if (!complaint.empty()) log(LogLevel::warning, "so far, " + complaint);
   };
   Client client{options};
+  graph = &client.graph();
   const std::unique_ptr<introspection::Server> introspection = watch.introspection.serve(client);
   const auto print_all = [&](const db::Changes& changes) {
-    is_filter_in_doubt = false;
-    for (const db::Change& change : changes) print(change);
+    has_printed_a_change = true;
+    for (const db::Change& change : changes) print(change, watch.secrets);
     flush();
   };
   constexpr std::size_t most_per_call = 1000;  // Or the first call would hold a copy of the graph.

@@ -76,17 +76,23 @@ Result<> check_seal(const Trailer& trailer, const db::NodeId& root) {
 }
 
 /// For a file that cannot be loaded. It has our seal, or it is what a crash or a full disk leaves of a cache:
-/// nothing, zeros, or a dump that stops short.
-bool was_a_cache(const fs::path& path) {
+/// nothing, zeros, or a start of one. Cut off just before its comments it equals a dump, and only
+/// `has_been_saved_here` tells the two apart.
+bool was_a_cache(const fs::path& path, bool has_been_saved_here) {
   if (!read_trailer(path).seal.empty()) return true;
   std::ifstream file{path, std::ios::binary};
   if (!file) return false;
-  std::string start(formats::xml_start().size(), '\0');
-  start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
-  if (start.find_first_not_of('\0') == std::string::npos) return true;
-  if (!formats::xml_start().starts_with(start)) return false;
+  const auto read_up_to = [&](std::size_t size) {
+    std::string text(size, '\0');
+    text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
+    return text.erase(text.find_last_not_of('\0') + 1);
+  };
+  if (!formats::xml_start().starts_with(read_up_to(formats::xml_start().size()))) return false;
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(formats::xml_end)) return false;
+    if (!line.starts_with(formats::xml_end)) continue;
+    const std::string comment = read_up_to(position_start.size());
+    if (comment.empty()) return has_been_saved_here;
+    return position_start.starts_with(comment) || seal_start.starts_with(comment);
   }
   return true;
 }
@@ -145,7 +151,7 @@ std::optional<CacheFile::Loaded> CacheFile::load(db::Graph& graph, const Warn& w
     const Result<Loaded> loaded = load_one(file, graph);
     if (loaded && loaded->is_plain_dump && file == path_) keep_plain_dump(warn);
     if (loaded) return loaded.value();
-    if (file == path_ && !was_a_cache(file)) {
+    if (file == path_ && !was_a_cache(file, fs::exists(beside(".lock"), ignored))) {
       leave_alone(loaded.error().message, warn);
       continue;
     }
@@ -178,7 +184,7 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
   Loaded loaded{{}, replica.is_bare_root(), file != path_, std::max(age, {})};
 
-  const std::optional<Marker> marker = replica.marker.marker();
+  std::optional<Marker> marker = replica.marker.marker();
   const Trailer trailer = read_trailer(file);
   const bool is_sealed = !trailer.seal.empty();
   loaded.is_plain_dump = !is_sealed;
@@ -188,8 +194,9 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   if (const Result<> sound = is_sealed ? check_seal(trailer, root_) : Result<>{}; !sound)
     return sound.error();
 
+  if (replica.marker.is_proof()) marker.reset();  // No server had it.
   // No server that matches the digest would send the rest, so it would never equal the graph.
-  if (!is_sealed && marker->digest) replica.stage.remove_what_is_cut_off(root_);
+  if (!is_sealed && marker && marker->digest) replica.stage.remove_what_is_cut_off(root_);
 
   loaded.provenance.marker = marker;
   if (marker) loaded.provenance.position = sync::Position{*marker};

@@ -60,7 +60,9 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
       reporter_{graph, options},
       warnings_{loop, graph, policy_.root, reporter_},
       synchronizer_{graph, policy_, std::random_device{}()},
-      timer_{loop} {
+      timer_{loop},
+      health_timer_{loop},
+      login_check_{loop, access_, std::bind_front(&Driver::on_login_checked, this)} {
   if (!options.source_of_truth) return;
   TruthThread::Listener listener{[this](SessionId id, Result<SourceOfTruth::Answer> answer) {
                                    synchronizer_.on_existence(id, std::move(answer), Clock::now());
@@ -68,6 +70,10 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
                                  },
                                  [this](SessionId id, Result<std::vector<db::Item>> answer) {
                                    synchronizer_.on_lacking(id, std::move(answer), Clock::now());
+                                   step();
+                                 },
+                                 [this](const Result<>& outcome) {
+                                   synchronizer_.on_truth_probed(outcome);
                                    step();
                                  }};
   truth_thread_ = std::make_unique<TruthThread>(options.source_of_truth, graph, loop, std::move(listener));
@@ -84,6 +90,23 @@ void Driver::start() {
       {[this](const discovery::Listing& listing) { loop_->post([this, listing] { on_listing(listing); }); },
        [this](const std::string& problem) { loop_->post([this, problem] { on_problem(problem); }); }});
   loop_->post([this] { step(); });
+  if (!policy_.is_single_fetch) check_health_regularly();
+}
+
+void Driver::check_health_regularly() {
+  health_timer_.after(policy_.probe_interval, [this] {
+    check_health_regularly();
+    reporter_.log(access_.read_files_again());
+    const Status& status = synchronizer_.status();
+    if (status.state != State::connecting) login_check_.try_if_new(access_, status.server);
+    if (truth_thread_) truth_thread_->probe();
+  });
+}
+
+void Driver::on_login_checked(const std::string& problem) {
+  reporter_.log_login(problem);
+  synchronizer_.on_login_problem(problem);
+  step();
 }
 
 void Driver::run() {
@@ -179,6 +202,7 @@ void Driver::stop() {
   if (std::exchange(is_running_, false)) source_->stop();
   truth_thread_.reset();
   timer_.cancel();
+  health_timer_.cancel();
   if (connections_.empty()) return loop_->quit();
   std::vector<SessionId> ids;
   ids.reserve(connections_.size());
@@ -211,7 +235,7 @@ bool Driver::is_depth_limited(const std::string& server) const {
 }
 
 Driver::Connection& Driver::connect(SessionId id, const std::string& server, Duration setup_limit) {
-  for (const FileNews& news : access_.read_files_again()) reporter_.log(level_of(news), news.text);
+  reporter_.log(access_.read_files_again());
   return *connections_.emplace(id, std::make_unique<Connection>(*loop_, server, access_, setup_limit))
               .first->second;
 }

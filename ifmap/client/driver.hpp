@@ -11,6 +11,7 @@
 #include "ifmap/client/server_warnings.hpp"
 #include "ifmap/client/subscription.hpp"
 #include "ifmap/client/truth_thread.hpp"
+#include "ifmap/session/login_check.hpp"
 #include "ifmap/sync/synchronizer.hpp"
 
 namespace ifmap_v1::client {
@@ -64,6 +65,9 @@ class Driver {
 
   [[nodiscard]] Edition present_edition();
   [[nodiscard]] bool is_depth_limited(const std::string& server) const;
+  /// What no session would notice in time: a new login that is wrong, and a source of truth that is down.
+  void check_health_regularly();
+  void on_login_checked(const std::string& problem);
   void step_within(Duration delay);
   void drop_sessions(const char* cause);
 
@@ -97,6 +101,8 @@ class Driver {
   sync::Synchronizer synchronizer_;
   http::Timer timer_;
   Deadline next_step_;
+  http::Timer health_timer_;
+  session::LoginCheck login_check_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
   std::unique_ptr<TruthThread> truth_thread_;  ///< Null without a source of truth, and after stop().
   std::mutex committing_;

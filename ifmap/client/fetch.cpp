@@ -1,9 +1,10 @@
+#include "ifmap/client/fetch.hpp"
+
 #include <algorithm>
 #include <ranges>
 
 #include "db/internal/access.hpp"
 #include "ifmap/client/driver.hpp"
-#include "ifmap/snapshot.hpp"
 #include "ifmap/sync/single_fetch.hpp"
 
 namespace ifmap_v1 {
@@ -19,8 +20,9 @@ sync::Policy unattended(const ClientOptions& options) {
 /// Runs a Driver on the calling thread until it has a graph, or it is clear that it will get none.
 class Fetch {
  public:
-  Fetch(const ClientOptions& client, FetchOptions options)
+  Fetch(const ClientOptions& client, FetchOptions options, client::OnWait on_wait)
       : options_{std::move(options)},
+        on_wait_{std::move(on_wait)},
         snapshot_{.root = client.root},
         driver_{loop_,  snapshot_.graph,    history_keeper_,         commit_listeners_,
                 client, unattended(client), [this] { after_step(); }} {}
@@ -28,6 +30,7 @@ class Fetch {
   Result<Snapshot> run() && {
     if (options_.timeout) timer_.after(*options_.timeout, [this] { give_up(true); });
     const std::stop_callback on_stop{options_.stop, [this] { loop_.post([this] { cancel(); }); }};
+    if (on_wait_ && options_.require_complete) report_the_wait_regularly();
     driver_.start();
     loop_.run();
     snapshot_.graph.wait_for_callbacks();
@@ -55,6 +58,15 @@ class Fetch {
     const std::optional<Error>& of_truth = synchronizer.inquirer().failure();
     if (!options_.require_complete || servers_are_hopeless || (of_truth && is_lasting(*of_truth)))
       give_up(false);
+  }
+
+  void report_the_wait_regularly() {
+    report_timer_.after(std::chrono::seconds{1}, [this] {
+      report_the_wait_regularly();
+      if (driver_.synchronizer().status().state == State::loading) return;
+      const std::string awaited = explain(false).message;
+      if (std::exchange(last_awaited_, awaited) != awaited) on_wait_(awaited);
+    });
   }
 
   void cancel() {
@@ -96,6 +108,7 @@ class Fetch {
 
   void finish() {
     timer_.cancel();
+    report_timer_.cancel();
     driver_.stop();
   }
 
@@ -125,8 +138,11 @@ class Fetch {
   }
 
   FetchOptions options_;
+  client::OnWait on_wait_;
+  std::string last_awaited_;
   http::Loop loop_;
   http::Timer timer_{loop_};
+  http::Timer report_timer_{loop_};
   Snapshot snapshot_;
   client::HistoryKeeper history_keeper_;
   client::CommitListeners commit_listeners_;
@@ -136,8 +152,15 @@ class Fetch {
 
 }  // namespace
 
+Result<Snapshot> client::fetch_even_unconfirmed(const ClientOptions& client, const FetchOptions& options,
+                                                OnWait on_wait) {
+  return Fetch{client, options, std::move(on_wait)}.run();
+}
+
 Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options) {
-  return Fetch{client, options}.run();
+  Result<Snapshot> taken = client::fetch_even_unconfirmed(client, options);
+  if (!taken || taken->complete || client.end_of_rib == EndOfRib::none) return taken;
+  return Error{Cause::not_confirmed, client::doubt_about(taken->server, taken.value())};
 }
 
 }  // namespace ifmap_v1

@@ -45,6 +45,15 @@ void Reporter::log(LogLevel level, std::string message) {
     report(lines_, [on_log = on_log_, level, message = std::move(message)] { (*on_log)(level, message); });
 }
 
+void Reporter::log(const std::vector<FileNews>& all_news) {
+  for (const FileNews& news : all_news) log(level_of(news), news.text);
+}
+
+void Reporter::log_login(const std::string& problem) {
+  if (problem.empty()) return log(LogLevel::info, "the new login works");
+  log(LogLevel::warning, problem);
+}
+
 void Reporter::report(const std::shared_ptr<Queue>& queue, std::function<void()> call) {
   if (queue->push(std::move(call))) db::Access::after_changes(*graph_, [queue] { queue->pop()(); });
 }

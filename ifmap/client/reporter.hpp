@@ -22,6 +22,9 @@ class Reporter {
 
   void state(const Status& status);
   void log(LogLevel level, std::string message);
+  void log(const std::vector<FileNews>& all_news);
+  /// What a LoginCheck has found.
+  void log_login(const std::string& problem);
 
  private:
   class Queue;

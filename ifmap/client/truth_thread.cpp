@@ -9,9 +9,9 @@ TruthThread::TruthThread(std::shared_ptr<SourceOfTruth> truth, const db::Graph& 
     : truth_{std::move(truth)}, graph_{&graph}, client_loop_{&client_loop}, listener_{std::move(listener)} {}
 
 template <class Answer>
-void TruthThread::call(sync::SessionId id, std::function<Result<Answer>()> question,
-                       const std::function<void(sync::SessionId, Result<Answer>)>& on_answer) {
-  loop_.post([this, id, question = std::move(question), on_answer] {
+void TruthThread::call(std::function<Result<Answer>()> question,
+                       std::function<void(Result<Answer>)> on_answer) {
+  loop_.post([this, question = std::move(question), on_answer = std::move(on_answer)] {
     const auto answer = std::make_shared<Result<Answer>>();
     try {
       *answer = question();
@@ -20,22 +20,27 @@ void TruthThread::call(sync::SessionId id, std::function<Result<Answer>()> quest
     } catch (...) {
       *answer = Error{Cause::bad_reply, "it has thrown something that is no std::exception"};
     }
-    client_loop_->post([id, answer, on_answer] { on_answer(id, std::move(*answer)); });
+    client_loop_->post([answer, on_answer] { on_answer(std::move(*answer)); });
   });
 }
 
 void TruthThread::ask(const sync::AskWhichExist& question) {
   call<SourceOfTruth::Answer>(
-      question.id,
       [this, question] { return truth_->which_exist(*question.items, graph_->read(), stop_.get_token()); },
-      listener_.on_existence);
+      std::bind_front(listener_.on_existence, question.id));
 }
 
 void TruthThread::ask(const sync::AskWhatIsLacking& question) {
   call<std::vector<db::Item>>(
-      question.id,
       [this, question] { return truth_->what_is_lacking(*question.nodes, question.most, stop_.get_token()); },
-      listener_.on_lacking);
+      std::bind_front(listener_.on_lacking, question.id));
+}
+
+void TruthThread::probe() {
+  if (is_probing_.exchange(true)) return;
+  call<std::monostate>([this] { return truth_->probe(graph_->read(), stop_.get_token()); },
+                       listener_.on_probed);
+  loop_.post([this] { is_probing_ = false; });
 }
 
 }  // namespace ifmap_v1::client

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <stop_token>
 
@@ -15,6 +16,7 @@ class TruthThread {
   struct Listener {
     std::function<void(sync::SessionId, Result<SourceOfTruth::Answer>)> on_existence;
     std::function<void(sync::SessionId, Result<std::vector<db::Item>>)> on_lacking;
+    std::function<void(const Result<>&)> on_probed;
   };
 
   TruthThread(std::shared_ptr<SourceOfTruth> truth, const db::Graph& graph, http::Loop& client_loop,
@@ -26,16 +28,18 @@ class TruthThread {
 
   void ask(const sync::AskWhichExist& question);
   void ask(const sync::AskWhatIsLacking& question);
+  /// Unless the last probe is still under way.
+  void probe();
 
  private:
   template <class Answer>
-  void call(sync::SessionId id, std::function<Result<Answer>()> question,
-            const std::function<void(sync::SessionId, Result<Answer>)>& on_answer);
+  void call(std::function<Result<Answer>()> question, std::function<void(Result<Answer>)> on_answer);
 
   std::shared_ptr<SourceOfTruth> truth_;
   const db::Graph* graph_;
   http::Loop* client_loop_;
   Listener listener_;
+  std::atomic<bool> is_probing_ = false;
   std::stop_source stop_;
   http::Loop loop_;
   http::LoopThread thread_{loop_};

@@ -4,16 +4,23 @@
 #include <mutex>
 
 #include "ifmap/contrail/api_questions.hpp"
+#include "ifmap/names.hpp"
 
 namespace ifmap_v1 {
 namespace contrail {
 namespace {
 
+constexpr http::TrustAdvice trust_advice{
+    "give its CA with --contrail-api-ca, accept any with --contrail-api-insecure", "use that name in its URL",
+    "give that as --contrail-api-pin"};
+
 /// Puts each question to one API server, beginning with the one that answered last.
 class Api final : public SourceOfTruth {
  public:
   explicit Api(const ContrailApiOptions& options)
-      : trust_{options.tls}, timeout_{checked_time(options.timeout, "API's timeout")}, login_{options} {
+      : trust_{options.tls, trust_advice},
+        timeout_{checked_time(options.timeout, "API's timeout")},
+        login_{options} {
     for (const std::string& url : options.urls) urls_.push_back(http::parse_url(url));
     if (urls_.empty()) throw std::invalid_argument{"Contrail's API needs a URL"};
   }
@@ -34,6 +41,17 @@ class Api final : public SourceOfTruth {
     return ask<std::vector<db::Item>>(stop, [&](ApiSession& api) {
       return contrail::what_is_lacking(api, nodes, std::max<std::size_t>(most, 1));
     });
+  }
+
+  /// About one object that every cluster has, which also shows a wrong cluster and a login that sees too
+  /// little.
+  Result<> probe(const db::View& graph, const std::stop_token& stop) override {
+    const std::vector<db::Node> tops = graph.nodes(top_types.front());
+    if (tops.empty()) return {};
+    const db::Item item{tops.front().id(), std::nullopt, contrail_metadata("id-perms")};
+    const Result<Answer> answer = which_exist({&item, 1}, graph, stop);
+    if (!answer) return answer.error();
+    return answer->doubt.empty() ? Result<>{} : Error{Cause::bad_reply, answer->doubt};
   }
 
  private:

@@ -30,13 +30,24 @@ ApiLogin::ApiLogin(const ContrailApiOptions& options)
     : fixed_login_{{options.token_file, options.password_file},
                    [options] { return fixed_login_in(options); }} {
   if (options.keystone) keystone_.emplace(*options.keystone, options.timeout);
+  needs_tls_ = keystone_ && keystone_->has_tls() && !options.tls.insecure;
+}
+
+http::Headers ApiLogin::headers_for(const http::Url& api) const {
+  return needs_tls_ && !api.tls ? http::Headers{} : headers_;
 }
 
 void ApiLogin::read_file_again() {
   if (!keystone_) headers_ = fixed_login_.current();
 }
 
-bool ApiLogin::renew(const std::stop_token& stop) {
+bool ApiLogin::renew(const http::Url& api, const std::stop_token& stop) {
+  if (needs_tls_ && !api.tls) {
+    throw Exception{
+        {Cause::untrusted,
+         "it wants a login, and the token of the HTTPS Keystone in OS_AUTH_URL would travel in the "
+         "clear; use https://, or allow that with --contrail-api-insecure"}};
+  }
   if (keystone_) headers_ = {{"X-Auth-Token", keystone_->new_token(stop)}};
   return keystone_.has_value();
 }

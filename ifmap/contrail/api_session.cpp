@@ -48,11 +48,12 @@ Doubt hidden_objects(const std::string& type) {
 
 ApiSession::ApiSession(const http::Url& url, const http::Trust& trust, Duration timeout, ApiLogin& login,
                        std::stop_token stop)
-    : service_{url, trust, timeout, stop}, login_{&login}, stop_{std::move(stop)} {}
+    : url_{url}, service_{url, trust, timeout, stop}, login_{&login}, stop_{std::move(stop)} {}
 
 http::Reply ApiSession::call(const std::string& path, const boost::json::value& body) {
-  http::Reply reply = service_.call(path, body, login_->headers());
-  if (reply.status == 401 && login_->renew(stop_)) reply = service_.call(path, body, login_->headers());
+  http::Reply reply = service_.call(path, body, login_->headers_for(url_));
+  if (reply.status == 401 && login_->renew(url_, stop_))
+    reply = service_.call(path, body, login_->headers_for(url_));
   // Contrail answers 404 and 500 for single types and objects. The others are about us, or from a proxy.
   if (reply.status != 200 && reply.status != 404 && reply.status != 500) throw Exception{refusal(reply)};
   return reply;

@@ -49,6 +49,7 @@ class ApiSession {
   std::size_t count_with(const std::string& type, boost::json::object request);
   std::vector<ApiObject> objects(const std::string& type, boost::json::object request);
 
+  http::Url url_;
   JsonService service_;
   ApiLogin* login_;
   std::stop_token stop_;

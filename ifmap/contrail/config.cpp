@@ -15,6 +15,7 @@
 #include "base/number.hpp"
 #include "base/text_file.hpp"
 #include "discovery/internal/contrail_tls.hpp"
+#include "ifmap/contrail/listed_hosts.hpp"
 #include "ifmap/contrail_config.hpp"
 
 namespace ifmap_v1 {
@@ -156,9 +157,9 @@ discovery::ContrailOptions discovery_from(const Settings& settings) {
 ClientOptions ContrailConfig::client_options() const {
   ClientOptions options = client;
   if (!options.servers.empty()) return options;
+  if (!options.tls.ca.empty())
+    contrail::refuse_to_trust_any_listed_host(options, "the certs_store's authority");
   options.discovery = discovery::contrail_source(discovery);
-  // The store's certificates name hosts, and discovery lists addresses.
-  if (!options.tls.ca.empty() && options.tls.server_name.empty()) options.tls.any_server_name = true;
   return options;
 }
 

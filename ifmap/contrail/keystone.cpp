@@ -73,15 +73,19 @@ namespace contrail {
 Keystone::Keystone(KeystoneLogin login, Duration timeout)
     : login_{std::move(login)},
       url_{without_version(http::parse_url(login_.url))},
-      trust_{login_.tls},
+      trust_{login_.tls, {"give its CA in OS_CACERT", "use that name in OS_AUTH_URL"}},
       timeout_{timeout} {}
 
-std::string Keystone::new_token(const std::stop_token& stop) const {
+std::string Keystone::new_token(const std::stop_token& stop) {
+  const Error wrong_login{Cause::unauthorized, "the user, the password or the project is wrong (HTTP 401)"};
   try {
+    if (Clock::now() < may_try_at_) throw Exception{wrong_login};
     const http::Reply reply = JsonService{url_, trust_, timeout_, stop}.call("/v3/auth/tokens?nocatalog",
                                                                              token_request(login_), {});
-    if (reply.status == 401)
-      throw Exception{{Cause::unauthorized, "the user, the password or the project is wrong (HTTP 401)"}};
+    if (reply.status == 401) {
+      may_try_at_ = Clock::now() + std::chrono::minutes{30};
+      throw Exception{wrong_login};
+    }
     // Without the body, which may quote the request and so the password.
     if (reply.status / 100 != 2) throw Exception{refusal({reply.status})};
     const std::string_view token = http::find_header(reply.headers, "X-Subject-Token");

@@ -15,14 +15,18 @@ class Keystone {
   /// Throws std::invalid_argument.
   Keystone(KeystoneLogin login, Duration timeout);
 
-  /// Throws Exception.
-  [[nodiscard]] std::string new_token(const std::stop_token& stop) const;
+  [[nodiscard]] bool has_tls() const { return url_.tls; }
+
+  /// Throws Exception. A login that was refused is not tried again for long, since a few tries lock the
+  /// account.
+  [[nodiscard]] std::string new_token(const std::stop_token& stop);
 
  private:
   KeystoneLogin login_;
   http::Url url_;
   http::Trust trust_;
   Duration timeout_;
+  TimePoint may_try_at_;
 };
 
 }  // namespace ifmap_v1::contrail

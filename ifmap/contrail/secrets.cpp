@@ -1,5 +1,6 @@
 #include "ifmap/contrail/secrets.hpp"
 
+#include <cstring>
 #include <ranges>
 #include <utility>
 
@@ -49,6 +50,15 @@ void mask_secrets(boost::json::value& value, std::string_view path) {
     if (is_secret(parent, name)) return mask(value);
   }
   mask_below(value, name);
+}
+
+bool may_hold_a_secret(const db::Metadata& metadata) {
+  const auto names_one = [](const std::string& text) {
+    return strcasestr(text.c_str(), "password") != nullptr ||
+           text.find("v2-community") != std::string::npos || text.find("key-items") != std::string::npos;
+  };
+  return names_one(metadata.name) || names_one(metadata.value.attributes) ||
+         names_one(metadata.value.content);
 }
 
 }  // namespace ifmap_v1::contrail

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "ifmap/contrail/secrets.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/protocol/metadata.hpp"
 
@@ -17,7 +18,7 @@ using Bag = std::vector<db::Metadata>;
 
 class Comparison {
  public:
-  explicit Comparison(Form form) : form_{form} {}
+  Comparison(Form form, Secrets secrets) : form_{form}, secrets_{secrets} {}
 
   std::vector<Field> take() { return std::move(fields_); }
 
@@ -29,13 +30,24 @@ class Comparison {
     } else {
       compare_bags(path, before, after);
     }
+    // A link's path begins with "data", and it may be the link's type that names a secret.
+    const std::string& name = (before.empty() ? after : before).front().name;
+    for (Field& field : std::span{fields_}.subspan(found_so_far))
+      mask(field, name + field.path.substr(path.size()));
     // What JSON cannot show is shown as XML.
     if (form_ == Form::xml && fields_.size() == found_so_far)
       fields_.push_back({path, json::value(as_xml(before)), json::value(as_xml(after))});
   }
 
  private:
-  static std::string as_xml(const Bag& bag) {
+  void mask(Field& field, const std::string& path) const {
+    if (secrets_ == Secrets::shown) return;
+    if (field.before) contrail::mask_secrets(*field.before, path);
+    if (field.after) contrail::mask_secrets(*field.after, path);
+  }
+
+  [[nodiscard]] std::string as_xml(const Bag& bag) const {
+    if (secrets_ == Secrets::masked && std::ranges::any_of(bag, contrail::may_hold_a_secret)) return "***";
     std::string xml;
     for (const db::Metadata& each : bag) protocol::append_metadata(xml, each);
     return xml;
@@ -108,13 +120,14 @@ class Comparison {
   // NOLINTEND(misc-no-recursion)
 
   Form form_;
+  Secrets secrets_;
   std::vector<Field> fields_;
 };
 
 }  // namespace
 
-std::vector<Field> changed_fields(const db::Change& change, Form form) {
-  Comparison comparison{form};
+std::vector<Field> changed_fields(const db::Change& change, Form form, Secrets secrets) {
+  Comparison comparison{form, secrets};
   if (const auto* link = std::get_if<db::LinkChange>(&change)) {
     comparison.compare_item("data", link->before, link->after);
     return comparison.take();

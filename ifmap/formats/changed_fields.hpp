@@ -18,7 +18,8 @@ struct Field {
   std::optional<boost::json::value> after;
 };
 
-/// The smallest parts that differ. Empty if there is no difference in this form.
-std::vector<Field> changed_fields(const db::Change& change, Form form);
+/// The smallest parts that differ. Empty if there is no difference in this form. A masked secret that has
+/// changed is among them, with equal sides.
+std::vector<Field> changed_fields(const db::Change& change, Form form, Secrets secrets);
 
 }  // namespace ifmap_v1::formats

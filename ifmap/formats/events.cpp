@@ -21,11 +21,11 @@ std::string by_kind(db::ChangeKind kind, const char* added, const char* changed,
   return kind == db::ChangeKind::changed ? changed : deleted;
 }
 
-void append_subject(std::string& out, const db::NodeChange& node) {
-  append_node_json(out.append(R"(,"node":)"), node.id, shown(node));
+void append_subject(std::string& out, const db::NodeChange& node, Secrets secrets) {
+  append_node_json(out.append(R"(,"node":)"), node.id, shown(node), secrets);
 }
-void append_subject(std::string& out, const db::LinkChange& link) {
-  append_link_json(out.append(R"(,"link":)"), link.id, shown(link));
+void append_subject(std::string& out, const db::LinkChange& link, Secrets secrets) {
+  append_link_json(out.append(R"(,"link":)"), link.id, shown(link), secrets);
 }
 
 std::string title(const db::NodeId& id) { return label(order_of(id)); }
@@ -41,11 +41,11 @@ std::string side_text(const std::optional<boost::json::value>& side) {
 
 }  // namespace
 
-std::string to_json(const db::Change& change) {
+std::string to_json(const db::Change& change, Secrets secrets) {
   return std::visit(
-      [](const auto& each) {
+      [&](const auto& each) {
         std::string out = R"({"event":")" + by_kind(each.kind, "added", "changed", "deleted") + '"';
-        append_subject(out, each);
+        append_subject(out, each, secrets);
         return out + (each.replaced ? R"(,"replaced":true})" : "}");
       },
       change);
@@ -67,13 +67,13 @@ std::string to_json(const Status& status) {
   return serialise(event);
 }
 
-std::string to_text(const db::Change& change, Form form) {
+std::string to_text(const db::Change& change, Secrets secrets, Form form) {
   return std::visit(
       [&](const auto& each) {
         std::ostringstream out;
         out << by_kind(each.kind, "+ ", "~ ", "- ") << title(each.id)
             << (each.replaced ? "  (replaced)" : "");
-        for (const Field& field : changed_fields(change, form)) {
+        for (const Field& field : changed_fields(change, form, secrets)) {
           const std::string whole = summary(field.after.value_or(field.before.value_or(nullptr)));
           if (each.kind == db::ChangeKind::changed) {
             out << "\n    " << visible(field.path) << ": " << side_text(field.before) << " -> "

@@ -4,16 +4,20 @@
 #include <string>
 
 #include "ifmap/db/view.hpp"
+#include "ifmap/output.hpp"
 
 // The JSON form of a graph, which dumps, events and introspection share. It is written as text, because
 // building a document first takes longer than syncing the graph did.
 namespace ifmap_v1::formats {
 
 /// One value, or an array of several.
-void append_values_json(std::string& out, std::span<const db::Metadata> values);
+void append_values_json(std::string& out, std::span<const db::Metadata> values, Secrets secrets);
 
-void append_node_json(std::string& out, const db::NodeId& id, std::span<const db::Metadata> properties);
-void append_link_json(std::string& out, const db::LinkId& id, std::span<const db::Metadata> data);
+void append_node_json(std::string& out, const db::NodeId& id, std::span<const db::Metadata> properties,
+                      Secrets secrets);
+void append_link_json(std::string& out, const db::LinkId& id, std::span<const db::Metadata> data,
+                      Secrets secrets);
+// These two are for dumps, which keep everything.
 void append_node_json(std::string& out, db::Node node);
 void append_link_json(std::string& out, db::Link link);
 

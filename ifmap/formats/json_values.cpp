@@ -7,6 +7,7 @@
 #include <boost/json/value_stack.hpp>
 
 #include "base/escape.hpp"
+#include "ifmap/contrail/secrets.hpp"
 #include "ifmap/formats/json.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/protocol/xml.hpp"
@@ -150,8 +151,12 @@ auto build_values(Builder json, std::span<const db::Metadata> values) {
 
 }  // namespace
 
-void append_values_json(std::string& out, std::span<const db::Metadata> values) {
-  build_values(TextBuilder{out}, values);
+void append_values_json(std::string& out, std::span<const db::Metadata> values, Secrets secrets) {
+  if (secrets == Secrets::shown || std::ranges::none_of(values, contrail::may_hold_a_secret))
+    return build_values(TextBuilder{out}, values);
+  boost::json::value document = values_json(values);
+  contrail::mask_secrets(document, values.front().name);
+  out += serialise(document);
 }
 
 boost::json::value values_json(std::span<const db::Metadata> values) {

@@ -83,6 +83,13 @@ Result<> read_file(const std::filesystem::path& path, protocol::Replica& replica
   return outcome;
 }
 
+/// Why the files may not be the whole graph, or an empty text.
+std::string doubt_about(const protocol::Replica& files) {
+  if (!files.marker.marker()) return files.marker.objection();
+  if (formats::contradicts_its_digest(files)) return protocol::digest_mismatch;
+  return files.is_bare_root() && !files.promised_digest() ? protocol::marked_bare_root : "";
+}
+
 }  // namespace
 
 Result<> formats::read_xml_file(const std::filesystem::path& path, protocol::Replica& replica) {
@@ -109,10 +116,13 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     return Error{Cause::bad_input, "cannot read " + name_of(path) + ": " + read.error().message};
   }
   if (!snapshot.from_json) {
-    const bool is_contradicted = formats::contradicts_its_digest(replica);
     snapshot.marker = replica.marker.marker();
-    snapshot.complete = snapshot.marker && !is_contradicted;
-    snapshot.reason = is_contradicted ? protocol::digest_mismatch : replica.marker.objection();
+    snapshot.reason = doubt_about(replica);
+    snapshot.complete = snapshot.reason.empty();
+    if (snapshot.complete && replica.marker.is_proof()) {
+      snapshot.marker.reset();
+      snapshot.ground = "truth";
+    }
   }
   db::Access::commit(replica.stage, {snapshot.marker, snapshot.complete});
   return snapshot;

@@ -34,8 +34,8 @@ std::optional<std::vector<db::Metadata>> take_all(std::span<const Handle>& sorte
 
 class DiffWriter {
  public:
-  DiffWriter(std::ostream& out, DiffFormat format, formats::Form form)
-      : out_{&out}, format_{format}, form_{form} {}
+  DiffWriter(std::ostream& out, DiffFormat format, formats::Form form, Secrets secrets)
+      : out_{&out}, format_{format}, form_{form}, secrets_{secrets} {}
 
   /// Walks both in step, so nothing but one change is ever held.
   template <class OneChange, class Handle>
@@ -68,10 +68,10 @@ class DiffWriter {
   void report(db::ChangeKind kind, const db::Change& change) {
     const bool is_edit = kind == db::ChangeKind::changed;
     const std::vector<formats::Field> fields =
-        is_edit ? formats::changed_fields(change, form_) : std::vector<formats::Field>{};
+        is_edit ? formats::changed_fields(change, form_, secrets_) : std::vector<formats::Field>{};
     if (is_edit && fields.empty()) return;
     if (format_ == DiffFormat::text) {
-      *out_ << formats::to_text(change, form_) << '\n';
+      *out_ << formats::to_text(change, secrets_, form_) << '\n';
     } else {
       *out_ << (total_.empty() ? "{\"changes\":[\n" : ",\n") << with_fields(change, fields);
     }
@@ -80,8 +80,9 @@ class DiffWriter {
                .deleted = kind == db::ChangeKind::deleted ? 1U : 0U};
   }
 
-  static std::string with_fields(const db::Change& change, const std::vector<formats::Field>& fields) {
-    std::string event = formats::to_json(change);
+  [[nodiscard]] std::string with_fields(const db::Change& change,
+                                        const std::vector<formats::Field>& fields) const {
+    std::string event = formats::to_json(change, secrets_);
     if (fields.empty()) return event;
     boost::json::array list;
     for (const formats::Field& field : fields) {
@@ -97,13 +98,14 @@ class DiffWriter {
   std::ostream* out_;
   DiffFormat format_;
   formats::Form form_;
+  Secrets secrets_;
   db::Difference total_;
 };
 
 }  // namespace
 
 db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& b, DiffFormat format,
-                          const Selector& selector) {
+                          const Selector& selector, Secrets secrets) {
   const db::View view_of_a = a.graph.read();
   const db::View view_of_b = b.graph.read();
   const formats::Excerpt before{view_of_a, selector};
@@ -116,7 +118,8 @@ db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& 
       before.nodes.size() + before.links.size() + after.nodes.size() + after.links.size() == 0)
     throw std::invalid_argument{"nothing on either side passes the filters"};
 
-  DiffWriter writer{out, format, a.from_json || b.from_json ? formats::Form::json : formats::Form::xml};
+  DiffWriter writer{out, format, a.from_json || b.from_json ? formats::Form::json : formats::Form::xml,
+                    secrets};
   writer.compare<db::NodeChange, db::Node>(before.nodes, after.nodes);
   writer.compare<db::LinkChange, db::Link>(before.links, after.links);
   return writer.finish();

@@ -12,7 +12,7 @@ namespace {
 using VisitItem = std::function<void(const db::Item&)>;
 
 void write_poll_result(std::ostream& out, const std::function<void(const VisitItem&)>& for_each_item,
-                       const db::NodeId& root, const std::optional<Marker>& marker) {
+                       const std::optional<db::Item>& marker) {
   out << xml_start();
   std::string xml;
   std::string line;
@@ -22,8 +22,17 @@ void write_poll_result(std::ostream& out, const std::function<void(const VisitIt
     out << line.append("</resultItem>\n");
   };
   for_each_item(write_item);
-  if (marker) write_item(protocol::marker_item(*marker, root));
+  if (marker) write_item(*marker);
   out << xml_end << '\n';
+}
+
+std::optional<db::Item> marker_of(const Subject& subject) {
+  // With a marker, a part of a graph would be published and believed as if it were the whole.
+  if (subject.is_filtered) return std::nullopt;
+  const Snapshot& snapshot = subject.snapshot;
+  if (snapshot.marker) return protocol::marker_item(*snapshot.marker, snapshot.root);
+  if (snapshot.ground == "truth") return protocol::proof_item(digest_of(snapshot), snapshot.root);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -44,14 +53,14 @@ void write_xml(std::ostream& out, const Subject& subject) {
       for (db::Metadata& data : link.data()) visit({one.id(), other.id(), std::move(data)});
     }
   };
-  // With the marker, a part of a graph would be loaded and believed as if it were the whole.
-  write_poll_result(out, for_each_item, subject.snapshot.root,
-                    subject.is_filtered ? std::nullopt : subject.snapshot.marker);
+  write_poll_result(out, for_each_item, marker_of(subject));
 }
 
 void write_xml(std::ostream& out, const db::View& view, const db::NodeId& root,
                const std::optional<Marker>& marker) {
-  write_poll_result(out, [&](const VisitItem& visit) { view.for_each_item(visit); }, root, marker);
+  write_poll_result(
+      out, [&](const VisitItem& visit) { view.for_each_item(visit); },
+      marker ? std::optional{protocol::marker_item(*marker, root)} : std::nullopt);
 }
 
 }  // namespace ifmap_v1::formats

@@ -4,7 +4,6 @@
 
 #include "base/escape.hpp"
 #include "base/time.hpp"
-#include "ifmap/contrail/secrets.hpp"
 #include "ifmap/formats/changed_fields.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection/report.hpp"
@@ -24,22 +23,16 @@ std::string event_name(const std::string& subject, db::ChangeKind kind) {
   return subject + (kind == db::ChangeKind::changed ? "_changed" : "_deleted");
 }
 
-json::value side_json(std::optional<json::value> side, const std::string& path, Secrets secrets) {
-  if (!side) return {};
-  if (secrets == Secrets::masked) contrail::mask_secrets(*side, path);
-  return json::string{printable(formats::summary(*side))};
+json::value side_json(const std::optional<json::value>& side) {
+  return side ? json::value(printable(formats::summary(*side))) : json::value{};
 }
 
 void add_fields(json::object& entry, const db::Change& change, Secrets secrets) {
-  const std::vector<formats::Field> all = formats::changed_fields(change, formats::Form::json);
-  const auto* link = std::get_if<db::LinkChange>(&change);
+  const std::vector<formats::Field> all = formats::changed_fields(change, formats::Form::json, secrets);
   json::array fields;
   for (const formats::Field& field : std::span{all}.first(std::min(all.size(), most_fields_of_a_change))) {
-    // The path of a link's field begins with "data", but it is the link's type that may name a secret.
-    const std::string path = link == nullptr ? field.path : link->id.type + "/" + field.path;
-    fields.push_back(json::object{{"path", field.path},
-                                  {"before", side_json(field.before, path, secrets)},
-                                  {"after", side_json(field.after, path, secrets)}});
+    fields.push_back(json::object{
+        {"path", field.path}, {"before", side_json(field.before)}, {"after", side_json(field.after)}});
   }
   entry["more_fields"] = all.size() - fields.size();
   entry["fields"] = std::move(fields);

@@ -51,6 +51,8 @@ void expose_sync(Exposition& out, const Report& report) {
     out.sample("database", status.marker->database, *status.marker->generation);
   out.metric("discovery_up", "0 while discovery has a problem.").sample(status.discovery_problem.empty());
   out.metric("cache_up", "0 while the cache cannot be saved.").sample(status.cache_problem.empty());
+  out.metric("login_up", "0 while a server refuses a login that has been replaced.")
+      .sample(status.login_problem.empty());
   out.metric("pending_deletes", "Items that committing the session with this server would delete.");
   for (const SessionStatus& session : status.sessions)
     out.sample("server", session.server, session.pending.deleted);
@@ -79,11 +81,11 @@ void expose_standby(Exposition& out, const Status& status) {
 void expose_truth(Exposition& out, const Report& report) {
   if (!report.status.truth) return;
   const TruthStatus& truth = *report.status.truth;
-  out.metric("truth_up", "0 if the last question to the source of truth had a problem.")
+  out.metric("truth_up", "0 if the last question or probe to the source of truth had a problem.")
       .sample(truth.problem.empty());
   out.metric("truth_asking", "1 while a question to it is open.").sample(!truth.question.empty());
   out.metric("truth_questions_total", "Questions that it was asked.").sample(truth.questions);
-  out.metric("truth_failures_total", "Questions that got no answer, or left items in doubt.")
+  out.metric("truth_failures_total", "Questions and probes that got no answer, or left items in doubt.")
       .sample(truth.failures);
   out.metric("kept_items", "Items that the graph keeps though its server lacks them.");
   out.sample("kind", "expected", truth.kept - truth.unattached);

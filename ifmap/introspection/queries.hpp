@@ -9,11 +9,10 @@
 #include "ifmap/client.hpp"
 #include "ifmap/formats/excerpt.hpp"
 #include "ifmap/formats/region.hpp"
+#include "ifmap/output.hpp"
 
 // The routes under /graph and /deletes. Each gives one page, and throws Refusal.
 namespace ifmap_v1::introspection {
-
-enum class Secrets : std::uint8_t { masked, shown };
 
 inline boost::json::object id_json(formats::NodeOrder id) {
   return {{"type", id.first}, {"name", id.second}};

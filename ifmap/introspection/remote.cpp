@@ -7,6 +7,7 @@
 
 #include "base/escape.hpp"
 #include "base/http/call.hpp"
+#include "base/http/server.hpp"
 #include "base/json_fields.hpp"
 #include "ifmap/formats/json_document.hpp"
 #include "ifmap/introspection/reply_fields.hpp"
@@ -16,6 +17,8 @@
 
 namespace ifmap_v1::introspection {
 namespace {
+
+constexpr http::TrustAdvice trust_advice{"give its CA", "use that name in its URL", "pin it"};
 
 http::Url url_of(const Remote& remote) {
   const bool has_tls = !remote.tls.ca.empty() || !remote.tls.pins.empty() || remote.tls.insecure;
@@ -38,13 +41,14 @@ Result<boost::json::value> ask(const Remote& remote, http::Request request, std:
   request.target.insert(0, url.path);
   if (request.method == "GET" && !remote.read_token.empty())
     request.headers.emplace_back("Authorization", "Bearer " + checked_token(remote.read_token));
+  const bool stays_on_this_host = url.host == "localhost" || http::is_loopback(url.host);
+  if (!request.header("Authorization").empty() && !url.tls && !stays_on_this_host)
+    return failure(Cause::bad_input, "the token would travel in the clear; use https://");
   const std::variant<http::Reply, http::Failure> outcome =
-      http::BlockingConnection{url, http::Trust{remote.tls}, remote.timeout}.call(std::move(request));
-  if (const auto* failed = std::get_if<http::Failure>(&outcome)) {
-    const bool may_need_tls = !url.tls && failed->kind == http::Failure::Kind::closed;
-    return failure(Cause::unreachable,
-                   failed->message + (may_need_tls ? "; if it has TLS, use https://" : ""));
-  }
+      http::BlockingConnection{url, http::Trust{remote.tls, trust_advice}, remote.timeout}.call(
+          std::move(request));
+  if (const auto* failed = std::get_if<http::Failure>(&outcome))
+    return failure(Cause::unreachable, failed->message);
 
   const auto& reply = std::get<http::Reply>(outcome);
   boost::json::error_code ignored;
@@ -52,6 +56,8 @@ Result<boost::json::value> ask(const Remote& remote, http::Request request, std:
   if (reply.status == 200 && !field(body, proof).is_null()) return body;
   if (const boost::json::string* why = field(body, "error").if_string())
     return failure(reply.status == 401 || reply.status == 403 ? Cause::unauthorized : Cause::bad_input, *why);
+  if (reply.status >= 400 && http::find_header(reply.headers, "Content-Type") == "text/plain")
+    return failure(Cause::bad_reply, reply.body.substr(0, reply.body.find('\n')));
   return failure(Cause::bad_reply, "it is not the introspection address of a client (HTTP " +
                                        std::to_string(reply.status) + ")");
 }

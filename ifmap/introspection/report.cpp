@@ -191,7 +191,8 @@ json::object status_json(const Report& report) {
           {"digest", or_null(marker.digest ? marker.digest->to_string() : "")},
           {"feeds", feeds_json(report.health)},
           {"subgraphs", subgraphs_json(report)},
-          {"cache_problem", or_null(status.cache_problem)}};
+          {"cache_problem", or_null(status.cache_problem)},
+          {"login_problem", or_null(status.login_problem)}};
 }
 
 }  // namespace ifmap_v1::introspection

@@ -70,10 +70,10 @@ std::string checked_token(const std::string& given) {
   return token;
 }
 
-Routes::Routes(Client& client, Options options, bool checks_host)
+Routes::Routes(Client& client, Options options, Exposure exposure)
     : client_{&client},
       options_{std::move(options)},
-      checks_host_{checks_host},
+      exposure_{exposure},
       secrets_{options_.shows_secrets ? Secrets::shown : Secrets::masked},
       read_token_{rotating_secret(options_.read_token, options_.read_token_file, checked_token)},
       release_token_{rotating_secret(options_.release_token, options_.release_token_file, checked_token)},
@@ -83,6 +83,11 @@ Routes::Routes(Client& client, Options options, bool checks_host)
                {"started", in_utc(std::chrono::system_clock::now())}},
       recent_changes_{client, secrets_} {
   check_that_tokens_differ();
+}
+
+bool Routes::serves_only_health() const {
+  return exposure_ == Exposure::plain_on_a_network ||
+         (exposure_ == Exposure::tls_on_a_network && read_token_.current().empty());
 }
 
 void Routes::check_that_tokens_differ() const {
@@ -104,15 +109,18 @@ http::Reply Routes::answer(const http::Request& request) const {
 
 http::Reply Routes::route(const http::Request& request) const {
   // A web page could otherwise point a name of its own at loopback, and read the graph as its own origin.
+  // With TLS the browser itself checks the name, against the certificate.
   if (const std::string_view host = request.header("Host");
-      checks_host_ && !host.empty() && !http::needs_no_dns(host))
+      exposure_ == Exposure::plain_on_loopback && !host.empty() && !http::needs_no_dns(host))
     throw Refusal{403, "on loopback, ask for an address or for localhost"};
   const http::Target target = http::Target::parse(request.target);
   const bool is_release = target.path == "/release";
   if (is_release ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
     throw Refusal{405, is_release ? "a release is a POST" : "only /release takes anything but GET"};
+  if (std::optional<http::Reply> reply = read_health(target.path)) return std::move(*reply);
+  if (serves_only_health()) throw Refusal{403, only_health};
   if (is_release) return release(request);
-  if (std::optional<http::Reply> reply = read_openly(target.path)) return std::move(*reply);
+  if (std::optional<http::Reply> reply = page_reply(target.path)) return std::move(*reply);
   if (const std::string token = read_token_.current(); !token.empty() && !bears(request, token)) {
     throw Refusal{401, request.header("Authorization").empty() ? "this needs the client's read token"
                                                                : "the read token is wrong"};
@@ -121,7 +129,7 @@ http::Reply Routes::route(const http::Request& request) const {
   return json_reply(read(target));
 }
 
-std::optional<http::Reply> Routes::read_openly(const std::string& path) const {
+std::optional<http::Reply> Routes::read_health(const std::string& path) const {
   if (path == "/healthz") return reply_with(200, "text/plain", "ok\n");
   if (path == "/readyz") {
     const std::string why_not = readiness_.why_not(*client_);
@@ -130,7 +138,7 @@ std::optional<http::Reply> Routes::read_openly(const std::string& path) const {
   }
   if (path == "/metrics")
     return reply_with(200, "text/plain; version=0.0.4", metrics_text(Report{*client_, options_, readiness_}));
-  return page_reply(path);
+  return std::nullopt;
 }
 
 boost::json::object Routes::read(const http::Target& target) const {

@@ -9,26 +9,34 @@
 
 namespace ifmap_v1::introspection {
 
+/// Who can reach the port, and listen in.
+enum class Exposure : std::uint8_t {
+  plain_on_loopback,
+  tls_on_loopback,
+  plain_on_a_network,
+  tls_on_a_network
+};
+
 /// Answers requests about one client.
 class Routes {
  public:
-  /// With `checks_host`, a request for a host name is refused.
-  Routes(Client& client, Options options, bool checks_host);
+  Routes(Client& client, Options options, Exposure exposure);
 
   [[nodiscard]] http::Reply answer(const http::Request& request) const;
 
  private:
+  [[nodiscard]] bool serves_only_health() const;
   void check_that_tokens_differ() const;
   [[nodiscard]] http::Reply route(const http::Request& request) const;
-  /// Health, metrics and the page's files, which need no token. Nothing for any other path.
-  [[nodiscard]] std::optional<http::Reply> read_openly(const std::string& path) const;
+  /// Health and metrics, which need no token. Nothing for any other path.
+  [[nodiscard]] std::optional<http::Reply> read_health(const std::string& path) const;
   [[nodiscard]] boost::json::object read(const http::Target& target) const;
   [[nodiscard]] boost::json::object status() const;
   [[nodiscard]] http::Reply release(const http::Request& request) const;
 
   Client* client_;
   Options options_;
-  bool checks_host_;
+  Exposure exposure_;
   Secrets secrets_;
   Rotating<std::string> read_token_;
   Rotating<std::string> release_token_;
@@ -36,6 +44,10 @@ class Routes {
   Readiness readiness_;
   RecentChanges recent_changes_;
 };
+
+inline constexpr const char* only_health =
+    "off loopback, introspection serves only /healthz, /readyz and /metrics until it has both "
+    "--introspect-cert and --introspect-token-file";
 
 /// Whether the answer takes time in proportion to the graph.
 bool may_take_long(const http::Request& request);

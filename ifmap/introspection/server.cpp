@@ -11,8 +11,15 @@ namespace {
 http::ServerOptions place_for(const Options& given) {
   http::ServerOptions options = http::listening_on(given.listen, "introspection", 8083);
   options.files = {given.cert, given.key};
-  options.bounds = http::Bounds{.body_size = 4096, .lifetime = std::chrono::seconds{60}, .connections = 64};
+  options.body_limit = 4096;
+  options.bounds = http::Bounds{.lifetime = std::chrono::seconds{60}, .connections = 64};
   return options;
+}
+
+Exposure exposure_of(const http::ServerOptions& place) {
+  if (http::is_loopback(place.address))
+    return place.has_tls() ? Exposure::tls_on_loopback : Exposure::plain_on_loopback;
+  return place.has_tls() ? Exposure::tls_on_a_network : Exposure::plain_on_a_network;
 }
 
 }  // namespace
@@ -20,10 +27,8 @@ http::ServerOptions place_for(const Options& given) {
 /// Searches have a thread to themselves. Or one would delay /healthz, and a supervisor might end the process.
 class Server::Impl {
  public:
-  // With TLS the browser itself checks the host's name, against the certificate.
   Impl(Client& client, const Options& options, http::ServerOptions place)
-      : routes_{client, options, http::is_loopback(place.address) && !place.has_tls()},
-        http_{loop_, answering(std::move(place))} {}
+      : routes_{client, options, exposure_of(place)}, http_{loop_, answering(std::move(place))} {}
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
   ~Impl() { is_ending_ = true; }

@@ -90,6 +90,8 @@ void write_headline(std::ostream& out, const Json& status) {
     out << "Ready:      no, since a feed has not dealt with the confirmed graph\n";
   if (!field(status, "cache_problem").is_null())
     out << "Cache:      " << text_at(status, "cache_problem") << '\n';
+  if (!field(status, "login_problem").is_null())
+    out << "Login:      " << text_at(status, "login_problem") << '\n';
 }
 
 /// The arguments with which another command reaches the same client.

@@ -31,6 +31,24 @@ std::string complaint_about_feeds(const Json& status) {
   return is_true(status, "ready") ? "" : "a feed has not dealt with the confirmed graph yet";
 }
 
+/// What leaves the graph in doubt, or would make the next failover or restart go wrong. Empty if nothing
+/// does.
+std::string complaint_about_the_client(const Json& status) {
+  const Json& truth = field(status, "truth");
+  // A whole server may lack the unattached ones.
+  if (const double kept = number_at(truth, "kept") - number_at(truth, "unattached"); kept > 0) {
+    const std::string problem = text_at(truth, "problem");
+    return fmt::format("it keeps {} items that its server lacks{}", kept,
+                       problem.empty() ? "" : "; " + problem);
+  }
+  if (!field(truth, "problem").is_null()) return text_at(truth, "problem");
+  if (!field(status, "login_problem").is_null()) return text_at(status, "login_problem");
+  if (!field(status, "cache_problem").is_null()) return text_at(status, "cache_problem");
+  if (!field(status, "discovery_problem").is_null())
+    return "discovery fails: " + text_at(status, "discovery_problem");
+  return {};
+}
+
 }  // namespace
 
 Result<std::string> verdict_on(const Json& status) {
@@ -40,8 +58,9 @@ Result<std::string> verdict_on(const Json& status) {
                                         server.empty() ? "" : ", on " + server);
   if (text_at(status, "state") != "synced")
     return Error{Cause::not_confirmed, fmt::format("{} ({})", state, text_at(status, "reason"))};
-  if (const std::string complaint = complaint_about_feeds(status); !complaint.empty())
-    return Error{Cause::not_confirmed, fmt::format("{}, but {}", state, complaint)};
+  for (const std::string& complaint : {complaint_about_feeds(status), complaint_about_the_client(status)}) {
+    if (!complaint.empty()) return Error{Cause::not_confirmed, fmt::format("{}, but {}", state, complaint)};
+  }
   return state;
 }
 

@@ -14,6 +14,7 @@
 #include <boost/asio/write.hpp>
 #include <poll.h>
 
+#include "base/http/openssl.hpp"
 #include "base/http/url.hpp"
 #include "base/number.hpp"
 #include "base/rotating.hpp"
@@ -45,11 +46,15 @@ Place parse_place(const std::string& address) {
   }
   std::smatch parts;
   if (std::regex_match(address, parts, std::regex{R"(p(tcp|ssl):(\d+)(?::\[?(.+?)\]?)?)"})) {
-    if (const auto port = number_in<std::uint16_t>(parts.str(2)))
-      return {true, parts[1] == "ssl", {}, parts[3].matched ? parts.str(3) : "0.0.0.0", *port};
+    const std::optional<std::uint16_t> port = number_in<std::uint16_t>(parts.str(2));
+    if (port && parts[3].matched) return {true, parts[1] == "ssl", {}, parts.str(3), *port};
+    if (port) {
+      throw std::invalid_argument{"--vtep: say where the device dials in, as in " + address +
+                                  ":192.0.2.5; 0.0.0.0 is every address of this host"};
+    }
   }
   throw std::invalid_argument{
-      "--vtep: expected unix:PATH, tcp:HOST:PORT, ssl:HOST:PORT, ptcp:PORT[:ADDRESS] or pssl:PORT[:ADDRESS], "
+      "--vtep: expected unix:PATH, tcp:HOST:PORT, ssl:HOST:PORT, ptcp:PORT:ADDRESS or pssl:PORT:ADDRESS, "
       "not '" +
       address + "'"};
 }
@@ -74,8 +79,7 @@ void load_tls(asio::ssl::context& context, const LinkOptions& options) {
        });
   context.set_verify_mode(asio::ssl::verify_peer | asio::ssl::verify_fail_if_no_peer_cert);
   SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
-  // This lets a device's own certificate stand in for its authority's.
-  X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.native_handle()), X509_V_FLAG_PARTIAL_CHAIN);
+  http::trust_without_a_root(*context.native_handle());
 }
 
 std::shared_ptr<asio::ssl::context> tls_for(const Place& place, const LinkOptions& options) {

@@ -10,7 +10,7 @@ namespace ifmap_v1::l2gw {
 
 struct LinkOptions {
   /// As Open vSwitch writes it: `unix:PATH`, `tcp:HOST:PORT` or `ssl:HOST:PORT` to dial the device, and
-  /// `ptcp:PORT[:ADDRESS]` or `pssl:PORT[:ADDRESS]` to wait for its call.
+  /// `ptcp:PORT:ADDRESS` or `pssl:PORT:ADDRESS` to wait for its call.
   std::string address;
   std::chrono::milliseconds timeout = std::chrono::seconds{10};
   /// For TLS, in PEM. `ca` holds the device's authority, or its own certificate. Names are not checked, since

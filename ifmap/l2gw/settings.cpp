@@ -17,8 +17,8 @@ void define_options(CLI::App& app, Settings& settings) {
   cli::add_text(app, "--router", "NAME", settings.router, "The physical-router's whole name in the graph")
       ->required();
   cli::add_text(app, "--vtep", "ADDRESS", settings.vtep.address,
-                "The device: unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT[:ADDRESS] or "
-                "pssl:PORT[:ADDRESS] if it dials in")
+                "The device: unix:PATH, tcp:HOST:PORT or ssl:HOST:PORT; or ptcp:PORT:ADDRESS or "
+                "pssl:PORT:ADDRESS if it dials in")
       ->required();
   cli::add_seconds(app, "--vtep-timeout", settings.vtep.timeout,
                    "How long to wait for each answer of the device (10)");

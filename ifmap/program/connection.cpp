@@ -7,6 +7,7 @@
 #include "base/http/url.hpp"
 #include "discovery/internal/contrail_tls.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
+#include "ifmap/contrail/listed_hosts.hpp"
 #include "ifmap/discovery/contrail.hpp"
 #include "ifmap/program/console.hpp"
 
@@ -40,8 +41,7 @@ void complete_from(const ContrailConfig& config, bool uses_discovery, ClientOpti
   }
   if (!says_whom_to_trust(options.tls) && !daemon.tls.ca.empty()) {
     options.tls.ca = daemon.tls.ca;
-    // The store's certificates name hosts, and discovery lists addresses.
-    if (uses_discovery && options.tls.server_name.empty()) options.tls.any_server_name = true;
+    if (uses_discovery) contrail::refuse_to_trust_any_listed_host(options, "the certs_store's authority");
   }
   if (!says_whom_to_trust(options.tls)) {
     throw std::invalid_argument{
@@ -84,10 +84,10 @@ std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, con
   } else if (options.token_file.empty()) {
     options.keystone = KeystoneLogin::from_environment();
   }
+  // What loosens the trust in the servers does not carry over: the API's login is an administrator's.
   const Tls& like_servers = client.tls;
-  if (options.tls.ca.empty()) options.tls = {like_servers.ca, like_servers.pins, like_servers.insecure};
+  if (!says_whom_to_trust(options.tls)) options.tls = {like_servers.ca, like_servers.pins};
   std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
-  options.tls.any_server_name = connection.client.tls.any_server_name;
   return contrail_api(options);
 }
 
@@ -112,12 +112,15 @@ ClientOptions Connection::client_options() const {
     throw std::invalid_argument{"no server is given: use --server https://HOST:PORT"};
   ClientOptions options = client;
   options.root = parse_node(root);
+  options.end_of_rib = end_of_rib.value_or(client.end_of_rib);
   if (!names_a_server()) options.servers = config->client.servers;
   if (config) complete_from(*config, options.servers.empty(), options);
   if (!options.user.empty()) read_password(*this, options);
   if (!zookeeper.empty()) {
     options.discovery = zookeeper::source(zookeeper_options(), service);
   } else if (options.servers.empty()) {
+    if (!says_whom_to_trust(options.tls))
+      contrail::refuse_to_trust_any_listed_host(options, "one of the system's authorities");
     options.discovery = contrail_discovery(*this, options.tls);
   }
   if (!api.urls.empty()) options.source_of_truth = source_of_truth(*this, options);

@@ -36,7 +36,16 @@ void add_contrail_api(App& app, Connection& connection) {
   add_file(app, "--contrail-api-token-file", api.token_file, "Log in to the API with the token in this file")
       ->needs(url)
       ->excludes(user);
-  add_file(app, "--contrail-api-ca", api.tls.ca, "Trust these authorities for the API (as for the servers)")
+  add_file(app, "--contrail-api-ca", api.tls.ca,
+           "Trust these authorities for the API (the servers' --ca or --pin)")
+      ->needs(url);
+  app.add_option("--contrail-api-pin", api.tls.pins,
+                 "Trust only the API's certificate with this fingerprint; repeatable")
+      ->type_name("SHA256")
+      ->allow_extra_args(false)
+      ->needs(url);
+  app.add_flag("--contrail-api-insecure", api.tls.insecure,
+               "Log in to the API under any certificate, and with Keystone's token even over HTTP")
       ->needs(url);
   add_seconds(app, "--contrail-api-timeout", api.timeout, "How long to wait for each answer of the API (10)")
       ->needs(url);
@@ -90,7 +99,7 @@ void add_login(App& app, Connection& connection) {
   add_text(app, "--server-name", "NAME", client.tls.server_name,
            "The name that a server's certificate must have (the host in its URL)");
   app.add_flag("--any-server-name", client.tls.any_server_name,
-               "Accept any name in a certificate that --ca verifies, as Contrail does");
+               "Take any certificate that --ca verifies for a server's, as Contrail does");
   add_file(app, "--cert", client.tls.cert, "Log in with this client certificate, in PEM");
   add_file(app, "--key", client.tls.key,
            "The client certificate's unencrypted key (in the certificate's file)");
@@ -170,7 +179,7 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--discovery-timeout", connection.discovery_timeout,
               "How long to wait for each answer of --discovery (4)");
   app.option_defaults()->group("End-of-RIB");
-  add_choice(app, "--end-of-rib", client.end_of_rib,
+  add_choice(app, "--end-of-rib", connection.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
              "What confirms that a server is complete. Contrail needs quiet (marker)");
   add_seconds(app, "--quiet-period", client.quiet_period,

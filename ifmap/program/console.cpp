@@ -1,18 +1,23 @@
 #include "ifmap/program/console.hpp"
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
 #include <system_error>
+#include <utility>
 
+#include <poll.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/secret.hpp"
 #include "base/time.hpp"
+#include "ifmap/program/shortages.hpp"
 #include "ifmap/program/signals.hpp"
 #include "ifmap/result.hpp"
 
@@ -33,6 +38,34 @@ const char* priority_of(LogLevel level) {
   return level == LogLevel::info ? SD_INFO : SD_DEBUG;
 }
 
+std::string line_for(LogLevel level, std::string_view message) {
+  static const bool has_priorities = logs_to_the_journal();
+  std::string line = has_priorities ? priority_of(level) : "";
+  if (logs_time()) line += in_utc(std::chrono::system_clock::now()) + " ";
+  line.append(program_name()).append(": ");
+  if (level == LogLevel::warning) line += "warning: ";
+  if (level == LogLevel::error) line += "error: ";
+  return line.append(message).append("\n");
+}
+
+/// A line that fits in PIPE_BUF never waits once poll() has found room for it.
+void write_or_drop(std::string line) {
+  static std::mutex mutex;
+  static std::uint64_t dropped = 0;
+  const std::lock_guard lock{mutex};
+  pollfd log{STDERR_FILENO, POLLOUT, 0};
+  const int patience_ms = dropped == 0 ? 500 : 0;
+  if (poll(&log, 1, patience_ms) == 0) {
+    ++dropped;
+    return;
+  }
+  if (dropped > 0)
+    line.insert(0, line_for(LogLevel::warning, "the log was not read, so lines are missing here: " +
+                                                   std::to_string(std::exchange(dropped, 0))));
+  if (line.size() > PIPE_BUF) line.replace(PIPE_BUF - 1, std::string::npos, "\n");
+  std::ignore = std::fputs(line.c_str(), stderr);
+}
+
 }  // namespace
 
 std::string_view& program_name() {
@@ -45,10 +78,12 @@ int run_program(std::string_view name, const std::function<Exit()>& work) {
   std::ios::sync_with_stdio(false);
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error like a full disk.
+  prepare_for_shortages();
   try {
     return static_cast<int>(work());
   } catch (const std::exception& error) {
     die_if_interrupted();
+    end_if_it_is_a_shortage(error);
     log(LogLevel::error, error.what());
     const auto* known = dynamic_cast<const Exception*>(&error);
     return static_cast<int>(known == nullptr || known->cause() == Cause::bad_input ? Exit::bad_input
@@ -66,16 +101,16 @@ bool& logs_time() {
   return does;
 }
 
+bool& may_drop_lines() {
+  static bool may = false;
+  return may;
+}
+
 void log(LogLevel level, std::string_view message) {
   if (level < least_logged()) return;
-  static const bool has_priorities = logs_to_the_journal();
-  std::string line = has_priorities ? priority_of(level) : "";
-  if (logs_time()) line += in_utc(std::chrono::system_clock::now()) + " ";
-  line.append(program_name()).append(": ");
-  if (level == LogLevel::warning) line += "warning: ";
-  if (level == LogLevel::error) line += "error: ";
+  if (may_drop_lines()) return write_or_drop(line_for(level, message));
   // Unlike std::cerr, this is safe among threads.
-  std::ignore = std::fputs(line.append(message).append("\n").c_str(), stderr);
+  std::ignore = std::fputs(line_for(level, message).c_str(), stderr);
 }
 
 void log_warnings(const Snapshot& snapshot) {

@@ -19,6 +19,9 @@ std::string_view& program_name();
 LogLevel& least_logged();
 /// Whether lines begin with the time. Set it before any thread is started.
 bool& logs_time();
+/// Whether lines are dropped while standard error is not being read. A program that keeps running must not
+/// stop working for its log. Set it before any thread is started.
+bool& may_drop_lines();
 /// One line on standard error.
 void log(LogLevel level, std::string_view message);
 void log_warnings(const Snapshot& snapshot);

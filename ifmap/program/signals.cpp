@@ -12,6 +12,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "ifmap/program/console.hpp"
+
 namespace ifmap_v1::cli {
 namespace {
 
@@ -33,6 +35,17 @@ int divert_signals() {
   // A job in the background is stopped when it reads the terminal. This makes the read fail instead.
   std::ignore = signal(SIGTTIN, SIG_IGN);
   return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/// The main thread may be stuck, as in a write to a full pipe. A signal that it has not taken after a moment
+/// is let through, and ends the process.
+void end_if_a_signal_is_ignored() {
+  const sigset_t signals = mask(SIG_BLOCK, {SIGINT, SIGTERM});
+  pollfd pending{signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0};
+  while (poll(&pending, 1, -1) <= 0) {
+  }
+  std::this_thread::sleep_for(std::chrono::seconds{2});
+  mask(SIG_UNBLOCK, {SIGINT, SIGTERM});
 }
 
 /// Returns false at the end of the input.
@@ -76,7 +89,10 @@ void die_if_interrupted() {
   std::ignore = raise(interrupted_by);
 }
 
-StopSignals::StopSignals() : descriptor_{divert_signals()}, interruption_{eventfd(0, EFD_CLOEXEC)} {}
+StopSignals::StopSignals() : descriptor_{divert_signals()}, interruption_{eventfd(0, EFD_CLOEXEC)} {
+  may_drop_lines() = true;
+  std::thread{end_if_a_signal_is_ignored}.detach();
+}
 
 StopSignals::~StopSignals() {
   close(descriptor_);

@@ -26,7 +26,8 @@ struct Duties {
   std::chrono::milliseconds tick_interval{};
 };
 
-/// Turns SIGINT and SIGTERM into an orderly end. Make it before any thread is started.
+/// Turns SIGINT and SIGTERM into an orderly end, which a log that no one reads cannot hold up. Make it before
+/// any thread is started.
 class StopSignals {
  public:
   StopSignals();

@@ -4,6 +4,11 @@
 #include "ifmap/protocol/xml.hpp"
 
 namespace ifmap_v1::protocol {
+namespace {
+
+constexpr std::string_view proof_attribute = R"( confirmed-by="source-of-truth")";
+
+}  // namespace
 
 db::Item marker_item(const Marker& marker, const db::NodeId& root) {
   db::Item item{.node = root, .metadata = {marker_name, marker_namespace}};
@@ -12,6 +17,16 @@ db::Item marker_item(const Marker& marker, const db::NodeId& root) {
   if (marker.digest) append_attribute(attributes, "digest", marker.digest->to_string());
   if (marker.generation) append_attribute(attributes, "generation", std::to_string(*marker.generation));
   return item;
+}
+
+db::Item proof_item(db::Digest digest, const db::NodeId& root) {
+  db::Item item = marker_item({.digest = digest}, root);
+  item.metadata.value.attributes.insert(0, proof_attribute);
+  return item;
+}
+
+bool is_proof(const db::Metadata& marker) {
+  return marker.value.attributes.find(proof_attribute) != std::string::npos;
 }
 
 Result<Marker> read_marker(const db::Metadata& metadata) {

@@ -35,6 +35,7 @@ void MarkerWatch::observe_marker(const Entry& entry) {
   standing_ = marker ? Standing::valid : Standing::unreadable;
   if (marker) {
     marker_ = marker.value();
+    is_proof_ = protocol::is_proof(entry.item.metadata);
   } else {
     why_unreadable_ = marker.error().message;
   }

@@ -53,6 +53,8 @@ class MarkerWatch {
   [[nodiscard]] std::optional<Marker> marker() const;
   /// The last one that could be read, valid or not.
   [[nodiscard]] const Marker& last() const { return marker_; }
+  /// Whether that one is a dump's proof_item(), which no server had.
+  [[nodiscard]] bool is_proof() const { return is_proof_; }
   /// Why there is no valid one, for people.
   [[nodiscard]] std::string objection() const;
 
@@ -71,6 +73,7 @@ class MarkerWatch {
   std::optional<Look> last_look_;
   Standing standing_ = Standing::absent;  ///< Never `outdated`.
   Marker marker_;
+  bool is_proof_ = false;
   std::string why_unreadable_;
   bool relies_on_digests_ = false;
   std::optional<Timestamp> marked_at_;

@@ -141,11 +141,15 @@ std::string_view prefix_for(std::string_view uri) {
 
 }  // namespace
 
-std::size_t size_of(const Entry& entry) {
-  const auto& [node, peer, metadata] = entry.item;
+std::size_t size_of(const db::Item& item) {
+  const auto& [node, peer, metadata] = item;
   return node.type.size() + node.name.size() + (peer ? peer->type.size() + peer->name.size() : 0) +
          metadata.name.size() + metadata.xml_namespace.size() + metadata.value.attributes.size() +
-         metadata.value.content.size() + entry.subscription.size() + entry.publisher_id.size();
+         metadata.value.content.size();
+}
+
+std::size_t size_of(const Entry& entry) {
+  return size_of(entry.item) + entry.subscription.size() + entry.publisher_id.size();
 }
 
 void check_item_size(std::size_t size, const Limits& limits, pugi::xml_node where) {

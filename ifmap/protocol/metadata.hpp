@@ -34,6 +34,7 @@ std::string describe(const db::Item& item);
 
 /// The bytes of its texts.
 std::size_t size_of(const Entry& entry);
+std::size_t size_of(const db::Item& item);
 /// Throws Malformed if `size` is too much for one item. A few bytes of XML can stand for a long name many
 /// times over.
 void check_item_size(std::size_t size, const Limits& limits, pugi::xml_node where);

@@ -8,15 +8,16 @@
 
 namespace ifmap_v1::publisher {
 
-Courier::Courier(const PublisherOptions& options, const std::string& server, client::Reporter& reporter,
-                 AfterStep after_step)
+Courier::Courier(const PublisherOptions& options, const std::string& server, Caution caution,
+                 client::Reporter& reporter, AfterStep after_step)
     : url_{http::parse_https_url(server)},
       access_{Login::of(options), options.limits, options.probe_timeout},
       root_{options.root},
       probe_interval_{options.probe_interval},
       reporter_{&reporter},
       after_step_{std::move(after_step)},
-      feeder_{options, server, std::random_device{}()} {}
+      feeder_{options, server, std::random_device{}(), caution},
+      login_check_{loop_, access_, [this](const std::string& problem) { reporter_->log_login(problem); }} {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): without the memory to stop, the join would never end
 Courier::~Courier() {
@@ -28,6 +29,13 @@ void Courier::set_goal(const Goal& goal) {
   const std::lock_guard lock{mutex_};
   if (!new_goal_) loop_.post([this] { step(); });
   new_goal_ = goal;
+}
+
+void Courier::allow_writes() {
+  loop_.post([this] {
+    feeder_.allow_writes();
+    step();
+  });
 }
 
 void Courier::stop() {
@@ -59,8 +67,17 @@ void Courier::step() {
   timer_.at(*feeder_.deadline(), [this] { step(); });
 }
 
+void Courier::check_login_regularly() {
+  login_timer_.after(probe_interval_, [this] {
+    check_login_regularly();
+    reporter_->log(access_.read_files_again());
+    if (subscription_) login_check_.try_if_new(access_, url_.to_string());
+  });
+}
+
 void Courier::perform(const Subscribe& action) {
-  for (const FileNews& news : access_.read_files_again()) reporter_->log(client::level_of(news), news.text);
+  reporter_->log(access_.read_files_again());
+  check_login_regularly();
   session_.emplace(loop_, url_, access_, action.setup_limit);
   client::log_in_and_probe(*session_, [this](const Result<client::ServerKind>& kind) {
     if (!kind) return fail(kind.error());

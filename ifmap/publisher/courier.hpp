@@ -7,6 +7,7 @@
 #include "ifmap/client/reporter.hpp"
 #include "ifmap/client/subscription.hpp"
 #include "ifmap/publisher/feeder.hpp"
+#include "ifmap/session/login_check.hpp"
 
 namespace ifmap_v1::publisher {
 
@@ -17,21 +18,23 @@ class Courier {
   using AfterStep = std::function<void(const Feeder&)>;
 
   /// Throws std::invalid_argument for bad options. `after_step` runs whenever the status may have changed.
-  Courier(const PublisherOptions& options, const std::string& server, client::Reporter& reporter,
-          AfterStep after_step);
+  Courier(const PublisherOptions& options, const std::string& server, Caution caution,
+          client::Reporter& reporter, AfterStep after_step);
   Courier(const Courier&) = delete;
   Courier& operator=(const Courier&) = delete;
   ~Courier();
 
-  // These two are for any thread.
+  // These three are for any thread.
   /// It replaces one that has not been taken up yet.
   void set_goal(const Goal& goal);
+  void allow_writes();
   /// Begins to end the session. The destructor waits for that.
   void stop();
 
  private:
   void run();
   void step();
+  void check_login_regularly();
   void subscribe();
   void fail(const Error& error);
   void drop_session();
@@ -56,6 +59,8 @@ class Courier {
 
   http::Loop loop_;
   http::Timer timer_{loop_};
+  http::Timer login_timer_{loop_};
+  session::LoginCheck login_check_;
   std::optional<session::AsyncSession> session_;
   std::optional<client::Subscription> subscription_;
   bool is_stopping_ = false;

@@ -19,11 +19,13 @@ constexpr int most_repairs = 3;
 
 }  // namespace
 
-Feeder::Feeder(const PublisherOptions& options, std::string server, Random::result_type seed)
+Feeder::Feeder(const PublisherOptions& options, std::string server, Random::result_type seed, Caution caution)
     : root_{options.root},
       database_{options.database},
       request_size_{options.max_request_size},
       most_memory_{options.limits.max_stage_memory},
+      caution_{caution},
+      may_write_{!caution.waits_to_write},
       setup_limits_{checked_time(options.probe_timeout, "probe timeout")},
       pace_{checked_time(options.probe_interval, "probe interval"), seed},
       status_{std::move(server)} {}
@@ -77,16 +79,9 @@ void Feeder::on_read_back(Session& session, TimePoint now) {
   const std::uint64_t generation = copy.goal().generation;
   const std::optional<Marker> marker = copy.marker().marker();
   if (marker == Marker{database_, generation} && copy.mirror().agrees()) floor_.claim(generation);
-
-  if (marker && marker->database != database_) {
+  if (marker && marker->database != database_ && !caution_.heeds_objections) {
     log(LogLevel::warning, fmt::format("it goes from the database '{}' to '{}'", printable(marker->database),
                                        printable(database_)));
-  }
-  const bool is_first_look = status_.requests == 0 && !floor_.generation();
-  if (is_first_look && session.began_with_our_items && copy.marker().standing() == Standing::absent) {
-    log(LogLevel::warning,
-        fmt::format("it has our items and no marker, so its clients may have seen a later generation than {}",
-                    generation));
   }
 }
 
@@ -145,6 +140,12 @@ void Feeder::open_when_due(TimePoint now) {
 
 bool Feeder::take_a_step(Session& session, TimePoint now) {
   ServerCopy& copy = *session.copy;
+  if (const std::string why_not = objection().value(); !why_not.empty()) {
+    if (may_write_) stand_back(why_not);
+    return false;
+  }
+  if (!may_write_ && !floor_.forbids(*latest_)) return false;
+  has_taken_over_ = may_write_;
   if (floor_.forbids(copy.goal())) return yield_to_a_later_generation(session, now);
   if (session.put_off || (session.round && session.round->has_more())) {
     send(session, session.put_off ? *std::exchange(session.put_off, std::nullopt) : session.round->next());
@@ -166,13 +167,28 @@ bool Feeder::take_a_step(Session& session, TimePoint now) {
   return true;
 }
 
+std::optional<std::string> Feeder::objection() const {
+  if (!session_ || !session_->has_snapshot) return std::nullopt;
+  if (!caution_.heeds_objections) return "";
+  const std::string objection = objection_to_sharing(*session_->copy);
+  return objection.empty() && !has_taken_over_ ? objection_to_taking_over(*session_->copy, database_)
+                                               : objection;
+}
+
+void Feeder::stand_back(const std::string& objection) {
+  published_.reset();
+  if (status_.state == Step::current) status_.state = Step::publishing;
+  report({Cause::refused, objection + ", and gets nothing while that lasts"});
+}
+
 bool Feeder::yield_to_a_later_generation(Session& session, TimePoint now) {
   session.round.reset();
   session.put_off.reset();
   if (floor_.forbids(*latest_)) {
     published_.reset();
     status_.generation = floor_.generation();
-    if (std::exchange(status_.state, Step::ahead) == Step::ahead) return false;
+    // Before writes are allowed that is no fault: the generation is yet to be chosen.
+    if (std::exchange(status_.state, Step::ahead) == Step::ahead || !may_write_) return false;
     const std::uint64_t theirs = floor_.generation().value();
     report(
         {Cause::refused, fmt::format("it has shown {}generation {}, and gets nothing until we are above that",
@@ -212,7 +228,7 @@ bool Feeder::await_echo(Session& session, TimePoint now) {
 bool Feeder::repair(Session& session, TimePoint now) {
   const ServerCopy& copy = *session.copy;
   if (status_.state == Step::reading) {  // The first difference is no fault.
-    start_round(session);
+    start_first_round(session);
     return true;
   }
   if (session.repairs == most_repairs) {
@@ -233,6 +249,19 @@ bool Feeder::repair(Session& session, TimePoint now) {
     log(LogLevel::warning, "repairing it, because it differs in " + copy.a_difference());
   start_round(session);
   return true;
+}
+
+void Feeder::start_first_round(Session& session) {
+  ServerCopy& copy = *session.copy;
+  // The generation has been chosen during the wait.
+  if (caution_.waits_to_write && copy.can_move_to(*latest_)) copy.move_to(*latest_);
+  const bool is_first_look = status_.requests == 0 && !floor_.generation();
+  if (is_first_look && session.began_with_our_items && copy.marker().standing() == Standing::absent) {
+    log(LogLevel::warning,
+        fmt::format("it has our items and no marker, so its clients may have seen a later generation than {}",
+                    copy.goal().generation));
+  }
+  start_round(session);
 }
 
 void Feeder::start_round(Session& session) {
@@ -294,6 +323,7 @@ void Feeder::report(Error error) {
 }
 
 void Feeder::report_others(const Others& others) {
+  if (caution_.heeds_objections) return;  // They are an objection.
   if (std::exchange(status_.others_items, others.size()) == 0 && others.size() > 0)
     log(LogLevel::warning,
         "it holds items of other publishers; they are left alone, and its marker gets no digest");

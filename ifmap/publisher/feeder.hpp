@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ifmap/publisher.hpp"
+#include "ifmap/publisher/caution.hpp"
 #include "ifmap/publisher/echo_wait.hpp"
 #include "ifmap/publisher/generation_floor.hpp"
 #include "ifmap/publisher/pace.hpp"
@@ -24,9 +25,10 @@ namespace ifmap_v1::publisher {
 class Feeder {
  public:
   /// Throws std::invalid_argument for values out of range.
-  Feeder(const PublisherOptions& options, std::string server, Random::result_type seed);
+  Feeder(const PublisherOptions& options, std::string server, Random::result_type seed, Caution caution = {});
 
   void on_goal(Goal goal) { latest_ = std::move(goal); }
+  void allow_writes() { may_write_ = true; }
 
   void on_subscribed(std::string publisher_id);
   void on_entries(std::span<const Entry> entries);
@@ -45,6 +47,8 @@ class Feeder {
   [[nodiscard]] const PublishedServer& status() const { return status_; }
   /// The last generation that the server has held whole, with our marker. Nothing once that is in doubt.
   [[nodiscard]] std::optional<std::uint64_t> published() const { return published_; }
+  /// Why the server is sent nothing, or an empty text. Nothing until this session has read it back.
+  [[nodiscard]] std::optional<std::string> objection() const;
 
  private:
   struct Session {
@@ -71,6 +75,8 @@ class Feeder {
   void open_when_due(TimePoint now);
   /// Returns whether another may follow at once.
   bool take_a_step(Session& session, TimePoint now);
+  void stand_back(const std::string& objection);
+  void start_first_round(Session& session);
   bool yield_to_a_later_generation(Session& session, TimePoint now);
   /// Returns whether the wait is over.
   bool await_echo(Session& session, TimePoint now);
@@ -90,7 +96,10 @@ class Feeder {
   std::string database_;
   std::size_t request_size_;
   std::size_t most_memory_;
+  Caution caution_;
 
+  bool may_write_;
+  bool has_taken_over_ = false;  ///< The server has been ours, in this session or an earlier one.
   std::optional<Goal> latest_;
   std::optional<Session> session_;
   GenerationFloor floor_;

@@ -11,6 +11,14 @@
 namespace ifmap_v1::session {
 namespace {
 
+http::Trust trust_in_servers(const Tls& tls) {
+  // With the system's authorities, any name would let in anyone who has a public certificate.
+  const char* for_name = tls.ca.empty()
+                             ? "give that name with --server-name"
+                             : "give that name with --server-name, accept any with --any-server-name";
+  return {tls, {"give its CA", for_name, "pin it"}};
+}
+
 http::Credentials checked(http::Credentials login) {
   if (login.user.find(':') != std::string::npos)
     throw std::invalid_argument{"a user name cannot hold a colon"};
@@ -21,13 +29,13 @@ http::Credentials checked(http::Credentials login) {
 
 Access::NewLogin::NewLogin(http::Credentials given, const std::optional<Tls>& tls)
     : credentials{checked(std::move(given))} {
-  if (tls) trust.emplace(*tls);
+  if (tls) trust = trust_in_servers(*tls);
 }
 
 Access::Access(const Login& login, const Limits& given_limits, Duration timeout)
     : password{login.rotating_password()},
       credentials{checked({login.user, password.current()})},
-      trust{login.tls},
+      trust{trust_in_servers(login.tls)},
       limits{protocol::checked_limits(given_limits)},
       stall_limit{timeout},
       user_agent{"ifmap-client (" + random_id() + ")"} {

@@ -38,6 +38,10 @@ Error error_of_status(unsigned status) {
   if (status == 502 || status == 504)
     return {Cause::unreachable, "a proxy got no answer from the server" + code};
   if (status == 408) return {Cause::disconnected, "the server gave up waiting for the request" + code};
+  if (status == 413 || status == 431)
+    return {Cause::bad_reply, "the request is too large for the server" + code};
+  if (status / 100 == 3)
+    return {Cause::bad_reply, "the server redirects; give the address that it leads to" + code};
   if (status >= 500) return {Cause::bad_reply, "the server has failed" + code};
   return {Cause::bad_reply, "bad reply: it is not IF-MAP" + code};
 }
@@ -98,7 +102,8 @@ void Channel::send(std::string_view session_id, Call call, std::optional<Duratio
 void Channel::on_head(const http::ReplyHead& head) {
   if (head.status == 401 || head.status == 403) {
     const bool has_user = !access_->credentials.user.empty();
-    const std::string why = has_user ? "wrong user or password" : "the server wants a user and a password";
+    std::string why = has_user ? "wrong user or password" : "the server wants a user and a password";
+    if (head.status == 403) why = "the server, or a proxy before it, does not let this client in";
     return abandon({Cause::unauthorized,
                     "authentication failed: " + why + " (HTTP " + std::to_string(head.status) + ")"});
   }

@@ -79,6 +79,9 @@ Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoi
     const bool needs_a_census = policy_->asks_the_truth && policy_->is_single_fetch &&
                                 candidate.visible_items() == 0 && !candidate.is_cleared_by_the_truth();
     if (needs_a_census) return wait_for_the_truth({State::waiting, "it has the marker"}, candidate);
+    if (policy_->is_single_fetch && !policy_->asks_the_truth && candidate.is_bare_root() &&
+        !marker.last().digest)
+      return {waiting_for("a refill", protocol::marked_bare_root)};
     return {open("marker")};
   }
   if (marker.is_expected()) return {waiting_for("a new marker", marker.objection())};
@@ -88,10 +91,10 @@ Judgement Gate::confirm(const Candidate& candidate, Witnesses witnesses, TimePoi
   if (policy_->end_of_rib == EndOfRib::quiet) return confirm_by_silence(candidate, witnesses, now);
 
   if (marker.standing() == Standing::outdated) return {waiting_for("a new marker", marker.objection())};
-  return {
-      waiting_for("a marker", marker.objection() +
-                                  (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
-                                  "; if the publisher sets none, use end-of-rib mode quiet")};
+  return {waiting_for(
+      "a marker",
+      marker.objection() + (candidate.is_bare_root() ? ", and nothing is linked to the root" : "") +
+          (policy_->is_single_fetch ? "" : "; if the publisher sets none, use end-of-rib mode quiet"))};
 }
 
 Judgement Gate::confirm_by_truth(const Candidate& candidate, Witnesses witnesses, TimePoint now) const {

@@ -139,6 +139,15 @@ void Inquirer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Se
   delays_.reset();
 }
 
+void Inquirer::on_probe(const Result<>& outcome, Agenda& agenda) {
+  if (question_ || due_) return;  // The answer to that will say more.
+  // The problem of a question stands for as long as items are kept because of it.
+  const bool may_replace = status_.problem.empty() || has_a_probe_failed_ || status_.kept == 0;
+  if (!may_replace) return;
+  note_problem(outcome ? "" : no_answer(outcome.error()), agenda);
+  has_a_probe_failed_ = !outcome;
+}
+
 Candidate* Inquirer::close_question(Sessions& sessions, TimePoint now) {
   const auto session = std::ranges::find(sessions, question_.value().session, &Session::id);
   abandon_question();
@@ -154,6 +163,7 @@ void Inquirer::abandon_question() {
 }
 
 void Inquirer::note_problem(const std::string& problem, Agenda& agenda) {
+  has_a_probe_failed_ = false;
   if (!problem.empty()) ++status_.failures;
   if (std::exchange(status_.problem, problem) != problem && !problem.empty()) agenda.warn(problem);
 }

@@ -22,6 +22,8 @@ class Inquirer {
                     Agenda& agenda);
   void on_lacking(SessionId id, Result<std::vector<db::Item>> answer, Sessions& sessions, TimePoint now,
                   Agenda& agenda);
+  /// The outcome of SourceOfTruth::probe(). It decides nothing, and keeps the status true between questions.
+  void on_probe(const Result<>& outcome, Agenda& agenda);
   /// Its answer, if one still comes, is ignored.
   void abandon_question();
 
@@ -60,6 +62,7 @@ class Inquirer {
   Deadline due_;          ///< While a session has a question.
   TimePoint recheck_at_;  ///< When the kept items are next asked about.
   std::optional<Error> failure_;
+  bool has_a_probe_failed_ = false;
   TruthStatus status_;
 };
 

@@ -29,10 +29,10 @@ Policy::Policy(const ClientOptions& options)
     throw std::invalid_argument{"a source of truth is asked only in end-of-rib mode quiet"};
 }
 
-bool Policy::is_too_many(std::size_t deletes, std::size_t items) const {
+bool is_mass_delete(std::size_t deletes, std::size_t items, double most_percent) {
   constexpr std::size_t always_plausible = 99;
   return deletes > always_plausible &&
-         static_cast<double>(deletes) * 100 > static_cast<double>(items) * max_delete_percent;
+         static_cast<double>(deletes) * 100 > static_cast<double>(items) * most_percent;
 }
 
 }  // namespace ifmap_v1::sync

@@ -5,14 +5,19 @@
 
 namespace ifmap_v1::sync {
 
+/// Whether this many deletes, of this many items, are too many to take on one word.
+bool is_mass_delete(std::size_t deletes, std::size_t items,
+                    double most_percent = ClientOptions{}.max_delete_percent);
+
 /// The options that decisions depend on.
 struct Policy {
   /// Throws std::invalid_argument for values out of range.
   explicit Policy(const ClientOptions& options);
 
   [[nodiscard]] bool holds_are_on() const { return end_of_rib != EndOfRib::none && max_delete_percent < 100; }
-  /// Whether this many deletes, of this many items, are too many to take on one server's word.
-  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items) const;
+  [[nodiscard]] bool is_too_many(std::size_t deletes, std::size_t items) const {
+    return is_mass_delete(deletes, items, max_delete_percent);
+  }
 
   db::NodeId root;
   EndOfRib end_of_rib;

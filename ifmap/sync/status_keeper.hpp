@@ -16,6 +16,7 @@ class StatusKeeper {
   /// Empty once discovery answers again.
   void on_discovery_problem(const std::string& problem, Agenda& agenda);
   void on_cache_problem(std::string problem) { status_.cache_problem = std::move(problem); }
+  void on_login_problem(std::string problem) { status_.login_problem = std::move(problem); }
 
   void on_opened() { ++status_.counters.sessions_opened; }
   void on_lost(const Session& session, const Error& error, Agenda& agenda);

@@ -31,6 +31,9 @@ class Synchronizer {
   void on_discovery_problem(const std::string& problem);
   /// Empty once a save has succeeded.
   void on_cache_problem(std::string problem) { status_.on_cache_problem(std::move(problem)); }
+  /// Empty once a server has taken the login.
+  void on_login_problem(std::string problem) { status_.on_login_problem(std::move(problem)); }
+  void on_truth_probed(const Result<>& outcome) { inquirer_.on_probe(outcome, agenda_); }
 
   void on_subscribed(SessionId id, TimePoint now);
   /// Its server has limited the subscription to less than the depth of the graph.

@@ -16,6 +16,7 @@ serve four
 read -r _ CFG4 _ pin4 <<<"$four"
 PUBLISHER="--user publisher --pin $pin4"
 ifmap publish edited.xml $four --user publisher --generation 9 --log-level error
+rm -r "$XDG_STATE_HOME" # As if that publisher ran on another host.
 
 follow NODE $three --user control-node --release-token-file token
 await is_in synced "$NODE"

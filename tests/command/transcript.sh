@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the ```console blocks of a Markdown file in one shell, and fails unless they print what the file shows.
-# A failing command adds a line such as [2]. Ports, fingerprints and times may differ.
+# A failing command adds a line such as [2]. Ports, fingerprints and times may differ, also as generations.
 # For NAME.md, NAME.setup.sh in this directory is run first, if there is one.
 # With --only-statuses, the commands may print anything, but must succeed and fail as the file shows.
 # usage: transcript.sh DIRECTORY_OF_IFMAP FILE [--only-statuses]
@@ -16,6 +16,8 @@ setup=$(realpath "$(dirname "$0")")/$(basename "$document" .md).setup.sh
 scratch=$(mktemp -d)
 trap 'jobs -pr | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
 mkdir "$scratch/home" && cd "$scratch/home" || exit
+export XDG_STATE_HOME=$scratch/state
+unset STATE_DIRECTORY
 
 # shellcheck source=/dev/null
 [[ ! -f $setup ]] || source "$setup" || exit
@@ -33,7 +35,7 @@ done >../actual </dev/null
 if [[ ${3:-} == --only-statuses ]]; then sed -Ei '/^(\$ .*|\[[0-9]+\])$/!d' ../expected ../actual; fi
 
 normalise() {
-  sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g' \
+  sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g; s/generation [0-9]{13}/generation TIME/' \
     -e 's/[0-9-]{10}T[0-9:.]{12}Z/TIME/g; s/(State: .* for|Kept: .* for|be current|ends in|happen in|answered|asked) [0-9]+ (s|min)/\1 A WHILE/' "$1"
 }
 diff -u --label "$2" --label actual <(normalise ../expected) <(normalise ../actual)

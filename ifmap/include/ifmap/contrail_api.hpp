@@ -35,6 +35,7 @@ struct KeystoneLogin {
 struct ContrailApiOptions {
   /// Such as "http://192.0.2.1:8082". After a failure the next one is asked.
   std::vector<std::string> urls;
+  /// Only with `insecure` is a token from an HTTPS Keystone sent to an HTTP URL.
   Tls tls = {};
 
   // At most one login. It needs the admin role, because Contrail hides objects from any other.

@@ -11,7 +11,8 @@
 namespace ifmap_v1::introspection {
 
 struct Options {
-  /// `ADDRESS:PORT` or `localhost:PORT`. Port 0 lets the kernel pick.
+  /// `ADDRESS:PORT` or `localhost:PORT`. Port 0 lets the kernel pick. Off loopback, only health and metrics
+  /// are served, unless there are both a read token and a certificate.
   std::string listen = "127.0.0.1:0";
   /// The secret that a release needs. Without one, nothing can be changed from outside.
   std::string release_token = {};

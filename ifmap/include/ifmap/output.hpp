@@ -13,7 +13,7 @@ namespace ifmap_v1 {
 enum class Format : std::uint8_t {
   json,
   ndjson,  ///< One object a line.
-  xml,     ///< The lossless one: a poll result, with the marker if it is the whole of a marked graph.
+  xml,     ///< The lossless one: a poll result, with a marker if it is the whole of a proved graph.
   text,    ///< One item a line, for grep.
   tree,    ///< For people.
   dot,     ///< For Graphviz.
@@ -28,10 +28,13 @@ db::Counts write(std::ostream& out, const Snapshot& snapshot, Format format, con
 
 enum class DiffFormat : std::uint8_t { text, json };
 
+/// Whether the passwords, SNMP communities and BGP keys in a Contrail graph are written as `***`.
+enum class Secrets : std::uint8_t { masked, shown };
+
 /// Writes what it takes to turn `a` into `b`, down to the field, and returns how many nodes and links differ.
 /// If either came from JSON, what JSON leaves out is not compared. Throws std::invalid_argument if a selector
 /// chooses nothing.
 db::Difference write_diff(std::ostream& out, const Snapshot& a, const Snapshot& b, DiffFormat format,
-                          const Selector& selector = {});
+                          const Selector& selector = {}, Secrets secrets = Secrets::masked);
 
 }  // namespace ifmap_v1

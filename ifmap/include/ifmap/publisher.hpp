@@ -32,7 +32,7 @@ struct PublisherOptions {
   std::chrono::milliseconds probe_timeout = std::chrono::seconds{30};
   /// In bytes. A value that is larger has a request to itself.
   std::size_t max_request_size = std::size_t{256} << 10U;
-  /// For reading a server back. A value or a bag that is over them is refused, as subscribers would.
+  /// For reading a server back. A value, a bag or a node that is over them is refused, as subscribers would.
   Limits limits = {};
 
   /// It runs on a thread of its own.

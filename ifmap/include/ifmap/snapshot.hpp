@@ -31,8 +31,7 @@ struct Snapshot {
 using OnProgress = std::function<void(const Progress&)>;
 
 struct FetchOptions {
-  /// Keep trying until a server is confirmed. Otherwise each server is tried once, and if none is confirmed
-  /// the result is the largest graph that one of them has.
+  /// Keep trying until a server is confirmed. Otherwise each server is tried once.
   bool require_complete = false;
   /// For the whole call.
   std::optional<std::chrono::milliseconds> timeout = {};
@@ -48,12 +47,13 @@ struct ReadOptions {
   Limits limits = {};
 };
 
-/// Takes the graph from a server, on the calling thread. Bad options throw std::invalid_argument.
+/// Takes the graph from a server, on the calling thread. Without proof that the graph is complete it fails
+/// with Cause::not_confirmed, unless the mode is EndOfRib::none. Bad options throw std::invalid_argument.
 Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options = {});
 
 /// Applies XML dumps or saved poll results, in order, to an empty graph. It is complete if that leaves a
-/// marker on the root, and matches any digest in that. A JSON or NDJSON dump must be the only file. "-" is
-/// standard input. An error names the file and the line.
+/// marker on the root, and matches the digest in that or, if there is none, has a link at the root. A JSON or
+/// NDJSON dump must be the only file. "-" is standard input. An error names the file and the line.
 Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, const ReadOptions& options = {});
 
 /// Of all that its root reaches, which is what a subscriber would get. Throws std::invalid_argument for a

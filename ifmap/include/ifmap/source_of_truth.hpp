@@ -47,6 +47,10 @@ class SourceOfTruth {
   /// for each such object, and needs no values. It may end at `most` items, and is otherwise taken as all.
   virtual Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> nodes,
                                                         std::size_t most, const std::stop_token& stop) = 0;
+
+  /// Would a question about `graph` get an answer now? It is asked every probe interval, so it must be cheap.
+  /// Only the status depends on it.
+  virtual Result<> probe(const db::View& /*graph*/, const std::stop_token& /*stop*/) { return {}; }
 };
 
 }  // namespace ifmap_v1

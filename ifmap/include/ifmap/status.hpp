@@ -66,11 +66,11 @@ struct StandbyStatus {
   std::size_t differing_items = 0;
 };
 
-/// About ClientOptions::source_of_truth, which is asked nothing while nothing is missing.
+/// About ClientOptions::source_of_truth, which is only probed while nothing is missing.
 struct TruthStatus {
   std::string question = {};  ///< What it is being asked now, if anything.
   std::optional<std::chrono::steady_clock::time_point> last_asked = {};
-  std::string problem = {};  ///< Why its last answer failed, or left items in doubt.
+  std::string problem = {};  ///< Why its last answer or probe failed, or left items in doubt.
 
   /// Items that the graph still has though its server lacks them, because they are not known to be gone.
   std::size_t kept = 0;
@@ -79,7 +79,7 @@ struct TruthStatus {
 
   // Totals since the client was made.
   std::uint64_t questions = 0;
-  std::uint64_t failures = 0;  ///< Questions that had a problem.
+  std::uint64_t failures = 0;  ///< Questions and probes that had a problem.
 };
 
 /// Totals since the client was made.
@@ -114,6 +114,9 @@ struct Status {
   std::optional<TruthStatus> truth = {};      ///< Nothing without a source of truth.
   /// Why the cache cannot be saved, while it cannot.
   std::string cache_problem = {};
+  /// Why the server does not take a password or a certificate that has been replaced. The open session goes
+  /// on, but the next one would fail.
+  std::string login_problem = {};
 };
 
 }  // namespace ifmap_v1

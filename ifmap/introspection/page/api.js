@@ -32,7 +32,7 @@ import {readToken} from './token.js';
  *            database: ?string, generation: ?number, digest: ?string, discovery_problem: ?string,
  *            graph: {nodes: number, properties: number, links: number}, commits: number,
  *            sessions: Session[], servers: Server[], transitions: Transition[], takes_releases: boolean,
- *            standby: ?Standby, truth: ?Truth, relay: ?Relay, cache_problem: ?string,
+ *            standby: ?Standby, truth: ?Truth, relay: ?Relay, cache_problem: ?string, login_problem: ?string,
  *            feeds: (FeedHealth & {name: ?string})[], subgraphs: FeedHealth}} Status
  * @typedef {{name: string, peer: ?NodeId}} Item
  * @typedef {NodeId & {whole: boolean, properties: number, links: number, items?: Item[]}} Loss

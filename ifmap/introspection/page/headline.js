@@ -28,7 +28,7 @@ function describeGraph(status) {
 
 /** @param {Status} status */
 export function showHeadline(status) {
-  const {state, server, reason, cache_problem: cacheProblem} = status;
+  const {state, server, reason, cache_problem: cacheProblem, login_problem: loginProblem} = status;
   document.title = `${state} · ${status.process.host} · ifmap`;
   show(byId('state'), badge(state));
   show(byId('state-detail'), ` for ${spanOfTime(status.seconds_in_state)}`, server ? ` on ${server}` : '',
@@ -42,6 +42,7 @@ export function showHeadline(status) {
   show(byId('waiting'), deletes > 0 ? html('a', {href: '#view=status'}, waiting) : '');
   const troubles = feedTroubles(status);
   if (cacheProblem) troubles.push(`Cache: ${cacheProblem}.`);
+  if (loginProblem) troubles.push(`Login: ${loginProblem}.`);
   show(byId('troubles'), troubles.join(' '));
 }
 

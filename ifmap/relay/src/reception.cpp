@@ -65,7 +65,8 @@ void Reception::take_up_users() {
 }
 
 /// At the limit, the oldest connection that has not logged in makes way. So strangers cannot keep a client
-/// out, and no one can push out a client that is in.
+/// out, and no one can push out a client that is in. If all have logged in, one more is let in, to be told
+/// why it cannot stay.
 void Reception::on_opened(const std::shared_ptr<http::Peer>& peer) {
   take_up_users();
   if (callers_.size() >= options_->max_connections) {
@@ -73,15 +74,17 @@ void Reception::on_opened(const std::shared_ptr<http::Peer>& peer) {
     for (const auto& [key, caller] : callers_) {
       if (!caller->user && (!oldest || caller->last_active() < oldest->last_active())) oldest = caller;
     }
-    http::Peer& loser = oldest ? oldest->peer() : *peer;
-    journal_->refused(
-        loser.address(),
-        fmt::format("the relay has {} connections, which is its max-connections", callers_.size()));
-    loser.close();
-    if (!oldest) return;
+    if (oldest) {
+      journal_->refused(oldest->peer().address(), why_it_is_full());
+      oldest->peer().close();
+    }
   }
   callers_[peer.get()] = std::make_shared<Caller>(
       peer, [this](Caller& caller, const http::Request& request) { on_request(caller, request); });
+}
+
+std::string Reception::why_it_is_full() const {
+  return fmt::format("the relay has {} connections, which is its max-connections", options_->max_connections);
 }
 
 void Reception::on_closed(const http::Peer& peer) {
@@ -89,6 +92,10 @@ void Reception::on_closed(const http::Peer& peer) {
 }
 
 void Reception::on_request(Caller& caller, const http::Request& request) {
+  if (!caller.user && callers_.size() > options_->max_connections) {
+    journal_->refused(caller.peer().address(), why_it_is_full());
+    return caller.turn_away({503, {{"Content-Type", "text/plain"}}, why_it_is_full() + "\n"});
+  }
   // A relay that followed itself would be "synced" for ever, with a graph that never changes.
   if (request.header("User-Agent") == own_client_) {
     return caller.answer(

@@ -32,6 +32,7 @@ class Reception {
   [[nodiscard]] http::ServerOptions server_options();
   void take_up_users();
   void on_opened(const std::shared_ptr<http::Peer>& peer);
+  [[nodiscard]] std::string why_it_is_full() const;
   void on_closed(const http::Peer& peer);
   void on_request(Caller& caller, const http::Request& request);
 

@@ -106,6 +106,23 @@ TEST_F(Cache, RemembersWhichItemsHaveChangedSinceTheMarker) {
   EXPECT_EQ(client.committed(), (db::Difference{.added = 1}));
 }
 
+TEST_F(Cache, ThatIsCutShortAnywhereInItsLastLinesIsSavedAgain) {
+  server().publish(generate(10));
+  ClientOptions unmarked = options();
+  unmarked.end_of_rib = EndOfRib::none;
+  ASSERT_TRUE(WatchedClient{unmarked}.reaches(State::synced, server()));
+  const std::string without_a_marker = file_text(file());
+  save(10);
+  for (const std::string& whole : {without_a_marker, file_text(file())}) {
+    for (std::size_t size = whole.rfind("</searchResult>"); size < whole.size(); ++size) {
+      for (const std::string& zeros : {std::string{}, std::string(100, '\0')}) {
+        overwrite(whole.substr(0, size) + zeros);
+        ASSERT_EQ(Client{options()}.status().cache_problem, "") << whole.size() - size << " bytes short";
+      }
+    }
+  }
+}
+
 TEST_F(Cache, KeepsItsGenerationThroughACommitWithoutTheMarker) {
   ClientOptions quiet = options();
   quiet.end_of_rib = EndOfRib::quiet;

@@ -1,7 +1,7 @@
 #include <future>
 #include <thread>
 
-#include "ifmap/snapshot.hpp"
+#include "ifmap/client/fetch.hpp"
 #include "tests/support/follower.hpp"
 #include "tests/support/watched_client.hpp"
 
@@ -328,7 +328,7 @@ TEST(Client, RefusesBadOptionsAtConstruction) {
   for (const ClientOptions& options : bad) EXPECT_THROW(Client{options}, std::invalid_argument);
 }
 
-TEST(Fetch, PrefersAConfirmedServerAndOtherwiseTakesTheLargest) {
+TEST(Fetch, PrefersAConfirmedServerAndFailsWithoutOne) {
   mock::Server a;
   mock::Server b;
   mock::Server down;
@@ -336,10 +336,15 @@ TEST(Fetch, PrefersAConfirmedServerAndOtherwiseTakesTheLargest) {
   a.publish(generate(200));
   b.publish(generate(100));
   const ClientOptions options = options_for({&down, &b, &a});
-  const Snapshot partial = fetch(options).value();
+  EXPECT_EQ(fetch(options).error().cause, Cause::not_confirmed);
+  const Snapshot partial = client::fetch_even_unconfirmed(options, {}).value();
   EXPECT_FALSE(partial.complete);
   EXPECT_EQ(contents(partial.graph), sorted(generate(200)));
   EXPECT_EQ(fetch(options, {.require_complete = true, .timeout = 100ms}).error().cause, Cause::not_confirmed);
+
+  ClientOptions credulous = options;
+  credulous.end_of_rib = EndOfRib::none;
+  EXPECT_EQ(fetch(credulous)->server, b.url());
 
   b.mark({"prod", 3});
   const Snapshot confirmed = fetch(options).value();

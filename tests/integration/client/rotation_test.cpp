@@ -76,6 +76,19 @@ TEST_F(Rotation, OfTheCertificateWaitsForItsKey) {
   EXPECT_TRUE(moves_to_the_new_server());
 }
 
+TEST_F(Rotation, ToAuthoritiesThatDoNotFitShowsWhileTheSessionGoesOn) {
+  start({}, {}, [&](ClientOptions& options) {
+    options.tls = {.ca = scratch.file("ca.pem", old_server->certificate().certificate_pem)};
+    options.probe_interval = 20ms;
+  });
+  write("ca.pem", new_server->certificate().certificate_pem);
+  ASSERT_TRUE(
+      eventually([&] { return mentions((*client)->status().login_problem, "untrusted certificate"); }));
+  write("ca.pem", old_server->certificate().certificate_pem);
+  ASSERT_TRUE(eventually([&] { return (*client)->status().login_problem.empty(); }));
+  EXPECT_EQ(old_server->counters().logins, 1U);
+}
+
 TEST_F(Rotation, EndsWhenCredentialsAreSet) {
   start({.users = {{"control-node", "old-word"}}}, {.users = {{"control-node", "new-word"}}},
         [&](ClientOptions& options) { options.password_file = scratch.file("password", "old-word"); });
@@ -86,18 +99,22 @@ TEST_F(Rotation, EndsWhenCredentialsAreSet) {
 TEST_F(Rotation, OfThePublishersPassword) {
   const mock::Server server{{.users = {{"publisher", "new-word"}}}};
   Observed<std::string> log;
-  Publisher publisher{{.servers = {server.url()},
-                       .user = "publisher",
-                       .tls = {.pins = {server.certificate().pin}},
-                       .probe_interval = 100ms,
-                       .on_log = [&](LogLevel, std::string_view line) { log.set(std::string{line}); },
-                       .password_file = scratch.file("password", "old-word")}};
+  Publisher publisher{
+      {.servers = {server.url()},
+       .user = "publisher",
+       .tls = {.pins = {server.certificate().pin}},
+       .probe_interval = 100ms,
+       .on_log = [&](LogLevel, std::string_view line) { log.change([&](std::string& all) { all += line; }); },
+       .password_file = scratch.file("password", "old-word")}};
   db::Graph graph;
   resync(graph, mock::generate(10));
   publisher.replace(graph, 1).check();
   ASSERT_TRUE(log.becomes([](const std::string& line) { return mentions(line, "401"); }));
   write("password", "new-word");
   EXPECT_TRUE(server.wait_until([](const mock::Counters& now) { return now.logins > 0; }, patience));
+  ASSERT_TRUE(publisher.wait_until_published(patience));
+  write("password", "new-wrod");
+  EXPECT_TRUE(log.becomes([](const std::string& line) { return mentions(line, "the new login fails"); }));
 }
 
 }  // namespace

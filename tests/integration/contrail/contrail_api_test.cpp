@@ -7,6 +7,8 @@
 
 #include "tests/support/api.hpp"
 #include "tests/support/call.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::test {
@@ -268,6 +270,57 @@ TEST_F(ContrailApiLogin, KeystoneIsAskedAgainOnlyWhenTheTokenHasExpired) {
   }
   const auto wrong = contrail_api({.urls = {api.url()}, .tls = trust, .keystone = keystone("", "s3cret?")});
   EXPECT_TRUE(mentions(problem_of(*wrong), "the user, the password or the project is wrong"));
+}
+
+TEST_F(ContrailApiLogin, ATokenFromAnHttpsKeystoneGoesToAnHttpApiOnlyIfAllowed) {
+  std::atomic<int> tokens_in_the_clear = 0;
+  const ScriptedServer plain{[&](const http::Request& request) {
+    if (!request.header("X-Auth-Token").empty()) ++tokens_in_the_clear;
+    return http::Reply{401};
+  }};
+  const auto truth =
+      contrail_api({.urls = {api.url(), plain.url()}, .tls = trust, .keystone = keystone("", "s3cret")});
+  EXPECT_EQ(problem_of(*truth), "");
+  api.inject(mock::ApiFault::down);
+  EXPECT_PRED2(mentions, problem_of(*truth), "allow that with --contrail-api-insecure");
+  EXPECT_EQ(tokens_in_the_clear, 0);
+
+  api.inject(mock::ApiFault::none);
+  problem_of(
+      *contrail_api({.urls = {plain.url()}, .tls = {.insecure = true}, .keystone = keystone("", "s3cret")}));
+  EXPECT_EQ(tokens_in_the_clear, 1);
+}
+
+TEST_F(ContrailApiLogin, KeystoneIsNotTriedAgainAndAgainWithAWrongPassword) {
+  std::atomic<int> tries = 0;
+  const ScriptedServer refusing{[&](const http::Request& /*request*/) {
+    ++tries;
+    return http::Reply{401};
+  }};
+  const auto truth =
+      contrail_api({.urls = {api.url()}, .tls = trust, .keystone = KeystoneLogin{refusing.url()}});
+  for (int question = 0; question < 3; ++question) EXPECT_PRED2(mentions, problem_of(*truth), "the password");
+  EXPECT_EQ(tries, 1);
+}
+
+TEST_F(ContrailApiLogin, TheCommandDoesNotLoosenItsTrustInTheApiWithThatInTheServers) {
+  mock::Server server;
+  server.publish(mock::generate(100));
+  api.hold(mock::generate(100));
+  const Scratch scratch;
+  const auto dump = [&](std::vector<std::string> options) {
+    options.insert(options.begin(),
+                   {"env", "IFMAP_PASSWORD=x", "IFMAP_API_PASSWORD=s3cret", command_path(), "dump", "--user",
+                    "reader", "--server", server.url(), "--format", "count", "--end-of-rib", "quiet",
+                    "--contrail-api", api.url(), "--contrail-api-user", "admin"});
+    Process{options, scratch.path() / "output"}.end(0);
+    return file_text(scratch.path() / "output");
+  };
+  EXPECT_PRED2(mentions, dump({"--insecure"}), "give that as --contrail-api-pin: " + certificate.pin);
+  EXPECT_EQ(api.counters().requests, 0U);
+  EXPECT_EQ(dump({"--insecure", "--contrail-api-pin", certificate.pin}),
+            "30 nodes, 47 properties, 53 links\n");
+  EXPECT_EQ(dump({"--insecure", "--contrail-api-insecure"}), "30 nodes, 47 properties, 53 links\n");
 }
 
 TEST_F(ContrailApiLogin, TheTokenFileIsReadForEachQuestion) {

@@ -117,7 +117,7 @@ TEST(ContrailDiscovery, ItsTimeLimitCanBeSetAndIsNamed) {
 }
 
 /// Contrail's certificates name hosts, and its discovery service lists addresses.
-TEST(ContrailDiscovery, TheCommandTakesServersThatContrailTakesAndKeepsOffTheDaemonsId) {
+TEST(ContrailDiscovery, TheCommandTrustsAWholeStoreOnlyIfToldToAndKeepsOffTheDaemonsId) {
   mock::Server unnamed{{.address = "127.0.0.2"}};
   fill(unnamed, mock::generate(100));
   DiscoveryService service;
@@ -135,7 +135,10 @@ TEST(ContrailDiscovery, TheCommandTakesServersThatContrailTakesAndKeepsOffTheDae
     Process{options, store.path() / "output"}.end(0);
     return file_text(store.path() / "output");
   };
-  EXPECT_PRED2(mentions, dump({}), "53 links");
+  EXPECT_PRED2(mentions, dump({}), "accept the risk with --any-server-name");
+  EXPECT_EQ(unnamed.counters().logins, 0U);
+  EXPECT_PRED2(mentions, dump({"--any-server-name"}), "53 links");
+  EXPECT_PRED2(mentions, dump({"--pin", unnamed.certificate().pin}), "53 links");
   EXPECT_PRED2(mentions, dump({"--server-name", "cfg1"}), "not for cfg1");
   EXPECT_PRED2(mentions, dump({"--server", unnamed.url()}), "IP address mismatch");
 

@@ -133,9 +133,7 @@ TEST_F(WithATruth, AFetchIsCompleteOnlyOnItsWord) {
   EXPECT_EQ(fetch(hasty).value().ground, "truth");
 
   a.restart(mock::generate(1990));
-  const Snapshot partial = fetch(hasty).value();
-  EXPECT_FALSE(partial.complete);
-  EXPECT_TRUE(mentions(partial.reason, "it lacks what exists")) << partial.reason;
+  EXPECT_PRED2(mentions, fetch(hasty).error().message, "it lacks what exists");
   EXPECT_FALSE(fetch(hasty, {.require_complete = true, .timeout = 1s}));
 }
 
@@ -145,9 +143,7 @@ TEST_F(WithATruth, AFetchChecksAMarkerToo) {
   EXPECT_EQ(fetch(only_a).value().ground, "marker");
 
   api.hold(mock::generate(2010));
-  const Snapshot partial = fetch(only_a).value();
-  EXPECT_FALSE(partial.complete);
-  EXPECT_TRUE(mentions(partial.reason, "it has the marker; it lacks what exists")) << partial.reason;
+  EXPECT_PRED2(mentions, fetch(only_a).error().message, "it has the marker; it lacks what exists");
 }
 
 TEST_F(WithATruth, AnObjectFromBeforeItWasMadeAgainDoesNotPassForTheNewOne) {
@@ -159,9 +155,8 @@ TEST_F(WithATruth, AnObjectFromBeforeItWasMadeAgainDoesNotPassForTheNewOne) {
   };
   a.restart(with_domain({1, 1}));
   api.hold(with_domain({2, 2}));
-  const Snapshot stale = fetch(asking(api.url(), options_for({&a}))).value();
-  EXPECT_FALSE(stale.complete);
-  EXPECT_TRUE(mentions(stale.reason, "domain:again from before that was made again")) << stale.reason;
+  EXPECT_PRED2(mentions, fetch(asking(api.url(), options_for({&a}))).error().message,
+               "domain:again from before that was made again");
 }
 
 TEST_F(WithATruth, AFetchDoesNotWaitForAWrongLoginToMend) {

@@ -1,3 +1,4 @@
+#include "ifmap/introspection/routes.hpp"
 #include "tests/support/inspected.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -44,6 +45,31 @@ class IntrospectionSecrets : public Inspected {
 
   Scratch scratch;
 };
+
+TEST_F(IntrospectionSecrets, OnANetworkOnlyHealthIsServedUntilThereAreATokenAndTls) {
+  using introspection::Exposure;
+  sync_with({link("config-root:root", "router:a", "has")});
+  const auto status_of = [&](Exposure exposure, const std::string& token, http::Request request) {
+    request.headers.emplace_back("Authorization", "Bearer " + (request.method == "POST" ? "release" : token));
+    const introspection::Routes routes{
+        *client.operator->(), {.release_token = "release", .read_token = token}, exposure};
+    return routes.answer(request).status;
+  };
+  for (const auto& [exposure, token] : {std::pair{Exposure::plain_on_a_network, ""},
+                                        {Exposure::plain_on_a_network, "read"},
+                                        {Exposure::tls_on_a_network, ""}}) {
+    for (const char* open : {"/healthz", "/readyz", "/metrics"})
+      EXPECT_EQ(status_of(exposure, token, {"GET", open}), 200U);
+    for (const char* closed : {"/", "/status", "/changes", "/graph/nodes"})
+      EXPECT_EQ(status_of(exposure, token, {"GET", closed}), 403U);
+    EXPECT_EQ(status_of(exposure, token, {"POST", "/release"}), 403U);
+  }
+  EXPECT_EQ(status_of(Exposure::tls_on_a_network, "read", {"GET", "/graph/nodes"}), 200U);
+
+  // This address is on loopback, but is not known as that.
+  const introspection::Server exposed{*client.operator->(), {.listen = "[::ffff:127.0.0.1]:0"}};
+  EXPECT_EQ(status_at(exposed, "/graph/nodes"), 403U);
+}
 
 TEST_F(IntrospectionSecrets, AreMaskedInNodesLinksAndChangesUnlessToldOtherwise) {
   const introspection::Server telling{*client.operator->(), {.shows_secrets = true}};

@@ -192,7 +192,7 @@ TEST_F(Introspection, RefusesBadRequests) {
   EXPECT_EQ(send({"DELETE", "/status"}).status, 405U);
   EXPECT_EQ(send({"GET", "/status", {{"Host", "rebound.example:80"}}}).status, 403U);
   EXPECT_EQ(send({"GET", "/status", {{"Host", "localhost:80"}}}).status, 200U);
-  EXPECT_TRUE(std::holds_alternative<http::Failure>(call(inspector.url(), {.body = std::string(5000, 'x')})));
+  EXPECT_EQ(send({.body = std::string(5000, 'x')}).status, 413U);
 }
 
 TEST_F(Introspection, ListsExactlyWhatAHoldWouldDelete) {

@@ -173,7 +173,10 @@ TEST_F(RelayGuards, StrangersMakeWayAtTheLimitAndClientsDoNot) {
   EXPECT_TRUE(mentions(client.poll(), "searchResult"));
   EXPECT_EQ(stranger.receive(), "");
 
-  EXPECT_FALSE(RawConnection{url()}.has_connected());
+  RawConnection one_more{url()};
+  one_more.post(protocol::new_session(protocol::Extension::none).to_xml({}), Relayed::login());
+  const std::string answer = one_more.receive();
+  EXPECT_TRUE(answer.starts_with("HTTP/1.1 503") && mentions(answer, "max-connections")) << answer;
   EXPECT_TRUE(mentions(client.ask(protocol::renew_session()), "renewSessionResult"));
   EXPECT_EQ(relay->server.status().refusals, 3U);
 }

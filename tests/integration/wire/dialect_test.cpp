@@ -4,7 +4,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-#include "ifmap/snapshot.hpp"
+#include "ifmap/client/fetch.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/relayed.hpp"
@@ -48,7 +48,7 @@ TEST_F(Embedded, AClientSubscribesOnceAsksForNoMarkerAndWarnsOnce) {
 }
 
 TEST_F(Embedded, SoDoesADump) {
-  const Snapshot snapshot = fetch(options_for({&a, &b, &c, &d})).value();
+  const Snapshot snapshot = client::fetch_even_unconfirmed(options_for({&a, &b, &c, &d}), {}).value();
   EXPECT_GT(snapshot.graph.read().counts().items(), 90U);
   EXPECT_EQ(total(&mock::Counters::subscriptions), 1U);
   EXPECT_EQ(total(&mock::Counters::searches), 0U);
@@ -130,7 +130,8 @@ TEST(Depth, ADumpThatReachesAServersLimitIsNotComplete) {
   EXPECT_TRUE(fetch(options_for({&a}))->complete);
 
   fill(a, chain(300));
-  const Snapshot cut = fetch(options_for({&a})).value();
+  EXPECT_FALSE(fetch(options_for({&a})));
+  const Snapshot cut = client::fetch_even_unconfirmed(options_for({&a}), {}).value();
   EXPECT_EQ(cut.graph.read().counts().links, 255U);
   EXPECT_FALSE(cut.complete || cut.marker);
   EXPECT_PRED2(mentions, cut.reason, "limit of 255 links");

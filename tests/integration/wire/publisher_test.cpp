@@ -1,5 +1,6 @@
 #include "ifmap/publisher.hpp"
 
+#include "ifmap/publisher/core.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/support/reachable.hpp"
 #include "tests/support/relayed.hpp"
@@ -162,6 +163,29 @@ TEST(Publisher, LeavesOthersItemsAloneAndSetsADigestOnlyWhileThereAreNone) {
 
   server.publish(Items{their_tag});
   ASSERT_TRUE(client.comes_to_hold({our_label, our_tag, their_tag}));
+}
+
+TEST(Publisher, WithCautionItStandsBackWhileThereAreOthersItemsAndKeepsItsDigest) {
+  mock::Server server;
+  const Items items = mock::generate(100);
+  db::Graph graph;
+  resync(graph, items);
+  publisher::Core cautious{publishing_to({&server}), {.heeds_objections = true}};
+  cautious.replace(graph, 1).check();
+  WatchedClient client{options_for({&server})};
+  ASSERT_TRUE(client.comes_to_hold(items));
+
+  server.publish(Items{property("config-root:root", "theirs")});
+  ASSERT_TRUE(
+      eventually([&] { return cautious.objections().front() == "it holds items of another publisher"; }));
+  cautious.apply({}, 2).check();
+  ASSERT_TRUE(client.reaches(State::waiting, server, "digest"));
+  EXPECT_EQ(client->status().sessions.at(0).marker, (Marker{"prod", 1, sum_of(items)}));
+
+  server.restart();
+  ASSERT_TRUE(cautious.wait_until_published(patience));
+  ASSERT_TRUE(client.reaches(State::synced, server));
+  EXPECT_EQ(client.committed(), (db::Difference{100, 0, 0}));
 }
 
 TEST(Publisher, DeletesWhatAnEarlierRunHasLeftOutOfSight) {

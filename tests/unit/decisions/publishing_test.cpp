@@ -51,7 +51,7 @@ TEST(DesiredGraph, RefusesBadInputAndStaysAsItWas) {
 }
 
 TEST(DesiredGraph, RefusesWhatNoSubscriberWouldRead) {
-  publisher::DesiredGraph desired{config_root(), {.max_item_size = 1000, .max_bag_values = 3}};
+  publisher::DesiredGraph desired{config_root(), {.max_item_size = 3000, .max_bag_values = 3}};
   const db::Item tag = in_bag(property("config-root:root", "tag"));
   const db::Item apart = in_bag(property("a:1", "tag"));
   db::Graph graph;
@@ -60,11 +60,29 @@ TEST(DesiredGraph, RefusesWhatNoSubscriberWouldRead) {
   desired.replace(db::Graph{}, 1).check();
   desired.apply({{tag, tag, apart}}, 2).check();
   EXPECT_FALSE(desired.apply({{apart, tag, tag}}, 3));
-  EXPECT_FALSE(desired.apply({{property("config-root:root", "p", std::string(1000, 'x'))}}, 3));
+  EXPECT_FALSE(desired.apply({{property("config-root:root", "p", std::string(3000, 'x'))}}, 3));
 
   const db::Item joining = link("config-root:root", "a:1", "l");
   desired.apply({{tag, joining}}, 3).check();
   EXPECT_EQ(desired.goal().value().digest, sum_of({tag, tag, tag, apart, joining}));
+}
+
+TEST(DesiredGraph, AddsUpTheValuesOfANodeOrALinkAsAServerSendsThem) {
+  const std::string third(2000, 'x');
+  const db::Item to_a = in_bag(link("config-root:root", "a:1", "l", third));
+  const Items two{property("a:1", "p", third), property("a:1", "q", third), to_a, to_a};
+  const db::Item one_more = property("a:1", "r", third);
+  publisher::DesiredGraph desired{config_root(), {.max_item_size = 6000}};
+  db::Graph graph;
+  resync(graph, {two[0], two[1], one_more, to_a});
+  EXPECT_TRUE(desired.replace(graph, 1).error().message.starts_with("cannot publish a:1: no client could"));
+
+  resync(graph, two);
+  desired.replace(graph, 1).check();
+  EXPECT_FALSE(desired.apply({{one_more}}, 2));
+  EXPECT_FALSE(desired.apply({{to_a}}, 2));
+  EXPECT_TRUE(desired.apply({{two[0]}}, 2));
+  EXPECT_TRUE(desired.apply({{one_more, to_a}, {property("a:1", "q"), to_a}}, 3));
 }
 
 /// Carries requests out on a graph, and tells the copy of each as a subscription would.

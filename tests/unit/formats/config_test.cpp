@@ -70,14 +70,13 @@ key=/key)";
   }
 }
 
-TEST(ContrailConfig, WithAStoreAndDiscoveryOnlyTheChainIsVerified) {
-  const auto takes_any_name = [](std::string_view text) {
-    return config_in(text)->client_options().tls.any_server_name;
-  };
-  EXPECT_TRUE(takes_any_name("[IFMAP]\ncerts_store=/store"));
-  EXPECT_FALSE(takes_any_name("[IFMAP]\ncerts_store=/store\nserver_url=https://cfg1:8443"));
-  EXPECT_FALSE(takes_any_name("[IFMAP]\nuser=cn1"));
-  EXPECT_FALSE(config_in("[IFMAP]\ncerts_store=/store")->client.tls.any_server_name);
+TEST(ContrailConfig, WithAStoreAndDiscoveryTheUserMustSayWhichNamesToTrust) {
+  ContrailConfig config = config_in("[IFMAP]\ncerts_store=/store").value();
+  EXPECT_THROW(std::ignore = config.client_options(), std::invalid_argument);
+  config.client.tls.any_server_name = true;
+  EXPECT_TRUE(config.client_options().discovery);
+  for (const char* text : {"[IFMAP]\ncerts_store=/store\nserver_url=https://cfg1:8443", "[IFMAP]\nuser=cn1"})
+    EXPECT_FALSE(config_in(text)->client_options().tls.any_server_name);
 }
 
 TEST(ContrailConfig, TheDiscoveryServiceHasContrailsDefaultFiles) {

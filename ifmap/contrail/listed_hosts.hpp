@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "ifmap/options.hpp"
+
+namespace ifmap_v1::contrail {
+
+/// For servers that come from Contrail's discovery service, under an authority that the user has not chosen.
+/// Anyone can list a host there, so a certificate with that host's name proves nothing. Throws
+/// std::invalid_argument unless the user has said which name a server must have, or that any will do.
+inline void refuse_to_trust_any_listed_host(const ClientOptions& options, const std::string& authority) {
+  if (options.user.empty() || !options.tls.server_name.empty() || options.tls.any_server_name) return;
+  throw std::invalid_argument{"anyone can list a host in discovery, so any host with a certificate from " +
+                              authority +
+                              " could get the password. Name the servers with --server, their certificates "
+                              "with --pin, or the name in "
+                              "those with --server-name; or accept the risk with " +
+                              (options.tls.ca.empty() ? "--ca and " : "") + "--any-server-name"};
+}
+
+}  // namespace ifmap_v1::contrail
