@@ -45,7 +45,8 @@ void load_client_certificate(SSL_CTX* context, const Tls& tls) {
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });
   const std::filesystem::path& key = tls.key.empty() ? tls.cert : tls.key;
   check_loaded(SSL_CTX_use_certificate_chain_file(context, tls.cert.c_str()), "a PEM certificate", tls.cert);
-  check_loaded(SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM), "an unencrypted PEM key",
+  check_loaded(SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM),
+               tls.key.empty() ? "an unencrypted PEM key too, in place of --key" : "an unencrypted PEM key",
                key);
   check_loaded(SSL_CTX_check_private_key(context), "the key of " + tls.cert.string(), key);
 }
@@ -135,7 +136,8 @@ std::optional<std::string> Trust::objection(const SSL& connection, const std::st
   const std::string presented = fingerprint(*certificate);
   if (!pins_.empty()) {
     if (std::ranges::find(pins_, presented) != pins_.end()) return std::nullopt;
-    return "untrusted certificate: its SHA-256 " + presented + " matches no pin";
+    return "untrusted certificate: its SHA-256 " + presented + " matches no pin" +
+           (advice_.to_pin.empty() ? "" : "; if it is right, " + std::string{advice_.to_pin});
   }
   const auto untrusted = [&](std::string_view cause, std::string_view remedy) {
     std::string text = fmt::format("untrusted certificate: {}; {}", cause, remedy);

@@ -46,7 +46,7 @@ void add_selector(App& app, Selector& selector) {
 
 void add_fetch(App& app, Sources& sources) {
   add_file(app, "-o,--output", sources.output,
-           "Write to this file, but only a graph that is proved complete (standard output)");
+           "Write to this file, unless a server is not proved complete (standard output)");
   app.add_flag("--require-complete", sources.fetch.require_complete,
                "Wait for proof that the graph is complete");
   add_seconds(app, "--timeout", sources.fetch.timeout,

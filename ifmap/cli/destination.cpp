@@ -28,8 +28,11 @@ Destination::Destination(const fs::path& path, const std::stop_token& interrupti
     path_.clear();  // Such as /dev/stdout, which the shell may have opened for appending.
     return;
   }
-  if (exists && !S_ISREG(old.st_mode)) return;        // A device or a pipe must not be replaced.
-  replaced_ = exists ? fs::canonical(path_) : path_;  // Nor a symbolic link.
+  if (exists && !S_ISREG(old.st_mode)) return;  // A device or a pipe must not be replaced.
+  require(exists || errno == ENOENT);
+  // Nor a symbolic link, even one to a file that is yet to be made.
+  for (replaced_ = path_; fs::is_symlink(replaced_);)
+    replaced_ = replaced_.parent_path() / fs::read_symlink(replaced_);
 
   std::string name = replaced_.parent_path() / ("." + replaced_.filename().string() + ".XXXXXX");
   descriptor_ = mkostemp(name.data(), O_CLOEXEC);

@@ -21,7 +21,7 @@ ClientOptions access_for(const Diff& diff) {
 
 DiffFormat format_of(const Diff& diff) {
   if (diff.format) return *diff.format;
-  return diff.sources.format_by_name<DiffFormat>({{".json", DiffFormat::json}}).value_or(DiffFormat::text);
+  return diff.sources.format_by_name() == Format::json ? DiffFormat::json : DiffFormat::text;
 }
 
 std::string generation_of(const Snapshot& snapshot) {

@@ -8,25 +8,18 @@
 namespace ifmap_v1::cli {
 namespace {
 
-Format format_of(const Dump& dump) {
-  if (dump.format) return *dump.format;
-  return dump.sources
-      .format_by_name<Format>({{".json", Format::json},
-                               {".ndjson", Format::ndjson},
-                               {".jsonl", Format::ndjson},
-                               {".xml", Format::xml},
-                               {".txt", Format::text},
-                               {".dot", Format::dot},
-                               {".gv", Format::dot}})
-      .value_or(Format::json);
+std::optional<Format> format_of(const Dump& dump) {
+  return dump.format ? dump.format : dump.sources.format_by_name();
 }
 
 void write_graph(std::ostream& out, const Snapshot& snapshot, const Dump& dump) {
   const Selector& selector = dump.sources.selector;
-  if (write(out, snapshot, format_of(dump), selector) != db::Counts{} || selector.is_everything()) return;
-  log(LogLevel::warning,
+  if (write(out, snapshot, format_of(dump).value_or(Format::json), selector) != db::Counts{} ||
+      selector.is_everything())
+    return;
+  throw std::invalid_argument{
       selector.name.empty() ? "nothing passes the filters"
-                            : "nothing passes the filters; --name must fit the whole name, as '*part*' does");
+                            : "nothing passes the filters; --name must fit the whole name, as '*part*' does"};
 }
 
 }  // namespace
@@ -54,6 +47,9 @@ Exit run(const Dump& dump) {
     if (dump.why.empty()) return write_graph(out, snapshot, dump);
     is_in_the_share = write_why(out, snapshot, sources.selector, dump.why);
   });
+  if (destination.replaces_a_file() && !format_of(dump) && dump.why.empty())
+    log(LogLevel::warning,
+        "the file is JSON, which cannot be restored; for a backup, let its name end in .xml");
   return is_in_the_share ? Exit::done : Exit::different;
 }
 

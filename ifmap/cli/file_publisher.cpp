@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/escape.hpp"
+#include "db/internal/reachability.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
@@ -13,6 +14,7 @@ using Step = PublishedServer::State;
 
 /// Without --follow, a server is given up after this many failures.
 constexpr std::uint64_t most_failures = 3;
+constexpr const char* needs_force = "; if that is meant, give --force";
 
 PublisherOptions publisher_options(const Connection& connection, const std::string& database) {
   const ClientOptions client = connection.options_with_servers();
@@ -33,16 +35,41 @@ std::uint64_t generation_by_the_clock() {
 
 }  // namespace
 
-Snapshot read_whole_dump(const Publish& command) {
+Snapshot read_xml_dump(const Publish& command) {
   const Connection& connection = command.connection;
   Snapshot file =
       read_files({command.file}, {.root = parse_node(connection.root), .limits = connection.client.limits})
           .value();
   log_warnings(file);
   if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; publish an XML dump"};
-  if (file.complete || command.force) return file;
-  throw std::invalid_argument{fmt::format("{} may be incomplete: {}; if it is whole, give --force",
-                                          printable(command.file.string()), file.reason)};
+  return file;
+}
+
+FilePublisher::Contents::Contents(const Snapshot& file, const std::filesystem::path& path) {
+  const std::optional<db::Digest> own = file.marker.value_or(Marker{}).digest;
+  digest = own && file.complete ? *own : digest_of(file);
+
+  const db::View view = file.graph.read();
+  const std::optional<db::Node> root = view.find(file.root.type, file.root.name);
+  is_bare_root = !root || root->links().empty();
+  // The loss of one link can cut off most of a graph.
+  std::size_t cut_off = 0;
+  db::Reachability{file.root}.for_each_cut_off(db::Pinned{file.graph},
+                                               [&](const db::Item& /*item*/) { ++cut_off; });
+  items = view.counts().items() - std::min(cut_off, view.counts().items());
+
+  const std::string name = path == "-" ? "the input" : printable(path.string());
+  if (!file.complete) {
+    doubt = fmt::format("{} may be incomplete: {}; if it is whole, give --force", name, file.reason);
+  } else if (!is_bare_root && !objection_after(view.counts().items()).empty()) {
+    doubt = fmt::format("the root reaches only {} of the {} items in {}{}", items, view.counts().items(),
+                        name, needs_force);
+  }
+}
+
+std::string FilePublisher::Contents::objection_after(std::size_t items_before) const {
+  if (items >= items_before) return {};
+  return publisher::objection_to_deleting(items_before - items, items_before, is_bare_root);
 }
 
 FilePublisher::FilePublisher(const Publish& command, const Snapshot& file)
@@ -50,35 +77,54 @@ FilePublisher::FilePublisher(const Publish& command, const Snapshot& file)
       first_marker_{overridden(file.marker, command.marker)},
       is_generation_exact_{command.marker.generation && !command.follows},
       options_{publisher_options(command.connection, first_marker_.database)},
-      record_{options_},
+      record_{options_, command.follows ? command.file : ""},
+      earlier_run_{record_.last()},
+      contents_{file, command.file},
       core_{options_, {.waits_to_write = true, .heeds_objections = !command.force}} {
-  const std::optional<std::uint64_t> recorded =
-      is_generation_exact_ ? std::nullopt : record_.lowest_for(digest_of(file));
-  const std::optional<std::uint64_t> known = std::max(first_marker_.generation, recorded);
-  knows_a_generation_ = known.has_value();
-  core_.replace(file.graph, known.value_or(1)).check();
+  core_.replace(file.graph, first_generation().value_or(1)).check();
+}
+
+/// Before any server has been heard. Nothing if neither the user, the file nor the record has one.
+std::optional<std::uint64_t> FilePublisher::first_generation() const {
+  if (!earlier_run_ || is_generation_exact_) return first_marker_.generation;
+  return std::max(first_marker_.generation.value_or(0),
+                  earlier_run_->lowest_generation_for(contents_.digest));
 }
 
 std::vector<FilePublisher::Server> FilePublisher::servers() const {
-  const std::vector<std::optional<std::string>> objections = core_.objections();
+  const std::vector<std::optional<publisher::Findings>> findings = core_.findings();
   const PublisherStatus now = core_.status();
   std::vector<Server> servers;
   for (const PublishedServer& each : now.servers) {
     const bool is_ahead = each.state == Step::ahead && each.generation >= now.generation;
-    servers.push_back({each, objections[servers.size()], is_ahead});
+    servers.push_back({each, findings[servers.size()], is_ahead});
   }
   return servers;
 }
 
-/// Empty if the server can be published to.
 std::string FilePublisher::refusal_of(const Server& server) const {
-  if (!server.objection.value_or("").empty())
-    return server.objection.value() + "; if that is meant, give --force";
+  if (server.findings && !server.findings->objection.empty()) return server.findings->objection + needs_force;
   const bool can_be_passed =
       !is_generation_exact_ && server.generation != UINT64_MAX && !settled_.contains(server.server);
   if (!server.is_ahead || can_be_passed) return {};
   return fmt::format("it has shown generation {}; give a --generation above that",
                      server.generation.value_or(0));
+}
+
+std::string FilePublisher::refusal_without_markers(bool has_unmarked_items) const {
+  if (command_->force) return {};
+  if (!earlier_run_) {
+    const bool may_go_back =
+        has_unmarked_items && first_marker_.generation && !command_->follows && !is_generation_exact_;
+    return may_go_back
+               ? "a server has our items and no marker, so give a --generation above that of its clients"
+               : "";
+  }
+  if (first_generation() < earlier_run_->lowest_generation_for(contents_.digest))
+    return fmt::format("an earlier run has published generation {}; give a --generation above that",
+                       earlier_run_->generation);
+  const std::string objection = contents_.objection_after(earlier_run_->items);
+  return objection.empty() ? "" : "after an earlier run, " + objection + needs_force;
 }
 
 FilePublisher::Phase FilePublisher::look_at_servers() {
@@ -90,25 +136,39 @@ FilePublisher::Phase FilePublisher::look_at_servers() {
   return phase_;
 }
 
+std::vector<std::string> FilePublisher::refusals(const std::vector<Server>& servers) const {
+  std::vector<std::string> all{command_->force ? "" : contents_.doubt};
+  for (const Server& server : servers) {
+    if (const std::string refusal = refusal_of(server); !refusal.empty())
+      all.push_back(server.server + ": " + refusal);
+  }
+  if (std::ranges::none_of(servers, &Server::has_a_generation))
+    all.push_back(refusal_without_markers(std::ranges::any_of(servers, &Server::has_unmarked_items)));
+  std::erase(all, "");
+  return all;
+}
+
 FilePublisher::Phase FilePublisher::decide_whether_to_write() {
   const std::vector<Server> all = servers();
-  if (!std::ranges::all_of(all, [](const Server& each) { return each.objection || each.failures > 0; }))
+  if (std::ranges::any_of(all, [](const Server& each) { return !each.findings && each.failures == 0; }))
     return Phase::reading;
-
-  bool is_refused = false;
-  for (const Server& server : all) {
-    const std::string refusal = refusal_of(server);
-    if (!refusal.empty()) log(LogLevel::error, server.server + ": nothing is published: " + refusal);
-    is_refused = is_refused || !refusal.empty();
-    knows_a_generation_ = knows_a_generation_ || server.generation;
+  if (const std::vector<std::string> reasons = refusals(all); !reasons.empty()) {
+    core_.stop();
+    for (const std::string& reason : reasons) log(LogLevel::error, reason);
+    log(LogLevel::info, "nothing was published");
+    return Phase::refused;
   }
-  if (is_refused) return Phase::refused;
   if (pass_a_server(all)) return Phase::reading;
 
-  const PublisherStatus now = core_.status();
-  const std::uint64_t generation =
-      record(knows_a_generation_ ? now.generation.value() : generation_by_the_clock(), now.digest);
-  if (generation > now.generation) core_.apply({}, generation).check();
+  std::uint64_t generation = core_.status().generation.value();
+  const bool has_lost_track =
+      command_->follows && !earlier_run_ && std::ranges::any_of(all, &Server::has_unmarked_items);
+  if ((!first_generation() || has_lost_track) && std::ranges::none_of(all, &Server::has_a_generation) &&
+      generation < generation_by_the_clock()) {
+    generation = generation_by_the_clock();
+    core_.apply({}, generation).check();
+  }
+  record(generation, contents_);
   core_.allow_writes();
   return Phase::writing;
 }
@@ -124,7 +184,8 @@ bool FilePublisher::pass_a_server(const std::vector<Server>& servers) {
       furthest = &server;
   }
   if (furthest == nullptr) return false;
-  const std::uint64_t next = record(furthest->generation.value() + 1, core_.status().digest);
+  const std::uint64_t next = furthest->generation.value() + 1;
+  if (phase_ == Phase::writing) record(next, contents_);
   core_.apply({}, next).check();
   settled_.insert(furthest->server);
   log(LogLevel::info, fmt::format("{} has shown generation {}; going on with generation {}", furthest->server,
@@ -132,19 +193,22 @@ bool FilePublisher::pass_a_server(const std::vector<Server>& servers) {
   return true;
 }
 
-std::uint64_t FilePublisher::record(std::uint64_t generation, db::Digest digest) {
+/// A restore must not fail for a full disk. But a follower that went on unrecorded could later go back.
+void FilePublisher::record(std::uint64_t generation, const Contents& contents) {
   try {
-    record_.write(generation, digest);
-    return generation;
-  } catch (const std::system_error& error) {
-    // A single run keeps the file's generation, which the usual publisher may have to go on from.
-    if (!std::exchange(has_failed_to_record_, true)) {
-      log(LogLevel::warning,
-          fmt::format("cannot record the generation{}; set XDG_STATE_HOME: {}",
-                      command_->follows ? ", so the time takes its place" : "", error.what()));
-    }
-    return command_->follows ? std::max(generation, generation_by_the_clock()) : generation;
+    record_.write({generation, contents.digest, contents.items});
+  } catch (const std::runtime_error& error) {
+    if (command_->follows) throw;
+    log(LogLevel::warning, error.what());
   }
+}
+
+std::size_t FilePublisher::recent_peak() {
+  while (!replaced_.empty() && replaced_.front().first + std::chrono::minutes{10} < Clock::now())
+    replaced_.pop_front();
+  std::size_t peak = contents_.items;
+  for (const auto& [when, items] : replaced_) peak = std::max(peak, items);
+  return peak;
 }
 
 void FilePublisher::take_up(const Snapshot& file) {
@@ -157,12 +221,18 @@ void FilePublisher::take_up(const Snapshot& file) {
     throw std::invalid_argument{fmt::format("the file is of the database '{}', and not of '{}'",
                                             printable(own.database), printable(first_marker_.database))};
   }
-  const PublisherStatus now = core_.status();
-  // Reading it has compared any digest of its own with its items.
-  const db::Digest digest = own.digest ? *own.digest : digest_of(file);
-  if (digest == now.digest && own.generation <= now.generation) return;
-  const std::uint64_t next = record(std::max(own.generation.value_or(0), now.generation.value() + 1), digest);
+  const Contents contents{file, command_->file};
+  if (!contents.doubt.empty() && !command_->force) throw std::invalid_argument{contents.doubt};
+  const std::uint64_t last = core_.status().generation.value();
+  if (contents.digest == contents_.digest && own.generation <= last) return;
+  if (const std::string objection = contents.objection_after(recent_peak());
+      !objection.empty() && !command_->force)
+    throw std::invalid_argument{objection + needs_force};
+
+  const std::uint64_t next = std::max(own.generation.value_or(0), last + 1);
+  record(next, contents);
   core_.replace(file.graph, next).check();
+  replaced_.emplace_back(Clock::now(), std::exchange(contents_, contents).items);
   log(LogLevel::info, fmt::format("{} has changed, and is generation {}", name, next));
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "ifmap/cli/commands.hpp"
-#include "ifmap/cli/generation_record.hpp"
+#include "ifmap/cli/publishing_record.hpp"
 #include "ifmap/publisher/core.hpp"
 
 namespace ifmap_v1::cli {
 
-/// Throws unless it is an XML dump that is whole, or that --force vouches for.
-Snapshot read_whole_dump(const Publish& command);
+/// Throws unless it is an XML dump.
+Snapshot read_xml_dump(const Publish& command);
 
 /// Publishes files, which may be the wrong ones, and whose generations may be missing, repeated or old.
 ///
@@ -23,7 +24,7 @@ class FilePublisher {
 
   /// Call it often. It logs the reasons for a refusal, after which it must not be called again.
   Phase look_at_servers();
-  /// Only while it is writing. Throws if the file is bad, and has then changed nothing.
+  /// Only while it is writing. Throws if the file is bad, and the last one then stays published.
   void take_up(const Snapshot& file);
 
   /// For a single run: nothing while a server may yet be published to. After that it stops, and logs what has
@@ -31,30 +32,54 @@ class FilePublisher {
   [[nodiscard]] std::optional<Exit> outcome();
 
  private:
-  struct Server : PublishedServer {
-    std::optional<std::string> objection;
-    bool is_ahead = false;
+  /// What subscribers would get of a file.
+  struct Contents {
+    Contents(const Snapshot& file, const std::filesystem::path& path);
+    /// Empty unless coming here from so many items is a mass delete.
+    [[nodiscard]] std::string objection_after(std::size_t items_before) const;
+
+    db::Digest digest;
+    std::size_t items = 0;
+    bool is_bare_root = false;
+    std::string doubt;  ///< Why it may not be the whole graph. Empty if it is.
   };
+
+  struct Server : PublishedServer {
+    std::optional<publisher::Findings> findings;
+    bool is_ahead = false;
+
+    [[nodiscard]] bool has_a_generation() const { return generation.has_value(); }
+    [[nodiscard]] bool has_unmarked_items() const { return findings && findings->has_unmarked_items; }
+  };
+
+  [[nodiscard]] std::optional<std::uint64_t> first_generation() const;
   [[nodiscard]] std::vector<Server> servers() const;
+  // These two are empty if there is nothing to refuse.
   [[nodiscard]] std::string refusal_of(const Server& server) const;
+  /// For servers of which none has a marker, and so none can say what its clients have.
+  [[nodiscard]] std::string refusal_without_markers(bool has_unmarked_items) const;
+  /// All of them, since --force waives them all.
+  [[nodiscard]] std::vector<std::string> refusals(const std::vector<Server>& servers) const;
 
   Phase decide_whether_to_write();
   /// Returns whether it has raised the generation.
   bool pass_a_server(const std::vector<Server>& servers);
-  /// Returns the generation to use, which is higher if it cannot be recorded.
-  std::uint64_t record(std::uint64_t generation, db::Digest digest);
+  void record(std::uint64_t generation, const Contents& contents);
+  /// The most items that were published within the last ten minutes, so that small steps add up.
+  std::size_t recent_peak();
 
   const Publish* command_;
   Marker first_marker_;
   bool is_generation_exact_;
   PublisherOptions options_;
-  GenerationRecord record_;
+  PublishingRecord record_;
+  std::optional<PublishingRecord::Entry> earlier_run_;
+  Contents contents_;
   publisher::Core core_;
 
   Phase phase_ = Phase::reading;
-  bool knows_a_generation_ = false;  ///< From the user, the file, the record or a server.
-  bool has_failed_to_record_ = false;
   std::set<std::string> settled_;  ///< Servers that have been current, or have been passed once.
+  std::deque<std::pair<TimePoint, std::size_t>> replaced_;  ///< When each earlier file went, and its items.
 };
 
 }  // namespace ifmap_v1::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/escape.hpp"
 #include "ifmap/cli/commands.hpp"
 #include "ifmap/program/console.hpp"
 #include "ifmap/protocol/marker_watch.hpp"
@@ -27,7 +28,6 @@ std::vector<Entry> read_around(const db::NodeId& root, Session& session, std::ch
 /// What is given, completed from the present marker as far as that still holds.
 Marker completed(Marker given, const Marker& present) {
   if (given.database.empty()) given.database = present.database;
-  if (given.database != present.database) return given;
   if (!given.generation) given.generation = present.generation;
   if (!given.digest && given.generation == present.generation) given.digest = present.digest;
   return given;
@@ -35,10 +35,14 @@ Marker completed(Marker given, const Marker& present) {
 
 void refuse_if_weaker(const Marker& next, const Marker& present) {
   const auto refuse = [](const std::string& why) { refuse_to_mark(why + ", or first --withdraw it"); };
-  if (present.generation && !next.generation) refuse("its marker has a generation; give --generation too");
-  if (next.database == present.database && next.generation < present.generation)
+  if (next.database != present.database && present != Marker{})
+    refuse("its marker is of the database '" + printable(present.database) + "'; keep to that");
+  if (next.generation < present.generation)
     refuse(fmt::format("its marker is at generation {}; give no less", present.generation.value_or(0)));
   if (present.digest && !next.digest) refuse("its marker has a digest; give --digest too");
+  if (present.digest && present.generation && next.generation == present.generation &&
+      next.digest != present.digest)
+    refuse("its marker has another digest; give a higher --generation");
 }
 
 void set_marker(const Mark& mark, const db::NodeId& root, Session& session) {

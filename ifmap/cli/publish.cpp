@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <future>
 #include <thread>
 
@@ -11,7 +12,7 @@ namespace {
 using Phase = FilePublisher::Phase;
 
 Exit publish_once(const Publish& command) {
-  FilePublisher publisher{command, read_whole_dump(command)};
+  FilePublisher publisher{command, read_xml_dump(command)};
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds{10})) {
     const Phase phase = publisher.look_at_servers();
     if (phase == Phase::refused) return Exit::bad_input;
@@ -27,7 +28,7 @@ Exit keep_publishing(const Publish& command, FilePublisher& publisher, FileWatch
     const Phase phase = publisher.look_at_servers();
     if (phase == Phase::refused) return Exit::bad_input;
     if (phase == Phase::writing)
-      watch.look([&] { return read_whole_dump(command); },
+      watch.look([&] { return read_xml_dump(command); },
                  [&](const Snapshot& file) { publisher.take_up(file); });
   }
   return Exit::done;
@@ -36,7 +37,7 @@ Exit keep_publishing(const Publish& command, FilePublisher& publisher, FileWatch
 Exit follow(const Publish& command) {
   const StopSignals signals;
   FileWatch watch{command.file};
-  FilePublisher publisher{command, read_whole_dump(command)};
+  FilePublisher publisher{command, read_xml_dump(command)};
   std::packaged_task<Exit(const std::stop_token&)> work{
       [&](const std::stop_token& stop) { return keep_publishing(command, publisher, watch, stop); }};
   std::future<Exit> outcome = work.get_future();
@@ -46,6 +47,9 @@ Exit follow(const Publish& command) {
   }};
   keep_running(signals, Reader::not_needed);
   follower.request_stop();
+  // It may be waiting for a file system that hangs, and has nothing to finish.
+  if (outcome.wait_for(std::chrono::seconds{2}) == std::future_status::timeout)
+    std::quick_exit(static_cast<int>(Exit::done));
   return outcome.get();
 }
 

@@ -68,8 +68,26 @@ class Listing {
   bool is_closed_ = false;
 };
 
+/// Logs in with a password that has been replaced, so that a mistake shows now. If that fails, the session
+/// goes on.
+void try_new_password(ClientOptions& client, const std::string& password, Session& session,
+                      std::string& problem) {
+  if (password == client.password) return;
+  SessionOptions options = session_options(client, client.servers.front());
+  options.password = password;
+  Result<Session> fresh = Session::open(options);
+  if (fresh) {
+    client.password = password;
+    session = std::move(fresh).value();
+    problem.clear();
+  } else if (std::exchange(problem, fresh.error().message) != fresh.error().message) {
+    log(LogLevel::warning, "the new login fails on " + options.server + ": " + problem);
+  }
+}
+
 /// Asking for the marker doubles as the liveness probe. Returns why the session ended.
-Error follow_marker(const ClientOptions& client, Listing& listing) {
+Error follow_marker(ClientOptions client, const Rotating<std::string>& password, Listing& listing) {
+  client.password = password.current();
   Result<Session> session = Session::open(session_options(client, client.servers.front()));
   if (!session) return session.error();
   Result<> fitness = refuse_if_embedded(session.value());
@@ -79,7 +97,8 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
     std::this_thread::sleep_for(client.probe_interval);
   }
   if (!fitness) return fitness.error();
-  for (;; std::this_thread::sleep_for(client.probe_interval)) {
+  for (std::string login_problem;; std::this_thread::sleep_for(client.probe_interval)) {
+    try_new_password(client, password.current(), session.value(), login_problem);
     const Result<std::optional<Marker>> marker = session->marker(client.root);
     if (!marker) return marker.error();
     if (marker.value()) {
@@ -96,8 +115,7 @@ Error follow_marker(const ClientOptions& client, Listing& listing) {
   client.password_file.clear();  // Unlike a session, `password` remembers the last good one.
   for (bool is_first = true;; is_first = false) {
     try {
-      client.password = password.current();
-      listing.withdraw(follow_marker(client, listing).message);
+      listing.withdraw(follow_marker(client, password, listing).message);
     } catch (const std::invalid_argument& error) {
       if (is_first) {
         log(LogLevel::error, error.what());

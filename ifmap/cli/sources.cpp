@@ -1,7 +1,9 @@
 #include "ifmap/cli/sources.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include "base/escape.hpp"
@@ -74,6 +76,19 @@ void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& dest
            "or take what is there with --end-of-rib none",
            destination.replaces_a_file() ? ", so " + printable(output.string()) + " is left alone" : "",
            connection.api.urls.empty() ? "ask Contrail with --end-of-rib quiet --contrail-api URL, " : "")}};
+}
+
+std::optional<Format> Sources::format_by_name() const {
+  const std::map<std::string, Format> formats{
+      {"json", Format::json}, {"ndjson", Format::ndjson}, {"jsonl", Format::ndjson}, {"xml", Format::xml},
+      {"txt", Format::text},  {"dot", Format::dot},       {"gv", Format::dot}};
+  for (std::filesystem::path name = output.filename(); name.has_extension(); name = name.stem()) {
+    const std::string extension = boost::to_lower_copy(name.extension().string().substr(1));
+    const auto known =
+        formats.find(extension.substr(0, extension.find_first_not_of("abcdefghijklmnopqrstuvwxyz")));
+    if (known != formats.end()) return known->second;
+  }
+  return std::nullopt;
 }
 
 }  // namespace ifmap_v1::cli

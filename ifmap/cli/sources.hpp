@@ -1,12 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <vector>
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include "ifmap/cli/destination.hpp"
+#include "ifmap/output.hpp"
 #include "ifmap/program/connection.hpp"
 #include "ifmap/selector.hpp"
 #include "ifmap/snapshot.hpp"
@@ -30,16 +28,9 @@ struct Sources {
   void show(const std::vector<const Snapshot*>& graphs, Destination& destination,
             const std::function<void(std::ostream&)>& produce) const;
 
-  /// By the last extension of `output` that is known, so that backup.xml.new is XML too.
-  template <class AnyFormat>
-  [[nodiscard]] std::optional<AnyFormat> format_by_name(
-      const std::map<std::string, AnyFormat>& extensions) const {
-    for (std::filesystem::path name = output.filename(); name.has_extension(); name = name.stem()) {
-      const auto known = extensions.find(boost::to_lower_copy(name.extension().string()));
-      if (known != extensions.end()) return known->second;
-    }
-    return std::nullopt;
-  }
+  /// The format that the name of `output` stands for, by the last extension that is known. So backup.xml.new
+  /// and backup.xml-2 are XML too.
+  [[nodiscard]] std::optional<Format> format_by_name() const;
 };
 
 inline bool is_url(const std::string& text) { return text.find("://") != std::string::npos; }

@@ -43,8 +43,7 @@ class Api final : public SourceOfTruth {
     });
   }
 
-  /// About one object that every cluster has, which also shows a wrong cluster and a login that sees too
-  /// little.
+  /// About one object that every cluster has, which also shows whether it is the right cluster.
   Result<> probe(const db::View& graph, const std::stop_token& stop) override {
     const std::vector<db::Node> tops = graph.nodes(top_types.front());
     if (tops.empty()) return {};

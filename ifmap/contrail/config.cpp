@@ -157,8 +157,7 @@ discovery::ContrailOptions discovery_from(const Settings& settings) {
 ClientOptions ContrailConfig::client_options() const {
   ClientOptions options = client;
   if (!options.servers.empty()) return options;
-  if (!options.tls.ca.empty())
-    contrail::refuse_to_trust_any_listed_host(options, "the certs_store's authority");
+  contrail::refuse_to_trust_any_listed_host(options);
   options.discovery = discovery::contrail_source(discovery);
   return options;
 }

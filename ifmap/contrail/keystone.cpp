@@ -77,7 +77,9 @@ Keystone::Keystone(KeystoneLogin login, Duration timeout)
       timeout_{timeout} {}
 
 std::string Keystone::new_token(const std::stop_token& stop) {
-  const Error wrong_login{Cause::unauthorized, "the user, the password or the project is wrong (HTTP 401)"};
+  const Error wrong_login{Cause::unauthorized,
+                          "the user, the password or the project is wrong (HTTP 401); so as not to lock the "
+                          "account, that is tried only twice an hour"};
   try {
     if (Clock::now() < may_try_at_) throw Exception{wrong_login};
     const http::Reply reply = JsonService{url_, trust_, timeout_, stop}.call("/v3/auth/tokens?nocatalog",

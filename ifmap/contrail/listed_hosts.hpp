@@ -10,8 +10,13 @@ namespace ifmap_v1::contrail {
 /// For servers that come from Contrail's discovery service, under an authority that the user has not chosen.
 /// Anyone can list a host there, so a certificate with that host's name proves nothing. Throws
 /// std::invalid_argument unless the user has said which name a server must have, or that any will do.
-inline void refuse_to_trust_any_listed_host(const ClientOptions& options, const std::string& authority) {
-  if (options.user.empty() || !options.tls.server_name.empty() || options.tls.any_server_name) return;
+inline void refuse_to_trust_any_listed_host(const ClientOptions& options) {
+  const bool is_by_authority = options.tls.pins.empty() && !options.tls.insecure;
+  if (options.user.empty() || !is_by_authority || !options.tls.server_name.empty() ||
+      options.tls.any_server_name)
+    return;
+  const std::string authority =
+      options.tls.ca.empty() ? "one of the system's authorities" : "the certs_store's authority";
   throw std::invalid_argument{"anyone can list a host in discovery, so any host with a certificate from " +
                               authority +
                               " could get the password. Name the servers with --server, their certificates "

@@ -41,7 +41,7 @@ void complete_from(const ContrailConfig& config, bool uses_discovery, ClientOpti
   }
   if (!says_whom_to_trust(options.tls) && !daemon.tls.ca.empty()) {
     options.tls.ca = daemon.tls.ca;
-    if (uses_discovery) contrail::refuse_to_trust_any_listed_host(options, "the certs_store's authority");
+    if (uses_discovery) contrail::refuse_to_trust_any_listed_host(options);
   }
   if (!says_whom_to_trust(options.tls)) {
     throw std::invalid_argument{
@@ -119,8 +119,7 @@ ClientOptions Connection::client_options() const {
   if (!zookeeper.empty()) {
     options.discovery = zookeeper::source(zookeeper_options(), service);
   } else if (options.servers.empty()) {
-    if (!says_whom_to_trust(options.tls))
-      contrail::refuse_to_trust_any_listed_host(options, "one of the system's authorities");
+    if (!says_whom_to_trust(options.tls)) contrail::refuse_to_trust_any_listed_host(options);
     options.discovery = contrail_discovery(*this, options.tls);
   }
   if (!api.urls.empty()) options.source_of_truth = source_of_truth(*this, options);

@@ -78,7 +78,7 @@ int run_program(std::string_view name, const std::function<Exit()>& work) {
   std::ios::sync_with_stdio(false);
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then an error like a full disk.
-  prepare_for_shortages();
+  spare_the_address_space();
   try {
     return static_cast<int>(work());
   } catch (const std::exception& error) {

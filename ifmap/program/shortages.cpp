@@ -1,9 +1,11 @@
 #include "ifmap/program/shortages.hpp"
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <new>
-#include <system_error>
+#include <string_view>
 #include <tuple>
 
 #include <malloc.h>
@@ -36,21 +38,22 @@ void reserve_little() {
   std::abort();
 }
 
+/// Before the other constructors, in which memory can already run out.
+[[gnu::constructor(101)]] void watch_for_uncaught() { std::set_terminate(on_uncaught); }
+
 }  // namespace
 
-void prepare_for_shortages() {
+void spare_the_address_space() {
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) reserve_little();
-  std::set_terminate(on_uncaught);
 }
 
 void end_if_it_is_a_shortage(const std::exception& error) {
-  const auto* of_the_system = dynamic_cast<const std::system_error*>(&error);
-  const bool lacks_a_thread =
-      of_the_system != nullptr && of_the_system->code() == std::errc::resource_unavailable_try_again;
+  // std::thread adds no text to the error. A write to a full pipe has the same code, but says what it was
+  // doing.
+  const bool lacks_a_thread = std::string_view{error.what()} == strerrordesc_np(EAGAIN);
   if (!lacks_a_thread && dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return;
-  std::ignore = std::fprintf(stderr, "%.*s: error: out of memory%s; see the limits that `ulimit -a` shows\n",
-                             static_cast<int>(program_name().size()), program_name().data(),
-                             lacks_a_thread ? " or threads" : "");
+  std::ignore = std::fprintf(stderr, "%s: error: out of memory%s; see the limits that `ulimit -a` shows\n",
+                             program_invocation_short_name, lacks_a_thread ? " or threads" : "");
   std::_Exit(static_cast<int>(Exit::bad_input));
 }
 

@@ -6,11 +6,11 @@
 
 namespace ifmap_v1::cli {
 
-/// Makes the most of a limit on the address space, and has a shortage that no one catches end the program as
-/// below, and not with a crash. Call it before any thread is started.
-void prepare_for_shortages();
+/// Under `ulimit -v`, threads then reserve little. Call it before any is started.
+void spare_the_address_space();
 
-/// If memory or threads have run out, it says so and ends the process with status 2. It needs no memory.
+/// If memory or threads have run out, it says so and ends the process with status 2. It needs no memory. An
+/// exception that no one catches goes the same way.
 void end_if_it_is_a_shortage(const std::exception& error);
 
 }  // namespace ifmap_v1::cli

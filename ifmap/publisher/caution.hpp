@@ -10,16 +10,21 @@ namespace ifmap_v1::publisher {
 struct Caution {
   /// Servers are read back, but get nothing until writes are allowed.
   bool waits_to_write = false;
-  /// Nothing is done to which one of the functions below objects.
+  /// A server gets nothing while there is an objection to writing to it.
   bool heeds_objections = false;
 };
 
-// Each gives its objection, or an empty text.
+/// What reading a server back has shown.
+struct Findings {
+  std::string objection = {};  ///< All the reasons why it is sent nothing.
+  /// It has items of ours and no marker, so nothing shows which generation its clients have seen.
+  bool has_unmarked_items = false;
+};
+
+// Each gives its objections, or an empty text.
 std::string objection_to_deleting(std::size_t deletes, std::size_t items, bool loses_every_link);
-/// To the first write to a server.
-std::string objection_to_taking_over(const ServerCopy& server, const std::string& database);
-/// To any write. After a restart, our marker would have clients delete the items that the others have yet to
-/// publish again.
-std::string objection_to_sharing(const ServerCopy& server);
+/// Another database and a mass delete count only for the first write. Others' items always do: after a
+/// restart, our marker would have clients delete those that are yet to be published again.
+std::string objection_to_writing(const ServerCopy& server, const std::string& database, bool is_first_write);
 
 }  // namespace ifmap_v1::publisher

@@ -30,14 +30,14 @@ PublisherOptions checked_options(PublisherOptions options) {
 }  // namespace
 
 Core::Core(const PublisherOptions& given, Caution caution)
-    : desired_{parse_node(to_string(given.root)), given.limits, caution},
+    : desired_{parse_node(to_string(given.root)), given.limits},
       reporter_{log_thread_, {.on_log = given.on_log}} {
   const PublisherOptions options = checked_options(given);
   // The log's thread starts here, where a failure can be thrown to the caller.
   db::Access::after_changes(log_thread_, [] {});
   for (const std::string& server : options.servers) status_.servers.push_back({server});
   published_.resize(options.servers.size());
-  objections_.resize(options.servers.size());
+  findings_.resize(options.servers.size());
   for (std::size_t index = 0; index < options.servers.size(); ++index) {
     couriers_.emplace_back(options, options.servers[index], caution, reporter_,
                            [this, index](const Feeder& feeder) { copy_status(index, feeder); });
@@ -65,9 +65,9 @@ void Core::allow_writes() {
   for (Courier& courier : couriers_) courier.allow_writes();
 }
 
-std::vector<std::optional<std::string>> Core::objections() const {
+std::vector<std::optional<Findings>> Core::findings() const {
   const std::lock_guard lock{mutex_};
-  return objections_;
+  return findings_;
 }
 
 Result<> Core::edit(const std::function<Result<>()>& change) {
@@ -104,7 +104,7 @@ void Core::copy_status(std::size_t index, const Feeder& feeder) {
   const std::lock_guard lock{mutex_};
   status_.servers[index] = feeder.status();
   published_[index] = feeder.published();
-  objections_[index] = feeder.objection();
+  findings_[index] = feeder.findings();
   changed_.notify_all();
 }
 

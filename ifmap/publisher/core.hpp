@@ -24,8 +24,8 @@ class Core {
   [[nodiscard]] PublisherStatus status() const;
   [[nodiscard]] bool wait_until_published(std::chrono::milliseconds timeout) const;
 
-  /// Feeder::objection() of each server. A status() that is taken afterwards is no older.
-  [[nodiscard]] std::vector<std::optional<std::string>> objections() const;
+  /// Feeder::findings() of each server. A status() that is taken afterwards is no older.
+  [[nodiscard]] std::vector<std::optional<Findings>> findings() const;
   void allow_writes();
   /// Returns when the last line of the log is out.
   void stop();
@@ -43,7 +43,7 @@ class Core {
   mutable std::mutex mutex_;  ///< Guards the next three.
   PublisherStatus status_;
   std::vector<std::optional<std::uint64_t>> published_;
-  std::vector<std::optional<std::string>> objections_;
+  std::vector<std::optional<Findings>> findings_;
   mutable std::condition_variable changed_;
 
   db::Graph log_thread_;  ///< Only its delivery thread is used.

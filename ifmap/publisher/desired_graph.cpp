@@ -1,6 +1,5 @@
 #include "ifmap/publisher/desired_graph.hpp"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -86,19 +85,6 @@ void DesiredGraph::check_sizes(const Batch& batch) const {
   }
 }
 
-Result<> DesiredGraph::check_losses(const db::Graph& given, const db::SyncStage& staged) const {
-  if (!caution_.heeds_objections || !goal_) return {};
-  // The loss of one link can cut off most of the graph.
-  std::size_t cut_off = 0;
-  db::Reachability{root_}.for_each_cut_off(db::Pinned{given}, [&](const db::Item& /*item*/) { ++cut_off; });
-  const std::size_t items = goal_->graph.items();
-  const std::size_t left = staged.size() - std::min(cut_off, staged.size());
-  const std::size_t deletes = std::max(staged.pending().deleted, items - std::min(left, items));
-  const bool loses_every_link = reachable_.read().counts().links > 0 && !staged.has_links(root_);
-  const std::string objection = objection_to_deleting(deletes, items, loses_every_link);
-  return objection.empty() ? Result<>{} : Error{Cause::bad_input, objection + ", which needs --force"};
-}
-
 Result<> DesiredGraph::check_generation(std::uint64_t generation) const {
   if (!goal_ || generation > goal_->generation) return {};
   return Error{Cause::bad_input, fmt::format("generation {} is not above the last, which is {}", generation,
@@ -125,7 +111,6 @@ Result<> DesiredGraph::replace(const db::Graph& graph, std::uint64_t generation)
   if (goes_beyond_the_root && !stages.reachable.has_links(root_))
     return Error{Cause::bad_input,
                  "nothing in the graph is linked to the root " + printable(to_string(root_))};
-  if (Result<> checked = check_losses(graph, stages.reachable); !checked) return checked;
 
   stages_.reset();
   stages.reachable.commit();

@@ -5,7 +5,6 @@
 #include "db/internal/reachability.hpp"
 #include "db/internal/sync_stage.hpp"
 #include "ifmap/publisher.hpp"
-#include "ifmap/publisher/caution.hpp"
 #include "ifmap/publisher/goal.hpp"
 
 namespace ifmap_v1::publisher {
@@ -15,8 +14,8 @@ namespace ifmap_v1::publisher {
 class DesiredGraph {
  public:
   /// It refuses what a subscriber with these limits would.
-  explicit DesiredGraph(const db::NodeId& root, const Limits& limits = {}, Caution caution = {})
-      : root_{root}, limits_{limits}, caution_{caution}, from_root_{root}, islands_{root} {}
+  explicit DesiredGraph(const db::NodeId& root, const Limits& limits = {})
+      : root_{root}, limits_{limits}, from_root_{root}, islands_{root} {}
 
   // As in Publisher.
   Result<> replace(const db::Graph& graph, std::uint64_t generation);
@@ -39,13 +38,11 @@ class DesiredGraph {
   [[nodiscard]] Result<> check_bags(const Stages& stages) const;
   /// Throws std::invalid_argument.
   void check_sizes(const Batch& batch) const;
-  [[nodiscard]] Result<> check_losses(const db::Graph& given, const db::SyncStage& staged) const;
   void keep_back(const db::Item& item, Stages& stages);
   void finish(Stages stages, std::uint64_t generation);
 
   db::NodeId root_;
   Limits limits_;
-  Caution caution_;
   db::Graph reachable_;
   db::Graph unreachable_;
   std::optional<Stages> stages_;  ///< Nothing before a replace(), and after a call has thrown.

@@ -140,8 +140,8 @@ void Feeder::open_when_due(TimePoint now) {
 
 bool Feeder::take_a_step(Session& session, TimePoint now) {
   ServerCopy& copy = *session.copy;
-  if (const std::string why_not = objection().value(); !why_not.empty()) {
-    if (may_write_) stand_back(why_not);
+  if (const std::string why_not = findings().value().objection; !why_not.empty()) {
+    if (may_write_) stand_back(session, why_not, now);
     return false;
   }
   if (!may_write_ && !floor_.forbids(*latest_)) return false;
@@ -167,18 +167,22 @@ bool Feeder::take_a_step(Session& session, TimePoint now) {
   return true;
 }
 
-std::optional<std::string> Feeder::objection() const {
+std::optional<Findings> Feeder::findings() const {
   if (!session_ || !session_->has_snapshot) return std::nullopt;
-  if (!caution_.heeds_objections) return "";
-  const std::string objection = objection_to_sharing(*session_->copy);
-  return objection.empty() && !has_taken_over_ ? objection_to_taking_over(*session_->copy, database_)
-                                               : objection;
+  const ServerCopy& copy = *session_->copy;
+  Findings found{.has_unmarked_items =
+                     session_->began_with_our_items && copy.marker().standing() == Standing::absent};
+  if (caution_.heeds_objections) found.objection = objection_to_writing(copy, database_, !has_taken_over_);
+  return found;
 }
 
-void Feeder::stand_back(const std::string& objection) {
+void Feeder::stand_back(const Session& session, const std::string& objection, TimePoint now) {
+  Error error{Cause::refused, objection + "; it gets nothing while that lasts"};
+  // The objection may not hold for the latest graph, and only a new reading can show that.
+  if (!has_taken_over_ && session.copy->goal().graph != latest_->graph) return give_up(std::move(error), now);
   published_.reset();
   if (status_.state == Step::current) status_.state = Step::publishing;
-  report({Cause::refused, objection + ", and gets nothing while that lasts"});
+  report(std::move(error));
 }
 
 bool Feeder::yield_to_a_later_generation(Session& session, TimePoint now) {
@@ -256,7 +260,7 @@ void Feeder::start_first_round(Session& session) {
   // The generation has been chosen during the wait.
   if (caution_.waits_to_write && copy.can_move_to(*latest_)) copy.move_to(*latest_);
   const bool is_first_look = status_.requests == 0 && !floor_.generation();
-  if (is_first_look && session.began_with_our_items && copy.marker().standing() == Standing::absent) {
+  if (is_first_look && findings().value().has_unmarked_items) {
     log(LogLevel::warning,
         fmt::format("it has our items and no marker, so its clients may have seen a later generation than {}",
                     copy.goal().generation));

@@ -47,8 +47,8 @@ class Feeder {
   [[nodiscard]] const PublishedServer& status() const { return status_; }
   /// The last generation that the server has held whole, with our marker. Nothing once that is in doubt.
   [[nodiscard]] std::optional<std::uint64_t> published() const { return published_; }
-  /// Why the server is sent nothing, or an empty text. Nothing until this session has read it back.
-  [[nodiscard]] std::optional<std::string> objection() const;
+  /// Nothing until this session has read the server back.
+  [[nodiscard]] std::optional<Findings> findings() const;
 
  private:
   struct Session {
@@ -75,7 +75,7 @@ class Feeder {
   void open_when_due(TimePoint now);
   /// Returns whether another may follow at once.
   bool take_a_step(Session& session, TimePoint now);
-  void stand_back(const std::string& objection);
+  void stand_back(const Session& session, const std::string& objection, TimePoint now);
   void start_first_round(Session& session);
   bool yield_to_a_later_generation(Session& session, TimePoint now);
   /// Returns whether the wait is over.

@@ -13,9 +13,9 @@ namespace {
 
 http::Trust trust_in_servers(const Tls& tls) {
   // With the system's authorities, any name would let in anyone who has a public certificate.
-  const char* for_name = tls.ca.empty()
-                             ? "give that name with --server-name"
-                             : "give that name with --server-name, accept any with --any-server-name";
+  const char* for_name = tls.ca.empty() ? "if that host is your server, give its name with --server-name"
+                                        : "if that host is your server, give its name with --server-name, "
+                                          "accept any with --any-server-name";
   return {tls, {"give its CA", for_name, "pin it"}};
 }
 

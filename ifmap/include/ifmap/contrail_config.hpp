@@ -18,9 +18,9 @@ struct ContrailConfig {
   /// What was read and is not followed, for the log.
   std::vector<std::string> notes;
 
-  /// `client`, with the discovery service unless it has servers. With that service and a `certs_store`,
-  /// first set `client.tls.server_name` or `any_server_name`, or put `pins` in the place of `ca`: every
-  /// compute node has a certificate from that store. Throws std::invalid_argument for bad options.
+  /// `client`, with the discovery service unless it has servers. Anyone can list a host in that service, so
+  /// first set `client.tls.server_name` or `any_server_name`, or put `pins` in the place of `ca`. Throws
+  /// std::invalid_argument for bad options.
   [[nodiscard]] ClientOptions client_options() const;
 };
 

@@ -176,8 +176,9 @@ TEST(Publisher, WithCautionItStandsBackWhileThereAreOthersItemsAndKeepsItsDigest
   ASSERT_TRUE(client.comes_to_hold(items));
 
   server.publish(Items{property("config-root:root", "theirs")});
-  ASSERT_TRUE(
-      eventually([&] { return cautious.objections().front() == "it holds items of another publisher"; }));
+  ASSERT_TRUE(eventually([&] {
+    return cautious.findings().front().value().objection == "it holds items of another publisher";
+  }));
   cautious.apply({}, 2).check();
   ASSERT_TRUE(client.reaches(State::waiting, server, "digest"));
   EXPECT_EQ(client->status().sessions.at(0).marker, (Marker{"prod", 1, sum_of(items)}));

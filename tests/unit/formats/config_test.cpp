@@ -75,8 +75,10 @@ TEST(ContrailConfig, WithAStoreAndDiscoveryTheUserMustSayWhichNamesToTrust) {
   EXPECT_THROW(std::ignore = config.client_options(), std::invalid_argument);
   config.client.tls.any_server_name = true;
   EXPECT_TRUE(config.client_options().discovery);
-  for (const char* text : {"[IFMAP]\ncerts_store=/store\nserver_url=https://cfg1:8443", "[IFMAP]\nuser=cn1"})
-    EXPECT_FALSE(config_in(text)->client_options().tls.any_server_name);
+  EXPECT_THROW(std::ignore = config_in("[IFMAP]\nuser=cn1")->client_options(), std::invalid_argument);
+  EXPECT_FALSE(config_in("[IFMAP]\ncerts_store=/store\nserver_url=https://cfg1:8443")
+                   ->client_options()
+                   .tls.any_server_name);
 }
 
 TEST(ContrailConfig, TheDiscoveryServiceHasContrailsDefaultFiles) {
