@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "base/escape.hpp"
-#include "db/internal/reachability.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
@@ -14,7 +13,6 @@ using Step = PublishedServer::State;
 
 /// Without --follow, a server is given up after this many failures.
 constexpr std::uint64_t most_failures = 3;
-constexpr const char* needs_force = "; if that is meant, give --force";
 
 PublisherOptions publisher_options(const Connection& connection, const std::string& database) {
   const ClientOptions client = connection.options_with_servers();
@@ -34,43 +32,6 @@ std::uint64_t generation_by_the_clock() {
 }
 
 }  // namespace
-
-Snapshot read_xml_dump(const Publish& command) {
-  const Connection& connection = command.connection;
-  Snapshot file =
-      read_files({command.file}, {.root = parse_node(connection.root), .limits = connection.client.limits})
-          .value();
-  log_warnings(file);
-  if (file.from_json) throw std::invalid_argument{"a JSON dump has lost its namespaces; publish an XML dump"};
-  return file;
-}
-
-FilePublisher::Contents::Contents(const Snapshot& file, const std::filesystem::path& path) {
-  const std::optional<db::Digest> own = file.marker.value_or(Marker{}).digest;
-  digest = own && file.complete ? *own : digest_of(file);
-
-  const db::View view = file.graph.read();
-  const std::optional<db::Node> root = view.find(file.root.type, file.root.name);
-  is_bare_root = !root || root->links().empty();
-  // The loss of one link can cut off most of a graph.
-  std::size_t cut_off = 0;
-  db::Reachability{file.root}.for_each_cut_off(db::Pinned{file.graph},
-                                               [&](const db::Item& /*item*/) { ++cut_off; });
-  items = view.counts().items() - std::min(cut_off, view.counts().items());
-
-  const std::string name = path == "-" ? "the input" : printable(path.string());
-  if (!file.complete) {
-    doubt = fmt::format("{} may be incomplete: {}; if it is whole, give --force", name, file.reason);
-  } else if (!is_bare_root && !objection_after(view.counts().items()).empty()) {
-    doubt = fmt::format("the root reaches only {} of the {} items in {}{}", items, view.counts().items(),
-                        name, needs_force);
-  }
-}
-
-std::string FilePublisher::Contents::objection_after(std::size_t items_before) const {
-  if (items >= items_before) return {};
-  return publisher::objection_to_deleting(items_before - items, items_before, is_bare_root);
-}
 
 FilePublisher::FilePublisher(const Publish& command, const Snapshot& file)
     : command_{&command},
@@ -194,7 +155,7 @@ bool FilePublisher::pass_a_server(const std::vector<Server>& servers) {
 }
 
 /// A restore must not fail for a full disk. But a follower that went on unrecorded could later go back.
-void FilePublisher::record(std::uint64_t generation, const Contents& contents) {
+void FilePublisher::record(std::uint64_t generation, const FileContents& contents) {
   try {
     record_.write({generation, contents.digest, contents.items});
   } catch (const std::runtime_error& error) {
@@ -221,7 +182,7 @@ void FilePublisher::take_up(const Snapshot& file) {
     throw std::invalid_argument{fmt::format("the file is of the database '{}', and not of '{}'",
                                             printable(own.database), printable(first_marker_.database))};
   }
-  const Contents contents{file, command_->file};
+  const FileContents contents{file, command_->file};
   if (!contents.doubt.empty() && !command_->force) throw std::invalid_argument{contents.doubt};
   const std::uint64_t last = core_.status().generation.value();
   if (contents.digest == contents_.digest && own.generation <= last) return;

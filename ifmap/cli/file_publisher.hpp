@@ -3,14 +3,11 @@
 #include <deque>
 #include <set>
 
-#include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/file_contents.hpp"
 #include "ifmap/cli/publishing_record.hpp"
 #include "ifmap/publisher/core.hpp"
 
 namespace ifmap_v1::cli {
-
-/// Throws unless it is an XML dump.
-Snapshot read_xml_dump(const Publish& command);
 
 /// Publishes files, which may be the wrong ones, and whose generations may be missing, repeated or old.
 ///
@@ -32,18 +29,6 @@ class FilePublisher {
   [[nodiscard]] std::optional<Exit> outcome();
 
  private:
-  /// What subscribers would get of a file.
-  struct Contents {
-    Contents(const Snapshot& file, const std::filesystem::path& path);
-    /// Empty unless coming here from so many items is a mass delete.
-    [[nodiscard]] std::string objection_after(std::size_t items_before) const;
-
-    db::Digest digest;
-    std::size_t items = 0;
-    bool is_bare_root = false;
-    std::string doubt;  ///< Why it may not be the whole graph. Empty if it is.
-  };
-
   struct Server : PublishedServer {
     std::optional<publisher::Findings> findings;
     bool is_ahead = false;
@@ -64,7 +49,7 @@ class FilePublisher {
   Phase decide_whether_to_write();
   /// Returns whether it has raised the generation.
   bool pass_a_server(const std::vector<Server>& servers);
-  void record(std::uint64_t generation, const Contents& contents);
+  void record(std::uint64_t generation, const FileContents& contents);
   /// The most items that were published within the last ten minutes, so that small steps add up.
   std::size_t recent_peak();
 
@@ -74,7 +59,7 @@ class FilePublisher {
   PublisherOptions options_;
   PublishingRecord record_;
   std::optional<PublishingRecord::Entry> earlier_run_;
-  Contents contents_;
+  FileContents contents_;
   publisher::Core core_;
 
   Phase phase_ = Phase::reading;

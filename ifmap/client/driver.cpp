@@ -98,7 +98,7 @@ void Driver::check_health_regularly() {
     check_health_regularly();
     reporter_.log(access_.read_files_again());
     const Status& status = synchronizer_.status();
-    if (status.state != State::connecting) login_check_.try_if_new(access_, status.server);
+    if (status.state > State::connecting) login_check_.try_if_new(access_, status.server);
     if (truth_thread_) truth_thread_->probe();
   });
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <stdexcept>
-#include <string>
+
+#include <fmt/format.h>
 
 #include "ifmap/options.hpp"
 
@@ -15,14 +16,13 @@ inline void refuse_to_trust_any_listed_host(const ClientOptions& options) {
   if (options.user.empty() || !is_by_authority || !options.tls.server_name.empty() ||
       options.tls.any_server_name)
     return;
-  const std::string authority =
-      options.tls.ca.empty() ? "one of the system's authorities" : "the certs_store's authority";
-  throw std::invalid_argument{"anyone can list a host in discovery, so any host with a certificate from " +
-                              authority +
-                              " could get the password. Name the servers with --server, their certificates "
-                              "with --pin, or the name in "
-                              "those with --server-name; or accept the risk with " +
-                              (options.tls.ca.empty() ? "--ca and " : "") + "--any-server-name"};
+  const bool has_a_store = !options.tls.ca.empty();
+  throw std::invalid_argument{fmt::format(
+      "anyone can list a host in discovery, so any host with a certificate from {} could get the password. "
+      "Name the servers with --server, their certificates with --pin, or the name in those with "
+      "--server-name; or accept the risk with {}--any-server-name",
+      has_a_store ? "the certs_store's authority" : "one of the system's authorities",
+      has_a_store ? "" : "--ca and ")};
 }
 
 }  // namespace ifmap_v1::contrail

@@ -217,6 +217,22 @@ TEST(ZooKeeper, RegisterKeepsItsDigestWhileThatFileIsEmpty) {
   EXPECT_TRUE(Heard{server.options()}.lists({a.url()}));
 }
 
+TEST(ZooKeeper, RegisterTriesANewPasswordAtOnceAndStaysListed) {
+  ZooKeeperServer server;
+  server.start();
+  mock::Server a{{.users = {{"registrar", "word"}}}};
+  fill(a, mock::generate(10));
+  const Scratch scratch;
+  const Process command{{command_path(), "register", a.url(), "--user", "registrar", "--password-file",
+                         scratch.file("password", "word"), "--pin", a.certificate().pin, "--zookeeper",
+                         server.options().address, "--probe-interval", "0.02"},
+                        scratch.path() / "log"};
+  ASSERT_TRUE(Heard{server.options()}.lists({a.url()}));
+  std::ignore = scratch.file("password", "wrod");
+  EXPECT_TRUE(eventually([&] { return mentions(file_text(scratch.path() / "log"), "the new login fails"); }));
+  EXPECT_FALSE(mentions(file_text(scratch.path() / "log"), "not listed"));
+}
+
 TEST(ZooKeeper, RegisteringAgainShowsInTheListing) {
   ZooKeeperServer server;
   server.start();
