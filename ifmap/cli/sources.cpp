@@ -56,6 +56,7 @@ void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& dest
                    const std::function<void(std::ostream&)>& produce) const {
   const auto write = [&] {
     std::vector<const db::Graph*> contents;
+    contents.reserve(graphs.size());
     for (const Snapshot* each : graphs) contents.push_back(&each->graph);
     if (const std::string complaint = unknown_types(selector, contents); !complaint.empty())
       throw std::invalid_argument{complaint};

@@ -4,6 +4,7 @@
 
 #include "base/escape.hpp"
 #include "ifmap/db/digest.hpp"
+#include "ifmap/names.hpp"
 #include "ifmap/protocol/metadata.hpp"
 #include "ifmap/protocol/over_limit.hpp"
 

@@ -9,6 +9,7 @@
 #include "tests/support/call.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/replies.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::test {

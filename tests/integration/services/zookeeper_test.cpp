@@ -6,6 +6,7 @@
 #include "discovery/zookeeper/src/keeper.hpp"
 #include "tests/support/fake_dns.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/replies.hpp"
 #include "tests/support/three_servers.hpp"
 #include "tests/support/zookeeper_server.hpp"
 
