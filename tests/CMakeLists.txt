@@ -56,7 +56,7 @@ add_dependencies(integration_tests ifmap_command l2gw-agent)
 set(run_transcript bash ${here}/command/transcript.sh $<TARGET_FILE_DIR:ifmap_command>)
 file(GLOB transcripts CONFIGURE_DEPENDS command/*.md ${PROJECT_SOURCE_DIR}/docs/start-*.md
      ${PROJECT_SOURCE_DIR}/docs/digest.md ${PROJECT_SOURCE_DIR}/docs/runbook.md)
-if(is_sanitized) # A sanitizer ends a process whose memory runs out.
+if(is_sanitized) # A sanitizer ends a process whose memory or descriptors run out.
   list(FILTER transcripts EXCLUDE REGEX "short_of_memory")
 endif()
 foreach(transcript IN LISTS transcripts)
