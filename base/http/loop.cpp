@@ -48,6 +48,13 @@ void Timer::at(TimePoint when, std::function<void()> callback) {
       });
 }
 
+void Timer::every(Duration interval, std::function<void()> callback) {
+  after(interval, [this, interval, callback = std::move(callback)] {
+    every(interval, callback);  // First, so that the callback may cancel it.
+    callback();
+  });
+}
+
 void Timer::cancel() {
   ++state_->setting;
   state_->callback = {};

@@ -47,7 +47,7 @@ class LoopThread {
   std::jthread thread_;
 };
 
-/// Calls back once. After it is set again, cancelled or destroyed, the earlier callback never runs.
+/// Calls back when it is due. After it is set again, cancelled or destroyed, the earlier callback never runs.
 class Timer {
  public:
   explicit Timer(Loop& loop);
@@ -59,6 +59,8 @@ class Timer {
   void after(Duration delay, std::function<void()> callback) {
     at(Clock::now() + delay, std::move(callback));
   }
+  /// Again and again, with this much time before each call.
+  void every(Duration interval, std::function<void()> callback);
   void cancel();
 
  private:

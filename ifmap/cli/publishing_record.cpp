@@ -1,8 +1,8 @@
 #include "ifmap/cli/publishing_record.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
+#include "base/environment.hpp"
 #include "base/http/url.hpp"
 #include "ifmap/cli/destination.hpp"
 
@@ -10,10 +10,7 @@ namespace ifmap_v1::cli {
 namespace {
 
 std::filesystem::path state_directory() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one
-    return std::string{value == nullptr ? "" : value};
-  };
+  const auto variable = [](const char* name) { return environment_variable(name).value_or(""); };
   if (const std::string list = variable("STATE_DIRECTORY"); !list.empty())
     return list.substr(0, list.find(':'));
   if (const std::string home = variable("XDG_STATE_HOME"); !home.empty()) return home + "/ifmap";

@@ -10,6 +10,7 @@
 #include "ifmap/cli/progress_bar.hpp"
 #include "ifmap/cli/unknown_types.hpp"
 #include "ifmap/client/fetch.hpp"
+#include "ifmap/client/server_warnings.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {
@@ -49,7 +50,7 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
 
 void Sources::warn_if_incomplete(const std::string& source, const Snapshot& snapshot) const {
   const bool is_excused = snapshot.server.empty() && connection.end_of_rib == EndOfRib::none;
-  if (!snapshot.complete && !is_excused) log(LogLevel::warning, client::doubt_about(source, snapshot));
+  if (!snapshot.complete && !is_excused) log(LogLevel::warning, client::doubt_about(source, snapshot.reason));
 }
 
 void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& destination,

@@ -90,17 +90,14 @@ void Driver::start() {
       {[this](const discovery::Listing& listing) { loop_->post([this, listing] { on_listing(listing); }); },
        [this](const std::string& problem) { loop_->post([this, problem] { on_problem(problem); }); }});
   loop_->post([this] { step(); });
-  if (!policy_.is_single_fetch) check_health_regularly();
+  if (!policy_.is_single_fetch) health_timer_.every(policy_.probe_interval, [this] { check_health(); });
 }
 
-void Driver::check_health_regularly() {
-  health_timer_.after(policy_.probe_interval, [this] {
-    check_health_regularly();
-    reporter_.log(access_.read_files_again());
-    const Status& status = synchronizer_.status();
-    if (status.state > State::connecting) login_check_.try_if_new(access_, status.server);
-    if (truth_thread_) truth_thread_->probe();
-  });
+void Driver::check_health() {
+  reporter_.log(access_.read_files_again());
+  const Status& status = synchronizer_.status();
+  if (status.state > State::connecting) login_check_.try_if_new(access_, status.server);
+  if (truth_thread_) truth_thread_->probe();
 }
 
 void Driver::on_login_checked(const std::string& problem) {

@@ -66,7 +66,7 @@ class Driver {
   [[nodiscard]] Edition present_edition();
   [[nodiscard]] bool is_depth_limited(const std::string& server) const;
   /// What no session would notice in time: a new login that is wrong, and a source of truth that is down.
-  void check_health_regularly();
+  void check_health();
   void on_login_checked(const std::string& problem);
   void step_within(Duration delay);
   void drop_sessions(const char* cause);

@@ -30,7 +30,8 @@ class Fetch {
   Result<Snapshot> run() && {
     if (options_.timeout) timer_.after(*options_.timeout, [this] { give_up(true); });
     const std::stop_callback on_stop{options_.stop, [this] { loop_.post([this] { cancel(); }); }};
-    if (on_wait_ && options_.require_complete) report_the_wait_regularly();
+    if (on_wait_ && options_.require_complete)
+      report_timer_.every(std::chrono::seconds{1}, [this] { report_the_wait(); });
     driver_.start();
     loop_.run();
     snapshot_.graph.wait_for_callbacks();
@@ -60,13 +61,10 @@ class Fetch {
       give_up(false);
   }
 
-  void report_the_wait_regularly() {
-    report_timer_.after(std::chrono::seconds{1}, [this] {
-      report_the_wait_regularly();
-      if (driver_.synchronizer().status().state == State::loading) return;
-      const std::string awaited = explain(false).message;
-      if (std::exchange(last_awaited_, awaited) != awaited) on_wait_(awaited);
-    });
+  void report_the_wait() {
+    if (driver_.synchronizer().status().state == State::loading) return;
+    const std::string awaited = explain(false).message;
+    if (std::exchange(last_awaited_, awaited) != awaited) on_wait_(awaited);
   }
 
   void cancel() {
@@ -93,7 +91,7 @@ class Fetch {
       return take(status.server, status.marker, {});
     }
     if (!options_.require_complete) return take(status.server, std::nullopt, doubt);
-    error_ = Error{Cause::not_confirmed, "the graph of " + status.server + " may be incomplete: " + doubt};
+    error_ = Error{Cause::not_confirmed, client::doubt_about(status.server, doubt)};
     finish();
   }
 
@@ -160,7 +158,7 @@ Result<Snapshot> client::fetch_even_unconfirmed(const ClientOptions& client, con
 Result<Snapshot> fetch(const ClientOptions& client, const FetchOptions& options) {
   Result<Snapshot> taken = client::fetch_even_unconfirmed(client, options);
   if (!taken || taken->complete || client.end_of_rib == EndOfRib::none) return taken;
-  return Error{Cause::not_confirmed, client::doubt_about(taken->server, taken.value())};
+  return Error{Cause::not_confirmed, client::doubt_about(taken->server, taken->reason)};
 }
 
 }  // namespace ifmap_v1

@@ -16,9 +16,4 @@ using OnWait = std::function<void(const std::string&)>;
 Result<Snapshot> fetch_even_unconfirmed(const ClientOptions& client, const FetchOptions& options,
                                         OnWait on_wait = {});
 
-/// For a graph that is not complete.
-inline std::string doubt_about(const std::string& source, const Snapshot& snapshot) {
-  return "the graph of " + source + " may be incomplete: " + snapshot.reason;
-}
-
 }  // namespace ifmap_v1::client

@@ -56,7 +56,7 @@ const std::string& ServerWarnings::recent_doubt_about_depth() {
 void ServerWarnings::check_depth_soon(const std::string& server) {
   depth_timer_.at(next_depth_check_, [this, server] {
     if (const std::string& doubt = recent_doubt_about_depth(); !doubt.empty())
-      say_once("the graph of " + server + " may be incomplete: " + doubt);
+      say_once(doubt_about(server, doubt));
   });
 }
 

@@ -8,6 +8,10 @@
 
 namespace ifmap_v1::client {
 
+inline std::string doubt_about(const std::string& source, const std::string& reason) {
+  return "the graph of " + source + " may be incomplete: " + reason;
+}
+
 /// Tells the operator, once each, what the servers' own limits mean for the graph and for them.
 class ServerWarnings {
  public:

@@ -1,8 +1,8 @@
 #include "ifmap/contrail/keystone.hpp"
 
-#include <cstdlib>
 #include <initializer_list>
 
+#include "base/environment.hpp"
 #include "ifmap/contrail/json_service.hpp"
 
 namespace ifmap_v1 {
@@ -12,8 +12,8 @@ namespace {
 template <class Text>
 void take_variable(std::initializer_list<const char*> names, Text& target) {
   for (const char* name : names) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets one
-    if (value == nullptr || *value == '\0') continue;
+    const std::string value = environment_variable(name).value_or("");
+    if (value.empty()) continue;
     target = value;
     return;
   }

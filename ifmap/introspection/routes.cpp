@@ -85,9 +85,12 @@ Routes::Routes(Client& client, Options options, Exposure exposure)
   check_that_tokens_differ();
 }
 
-bool Routes::serves_only_health() const {
-  return exposure_ == Exposure::plain_on_a_network ||
-         (exposure_ == Exposure::tls_on_a_network && read_token_.current().empty());
+std::string Routes::limitation() const {
+  const bool is_unguarded = exposure_ == Exposure::plain_on_a_network ||
+                            (exposure_ == Exposure::tls_on_a_network && read_token_.current().empty());
+  if (!is_unguarded) return {};
+  return "off loopback, introspection serves only /healthz, /readyz and /metrics until it has both "
+         "--introspect-cert and --introspect-token-file";
 }
 
 void Routes::check_that_tokens_differ() const {
@@ -118,7 +121,7 @@ http::Reply Routes::route(const http::Request& request) const {
   if (is_release ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
     throw Refusal{405, is_release ? "a release is a POST" : "only /release takes anything but GET"};
   if (std::optional<http::Reply> reply = read_health(target.path)) return std::move(*reply);
-  if (serves_only_health()) throw Refusal{403, only_health};
+  if (const std::string why = limitation(); !why.empty()) throw Refusal{403, why};
   if (is_release) return release(request);
   if (std::optional<http::Reply> reply = page_reply(target.path)) return std::move(*reply);
   if (const std::string token = read_token_.current(); !token.empty() && !bears(request, token)) {

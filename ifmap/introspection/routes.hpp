@@ -23,9 +23,10 @@ class Routes {
   Routes(Client& client, Options options, Exposure exposure);
 
   [[nodiscard]] http::Reply answer(const http::Request& request) const;
+  /// As in Server.
+  [[nodiscard]] std::string limitation() const;
 
  private:
-  [[nodiscard]] bool serves_only_health() const;
   void check_that_tokens_differ() const;
   [[nodiscard]] http::Reply route(const http::Request& request) const;
   /// Health and metrics, which need no token. Nothing for any other path.
@@ -44,10 +45,6 @@ class Routes {
   Readiness readiness_;
   RecentChanges recent_changes_;
 };
-
-inline constexpr const char* only_health =
-    "off loopback, introspection serves only /healthz, /readyz and /metrics until it has both "
-    "--introspect-cert and --introspect-token-file";
 
 /// Whether the answer takes time in proportion to the graph.
 bool may_take_long(const http::Request& request);

@@ -34,6 +34,7 @@ class Server::Impl {
   ~Impl() { is_ending_ = true; }
 
   [[nodiscard]] std::string url() const { return http_.url().to_string(); }
+  [[nodiscard]] std::string limitation() const { return routes_.limitation(); }
 
  private:
   http::ServerOptions answering(http::ServerOptions options) {
@@ -64,5 +65,6 @@ Server::Server(Client& client, const Options& options)
     : impl_{std::make_unique<Impl>(client, options, place_for(options))} {}
 Server::~Server() = default;
 std::string Server::url() const { return impl_->url(); }
+std::string Server::limitation() const { return impl_->limitation(); }
 
 }  // namespace ifmap_v1::introspection

@@ -1,9 +1,8 @@
 #include "ifmap/program/connection.hpp"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 
+#include "base/environment.hpp"
 #include "base/http/url.hpp"
 #include "discovery/internal/contrail_tls.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
@@ -16,8 +15,7 @@ namespace {
 
 /// `flags` is what the flags `user` and `password-file` begin with.
 std::string password_in(const char* variable, const std::string& flags) {
-  const char* password = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  if (password != nullptr) return password;
+  if (const std::optional<std::string> password = environment_variable(variable)) return *password;
   throw std::invalid_argument{
       fmt::format("{0}user needs a password: set {1} or give {0}password-file", flags, variable)};
 }

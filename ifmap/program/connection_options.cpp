@@ -19,6 +19,10 @@ void refuse_password(std::span<const char* const> arguments) {
   }
 }
 
+Option* add_pins(App& app, const std::string& name, Tls& tls, const std::string& help) {
+  return app.add_option(name, tls.pins, help)->type_name("SHA256")->allow_extra_args(false);
+}
+
 void add_contrail_api(App& app, Connection& connection) {
   ContrailApiOptions& api = connection.api;
   app.option_defaults()->group("Contrail's API");
@@ -39,10 +43,8 @@ void add_contrail_api(App& app, Connection& connection) {
   add_file(app, "--contrail-api-ca", api.tls.ca,
            "Trust these authorities for the API (the servers' --ca or --pin)")
       ->needs(url);
-  app.add_option("--contrail-api-pin", api.tls.pins,
-                 "Trust only the API's certificate with this fingerprint; repeatable")
-      ->type_name("SHA256")
-      ->allow_extra_args(false)
+  add_pins(app, "--contrail-api-pin", api.tls,
+           "Trust only the API's certificate with this fingerprint; repeatable")
       ->needs(url);
   app.add_flag("--contrail-api-insecure", api.tls.insecure,
                "Log in to the API under any certificate, and with Keystone's token even over HTTP")
@@ -143,9 +145,7 @@ void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& int
 
 void add_trust(App& app, Tls& tls) {
   add_file(app, "--ca", tls.ca, "Trust the authorities in this PEM file (the system's)");
-  app.add_option("--pin", tls.pins, "Trust only the certificate with this fingerprint; repeatable")
-      ->type_name("SHA256")
-      ->allow_extra_args(false);
+  add_pins(app, "--pin", tls, "Trust only the certificate with this fingerprint; repeatable");
   app.add_flag("--insecure", tls.insecure, "Trust any certificate");
 }
 

@@ -4,7 +4,6 @@
 #include <climits>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <mutex>
 #include <system_error>
@@ -15,6 +14,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "base/environment.hpp"
 #include "base/secret.hpp"
 #include "base/time.hpp"
 #include "ifmap/program/shortages.hpp"
@@ -26,10 +26,10 @@ namespace {
 
 /// Children inherit the variable even if their output goes elsewhere, so it names the stream that it means.
 bool logs_to_the_journal() {
-  const char* stream = std::getenv("JOURNAL_STREAM");  // NOLINT(concurrency-mt-unsafe): nothing sets one
   struct stat ours{};
-  return stream != nullptr && fstat(STDERR_FILENO, &ours) == 0 &&
-         stream == std::to_string(ours.st_dev) + ":" + std::to_string(ours.st_ino);
+  return fstat(STDERR_FILENO, &ours) == 0 &&
+         environment_variable("JOURNAL_STREAM") ==
+             std::to_string(ours.st_dev) + ":" + std::to_string(ours.st_ino);
 }
 
 const char* priority_of(LogLevel level) {

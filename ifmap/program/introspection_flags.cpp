@@ -1,7 +1,5 @@
 #include "ifmap/program/introspection_flags.hpp"
 
-#include "base/http/server.hpp"
-#include "ifmap/introspection/routes.hpp"
 #include "ifmap/program/console.hpp"
 
 namespace ifmap_v1::cli {
@@ -13,9 +11,8 @@ std::unique_ptr<introspection::Server> IntrospectionFlags::serve(Client& client,
   with_relay.relay = std::move(relay);
   auto server = std::make_unique<introspection::Server>(client, with_relay);
   log(LogLevel::info, "introspection at " + server->url());
-  const bool is_guarded = !options.read_token_file.empty() && !options.cert.empty();
-  if (!is_guarded && !http::is_loopback(http::parse_url(server->url()).host))
-    log(LogLevel::info, introspection::only_health);
+  if (const std::string limitation = server->limitation(); !limitation.empty())
+    log(LogLevel::info, limitation);
   return server;
 }
 

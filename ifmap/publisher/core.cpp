@@ -30,16 +30,16 @@ PublisherOptions checked_options(PublisherOptions options) {
 }  // namespace
 
 Core::Core(const PublisherOptions& given, Caution caution)
-    : desired_{parse_node(to_string(given.root)), given.limits},
-      reporter_{log_thread_, {.on_log = given.on_log}} {
-  const PublisherOptions options = checked_options(given);
+    : options_{checked_options(given)},
+      desired_{options_.root, options_.limits},
+      reporter_{log_thread_, {.on_log = options_.on_log}} {
   // The log's thread starts here, where a failure can be thrown to the caller.
   db::Access::after_changes(log_thread_, [] {});
-  for (const std::string& server : options.servers) status_.servers.push_back({server});
-  published_.resize(options.servers.size());
-  findings_.resize(options.servers.size());
-  for (std::size_t index = 0; index < options.servers.size(); ++index) {
-    couriers_.emplace_back(options, options.servers[index], caution, reporter_,
+  for (const std::string& server : options_.servers) status_.servers.push_back({server});
+  published_.resize(options_.servers.size());
+  findings_.resize(options_.servers.size());
+  for (std::size_t index = 0; index < options_.servers.size(); ++index) {
+    couriers_.emplace_back(options_, options_.servers[index], caution, reporter_,
                            [this, index](const Feeder& feeder) { copy_status(index, feeder); });
   }
 }

@@ -36,6 +36,8 @@ class Core {
   void note_goal(const Goal& goal);
   void warn_of_unreachable_items();
 
+  PublisherOptions options_;
+
   std::mutex editing_;  ///< Guards the next two, and `couriers_`.
   DesiredGraph desired_;
   std::size_t most_unreachable_ = 0;

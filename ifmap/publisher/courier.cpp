@@ -67,17 +67,14 @@ void Courier::step() {
   timer_.at(*feeder_.deadline(), [this] { step(); });
 }
 
-void Courier::check_login_regularly() {
-  login_timer_.after(probe_interval_, [this] {
-    check_login_regularly();
-    reporter_->log(access_.read_files_again());
-    if (subscription_) login_check_.try_if_new(access_, url_.to_string());
-  });
+void Courier::check_login() {
+  reporter_->log(access_.read_files_again());
+  if (subscription_) login_check_.try_if_new(access_, url_.to_string());
 }
 
 void Courier::perform(const Subscribe& action) {
   reporter_->log(access_.read_files_again());
-  check_login_regularly();
+  login_timer_.every(probe_interval_, [this] { check_login(); });
   session_.emplace(loop_, url_, access_, action.setup_limit);
   client::log_in_and_probe(*session_, [this](const Result<client::ServerKind>& kind) {
     if (!kind) return fail(kind.error());

@@ -34,7 +34,7 @@ class Courier {
  private:
   void run();
   void step();
-  void check_login_regularly();
+  void check_login();
   void subscribe();
   void fail(const Error& error);
   void drop_session();

@@ -44,6 +44,8 @@ class Server {
   ~Server();
 
   [[nodiscard]] std::string url() const;
+  /// Why it serves only health and metrics, or an empty text.
+  [[nodiscard]] std::string limitation() const;
 
  private:
   class Impl;
