@@ -122,8 +122,8 @@ FilePublisher::Phase FilePublisher::decide_whether_to_write() {
   if (pass_a_server(all)) return Phase::reading;
 
   std::uint64_t generation = core_.status().generation.value();
-  const bool has_lost_track =
-      command_->follows && !earlier_run_ && std::ranges::any_of(all, &Server::has_unmarked_items);
+  // To a follower, a first start looks just like one after it has lost its record.
+  const bool has_lost_track = command_->follows && !earlier_run_;
   if ((!first_generation() || has_lost_track) && std::ranges::none_of(all, &Server::has_a_generation) &&
       generation < generation_by_the_clock()) {
     generation = generation_by_the_clock();

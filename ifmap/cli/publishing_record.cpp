@@ -1,6 +1,8 @@
 #include "ifmap/cli/publishing_record.hpp"
 
+#include <cerrno>
 #include <fstream>
+#include <system_error>
 
 #include "base/environment.hpp"
 #include "base/http/url.hpp"
@@ -19,8 +21,9 @@ std::filesystem::path state_directory() {
 }
 
 std::optional<PublishingRecord::Entry> read_entry(const std::filesystem::path& file) {
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;
   std::ifstream in{file};
-  if (!in) return std::nullopt;
+  if (!in) throw std::system_error{errno, std::generic_category(), "cannot read " + file.string()};
   PublishingRecord::Entry entry;
   if (in >> entry.generation >> std::hex >> entry.digest.sum >> std::dec >> entry.items) return entry;
   throw std::invalid_argument{file.string() +

@@ -45,7 +45,8 @@ class Api final : public SourceOfTruth {
 
   /// About one object that every cluster has, which also shows whether it is the right cluster.
   Result<> probe(const db::View& graph, const std::stop_token& stop) override {
-    const std::vector<db::Node> tops = graph.nodes(top_types.front());
+    std::vector<db::Node> tops = graph.nodes(top_types.front());
+    if (tops.empty()) tops = graph.nodes(top_types.back());
     if (tops.empty()) return {};
     const db::Item item{tops.front().id(), std::nullopt, contrail_metadata("id-perms")};
     const Result<Answer> answer = which_exist({&item, 1}, graph, stop);

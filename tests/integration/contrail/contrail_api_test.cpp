@@ -324,6 +324,14 @@ TEST_F(ContrailApiLogin, TheCommandDoesNotLoosenItsTrustInTheApiWithThatInTheSer
   EXPECT_EQ(dump({"--insecure", "--contrail-api-insecure"}), "30 nodes, 47 properties, 53 links\n");
 }
 
+TEST_F(ContrailApiLogin, AProbeAsksAboutADomainIfThereIsNoGlobalSystemConfig) {
+  db::Graph graph;
+  resync(graph,
+         {link("config-root:root", "domain:lab", "config-root-domain"), id_perms("domain:lab", {1, 1})});
+  api.inject(mock::ApiFault::down);
+  EXPECT_FALSE(contrail_api({{api.url()}, trust})->probe(graph.read(), {}));
+}
+
 TEST_F(ContrailApiLogin, TheTokenFileIsReadForEachQuestion) {
   problem_of(*contrail_api({.urls = {api.url()}, .tls = trust, .keystone = keystone("", "s3cret")}));
   const Scratch scratch;
