@@ -16,6 +16,8 @@ class BlockingConnection {
       : timeout_{timeout},
         stop_{std::move(stop)},
         connection_{loop_, std::move(url), std::move(trust), timeout} {}
+  BlockingConnection(Descriptor unix_socket, Duration timeout)
+      : timeout_{timeout}, connection_{loop_, std::move(unix_socket), timeout} {}
 
   std::variant<Reply, Failure> call(Request request, Resend resend = Resend::if_unsent);
 

@@ -73,6 +73,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
     exchange_ = std::move(exchange);
     is_reused_ = step_ == Step::idle;
     if (is_reused_) return write_request();
+    if (owner_->unix_socket_) return adopt(*owner_->unix_socket_);
     if (!endpoints_.empty()) return connect();
     enter(Step::resolving);
     Url place = owner_->url_;
@@ -123,6 +124,15 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void connect() {
     enter(Step::connecting);
     stream_.socket().async_connect(endpoints_.front(), [self = shared_from_this()](error_code error) {
+      if (!self->is_closed()) self->on_connected(error);
+    });
+  }
+
+  void adopt(Descriptor& unix_socket) {
+    // Asio needs the protocol only for addresses, so the types of TCP serve for any stream.
+    error_code error;
+    std::ignore = stream_.socket().assign(asio::ip::tcp::v4(), unix_socket.release(), error);
+    asio::post(stream_.socket().get_executor(), [self = shared_from_this(), error] {
       if (!self->is_closed()) self->on_connected(error);
     });
   }
@@ -224,7 +234,7 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   void begin_reply() {
     silent_since_ = last_progress_;
-    owner_->answering_address_ = endpoints_.front().address().to_string();
+    if (!endpoints_.empty()) owner_->answering_address_ = endpoints_.front().address().to_string();
     enter(Step::reading);
     exchange_.on_open_reply(true);
   }
@@ -270,10 +280,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
   [[nodiscard]] Endpoints endpoints_to_try_after(Kind kind) const {
     const bool is_sent = step_ == Step::writing || step_ == Step::awaiting;
+    if (endpoints_.empty()) return {};
     if (step_ == Step::reading || (is_sent && exchange_.resend != Resend::if_unanswered)) return {};
     // The other side may close an idle connection just as a request sets out.
     if (is_reused_) return kind == Kind::closed ? Endpoints{endpoints_.front()} : Endpoints{};
-    if (endpoints_.empty() || kind == Kind::untrusted) return {};
+    if (kind == Kind::untrusted) return {};
     return {std::next(endpoints_.begin()), endpoints_.end()};
   }
 
@@ -343,6 +354,11 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
 
 Connection::Connection(Loop& loop, Url url, Trust trust, Duration stall_limit)
     : loop_{&loop}, url_{std::move(url)}, trust_{std::move(trust)}, stall_limit_{stall_limit} {}
+
+Connection::Connection(Loop& loop, Descriptor unix_socket, Duration stall_limit)
+    : Connection{loop, {.tls = false, .host = "localhost", .port = 80}, Trust{{}, {}}, stall_limit} {
+  unix_socket_.emplace(std::move(unix_socket));
+}
 
 Connection::~Connection() { close(); }
 

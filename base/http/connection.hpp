@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/http/descriptor.hpp"
 #include "base/http/loop.hpp"
 #include "base/http/message.hpp"
 #include "base/http/trust.hpp"
@@ -62,6 +63,8 @@ class Connection {
  public:
   /// An exchange fails when no byte moves for `stall_limit`, however long it takes as a whole.
   Connection(Loop& loop, Url url, Trust trust, Duration stall_limit);
+  /// Plain HTTP over a Unix socket that is connected already. Once that is closed, every exchange fails.
+  Connection(Loop& loop, Descriptor unix_socket, Duration stall_limit);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
@@ -85,6 +88,7 @@ class Connection {
   Url url_;
   Trust trust_;
   Duration stall_limit_;
+  std::optional<Descriptor> unix_socket_;
   std::string answering_address_;
   std::string only_address_;
   std::shared_ptr<Socket> socket_;

@@ -65,9 +65,11 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
         bounds_{options.bounds},
         body_limit_{options.body_limit},
         expiry_{loop} {
-    error_code already_gone;
-    const tcp::endpoint other_end = stream_.next_layer().remote_endpoint(already_gone);
-    address_ = Url{.host = other_end.address().to_string(), .port = other_end.port()}.authority();
+    if (options.unix_socket == nullptr) {
+      error_code already_gone;
+      const tcp::endpoint other_end = stream_.next_layer().remote_endpoint(already_gone);
+      address_ = Url{.host = other_end.address().to_string(), .port = other_end.port()}.authority();
+    }
     if (bounds_) expiry_.after(bounds_->lifetime, [this] { shared_from_this()->expire(); });
   }
 
@@ -267,6 +269,11 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
         acceptor_{*loop.context()},
         retry_{loop} {
     url_ = {.tls = options_.has_tls(), .host = options_.address, .port = options_.port};
+    if (options_.unix_socket != nullptr) {
+      // Asio needs the protocol only for addresses, so the types of TCP serve for any stream.
+      acceptor_.assign(tcp::v4(), fcntl(options_.unix_socket->number(), F_DUPFD_CLOEXEC, 0));
+      return;
+    }
     bind();
     url_.port = acceptor_.local_endpoint().port();
   }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/http/certificate.hpp"
+#include "base/http/descriptor.hpp"
 #include "base/http/loop.hpp"
 #include "base/http/message.hpp"
 #include "base/http/url.hpp"
@@ -53,6 +54,9 @@ struct ServerOptions {
   std::optional<Identity> identity;  ///< Plain HTTP without one, here or in the files.
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
   TlsFiles files;                    ///< Those that are given take the place of the two above.
+  /// One that listens already, in place of the address and the port. The server uses a copy of it. It then
+  /// has no url(), its peers have no address(), and it must not be shut().
+  const Descriptor* unix_socket = nullptr;
 
   std::optional<Bounds> bounds;
   /// A larger body gets status 413.
