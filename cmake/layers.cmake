@@ -21,7 +21,7 @@ set(layers
   "ifmap/publisher:     base/http db/internal ifmap/client ifmap/contrail ifmap/protocol ifmap/session ifmap/sync"
   "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
-  "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail"
+  "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail ifmap/introspection"
   "ifmap/cli:           base/http db/internal ifmap/client ifmap/contrail ifmap/formats ifmap/introspection ifmap/program ifmap/protocol ifmap/publisher"
   "ifmap/l2gw:          base/http db/internal ifmap/program"
   "ifmap/reference:     ifmap/cli ifmap/l2gw ifmap/program")

@@ -56,7 +56,8 @@ void add_fetch(App& app, Sources& sources) {
 }
 
 void add_remote(App& app, introspection::Remote& remote) {
-  app.add_option("URL", remote.url, "The client's introspection address")->type_name("")->required();
+  add_text(app, "URL", "", remote.url,
+           "The client's introspection address or socket (the one daemon that runs here)");
   add_seconds(app, "--timeout", remote.timeout, "Give up after this much silence (30)");
   add_trust(app, remote.tls);
   add_logging(app);
@@ -168,10 +169,10 @@ Examples:
 
 void define(App& app, ShowStatus& status) {
   app.footer(R"(Examples:
-  ifmap status 127.0.0.1:8083
-  ifmap status 127.0.0.1:8083 --check
+  ifmap status
+  ifmap status /run/ifmap-relay/ifmap/relay.sock --check
   ifmap status 127.0.0.1:8083 --changes --since 3600
-  ifmap status 127.0.0.1:8083 --deletes | grep virtual-network)");
+  ifmap status --deletes | grep virtual-network)");
   Option* format =
       add_choice(app, "--format", status.as_json, {{"text", false}, {"json", true}}, "How to show it (text)");
   app.add_flag("--deletes", status.lists_deletes, "List what a commit would delete, one item a line")
@@ -195,13 +196,12 @@ void define(App& app, ShowStatus& status) {
 void define(App& app, Release& release) {
   app.footer(
       "`ifmap status` prints the whole command. It is refused if what it names has changed since.\n\n"
-      "Example:\n  ifmap release 127.0.0.1:8083 --server https://cfg1:8443 --deletes 600 "
-      "--release-token-file token");
+      "Example:\n  ifmap release --server https://cfg1:8443 --deletes 600");
   app.add_option("--server", release.server, "The server whose graph to accept")->type_name("URL");
   add_count<std::size_t>(app, "--deletes", release.deletes, "How many items the status said it would delete");
   add_text(app, "--hold", "ID", release.hold, "The id that the status gave to exactly those items");
-  add_file(app, "--release-token-file", release.token_file, "Send the release token in this file")
-      ->required();
+  add_file(app, "--release-token-file", release.token_file,
+           "Send the release token in this file. A socket needs none");
   add_remote(app, release.remote);
 }
 
@@ -303,10 +303,10 @@ void add_command(App& app, std::function<Exit()>& chosen, const std::string& nam
 void define_commands(App& app, std::function<Exit()>& chosen) {
   app.name("ifmap")->description("Mirror an IF-MAP configuration graph, and fail over without false deletes");
   app.set_version_flag("--version", "ifmap " IFMAP_VERSION);
-  app.footer(R"(Is this node in sync?        ifmap status 127.0.0.1:8083
+  app.footer(R"(Is this node in sync?        ifmap status
 Do my servers agree?         ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader
 What is attached to a VM?    ifmap dump --server URL --user reader --format tree --around UUID --depth 2
-What would be deleted?       ifmap status 127.0.0.1:8083 --deletes
+What would be deleted?       ifmap status --deletes
 What changed this hour?      ifmap status 127.0.0.1:8083 --changes --since 3600
 
 Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server, or no proof of a whole graph.)");

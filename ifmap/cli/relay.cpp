@@ -60,8 +60,8 @@ Exit run(const Relay& command) {
 
   Client client{upstream_of(command).client_options()};
   const relay::Server server{client, options};
-  const std::unique_ptr<introspection::Server> introspection =
-      command.introspection.serve(client, [&server] { return server.status(); });
+  const std::unique_ptr<introspection::Listeners> introspection =
+      command.introspection.serve(client, "relay", [&server] { return server.status(); });
   std::cout << "--server " << server.url() << " --pin " << server.status().pin << '\n';
   flush_output();
   client.start();

@@ -1,5 +1,6 @@
 #include "base/secret.hpp"
 #include "ifmap/cli/commands.hpp"
+#include "ifmap/introspection/socket_search.hpp"
 
 namespace ifmap_v1::cli {
 
@@ -9,8 +10,13 @@ Exit run(const Release& release) {
     throw std::invalid_argument{
         "a release names what you were shown, with --server and --deletes; `ifmap status` prints the whole "
         "command"};
-  release.remote.release(read_secret(release.token_file), release.server, *release.deletes, release.hold)
-      .check();
+  introspection::Remote remote = release.remote;
+  if (remote.url.empty()) remote.url = introspection::find_the_only_socket().value();
+  if (!remote.is_socket() && release.token_file.empty())
+    throw std::invalid_argument{
+        "a release at a URL needs --release-token-file; the daemon's socket needs none"};
+  const std::string token = remote.is_socket() ? "" : read_secret(release.token_file);
+  remote.release(token, release.server, *release.deletes, release.hold).check();
   log(LogLevel::info, release.server + ": released, with " + std::to_string(*release.deletes) + " deletes");
   return Exit::done;
 }

@@ -51,7 +51,7 @@ Exit run(const Watch& watch) {
   };
   Client client{options};
   graph = &client.graph();
-  const std::unique_ptr<introspection::Server> introspection = watch.introspection.serve(client);
+  std::unique_ptr<introspection::Listeners> introspection = watch.introspection.serve(client, "watch");
   const auto print_all = [&](const db::Changes& changes) {
     has_printed_a_change = true;
     for (const db::Change& change : changes) print(change, watch.secrets);
@@ -67,6 +67,7 @@ Exit run(const Watch& watch) {
     std::this_thread::sleep_for(std::chrono::seconds{2});
     std::quick_exit(static_cast<int>(Exit::done));
   }}.detach();
+  introspection.reset();  // That exit would leave the socket behind.
   client.graph().wait_for_callbacks();
 
   // A reader that has seen enough, such as `head`, is no failure.

@@ -14,14 +14,17 @@
 #include "ifmap/introspection/report.hpp"
 #include "ifmap/introspection/routes.hpp"
 #include "ifmap/introspection/status_text.hpp"
+#include "ifmap/introspection/trusted_socket.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
 
 constexpr http::TrustAdvice trust_advice{"give its CA", "use that name in its URL", "pin it"};
 
+bool names_whom_to_trust(const Tls& tls) { return !tls.ca.empty() || !tls.pins.empty() || tls.insecure; }
+
 http::Url url_of(const Remote& remote) {
-  const bool has_tls = !remote.tls.ca.empty() || !remote.tls.pins.empty() || remote.tls.insecure;
+  const bool has_tls = names_whom_to_trust(remote.tls);
   const std::string scheme = has_tls ? "https://" : "http://";
   http::Url url =
       http::parse_url(remote.url.find("://") == std::string::npos ? scheme + remote.url : remote.url);
@@ -32,25 +35,49 @@ http::Url url_of(const Remote& remote) {
   return url;
 }
 
-/// `proof` is a field that a good reply has.
-Result<boost::json::value> ask(const Remote& remote, http::Request request, std::string_view proof) {
+std::string full_name_of(const Remote& remote) {
+  return remote.is_socket() ? remote.url : url_of(remote).to_string();
+}
+
+Result<http::Reply> reply_in(std::variant<http::Reply, http::Failure> outcome) {
+  if (const auto* failed = std::get_if<http::Failure>(&outcome))
+    return Error{Cause::unreachable, failed->message};
+  return std::get<http::Reply>(std::move(outcome));
+}
+
+Result<http::Reply> call_socket(const Remote& remote, http::Request request) {
+  if (names_whom_to_trust(remote.tls))
+    throw std::invalid_argument{"whom to trust is given, but " + remote.url + " has no TLS"};
+  try {
+    return reply_in(
+        http::BlockingConnection{connect_if_trusted(remote.url), remote.timeout}.call(std::move(request)));
+  } catch (const std::runtime_error& error) {
+    return Error{Cause::unreachable, error.what()};
+  }
+}
+
+Result<http::Reply> call_port(const Remote& remote, http::Request request) {
   const http::Url url = url_of(remote);
-  const auto failure = [&](Cause cause, std::string_view what) {
-    return Error{cause, url.to_string() + ": " + printable(what)};
-  };
   request.target.insert(0, url.path);
   if (request.method == "GET" && !remote.read_token.empty())
     request.headers.emplace_back("Authorization", "Bearer " + checked_token(remote.read_token));
   const bool stays_on_this_host = url.host == "localhost" || http::is_loopback(url.host);
   if (!request.header("Authorization").empty() && !url.tls && !stays_on_this_host)
-    return failure(Cause::bad_input, "the token would travel in the clear; use https://");
-  const std::variant<http::Reply, http::Failure> outcome =
-      http::BlockingConnection{url, http::Trust{remote.tls, trust_advice}, remote.timeout}.call(
-          std::move(request));
-  if (const auto* failed = std::get_if<http::Failure>(&outcome))
-    return failure(Cause::unreachable, failed->message);
+    return Error{Cause::bad_input, "the token would travel in the clear; use https://"};
+  return reply_in(http::BlockingConnection{url, http::Trust{remote.tls, trust_advice}, remote.timeout}.call(
+      std::move(request)));
+}
 
-  const auto& reply = std::get<http::Reply>(outcome);
+/// `proof` is a field that a good reply has.
+Result<boost::json::value> ask(const Remote& remote, http::Request request, std::string_view proof) {
+  const auto failure = [&](Cause cause, std::string_view what) {
+    return Error{cause, full_name_of(remote) + ": " + printable(what)};
+  };
+  const Result<http::Reply> outcome =
+      remote.is_socket() ? call_socket(remote, std::move(request)) : call_port(remote, std::move(request));
+  if (!outcome) return failure(outcome.error().cause, outcome.error().message);
+
+  const http::Reply& reply = outcome.value();
   boost::json::error_code ignored;
   boost::json::value body = boost::json::parse(reply.body, ignored);
   if (reply.status == 200 && !field(body, proof).is_null()) return body;
@@ -68,6 +95,12 @@ Result<boost::json::value> ask_status(const Remote& remote) {
 
 }  // namespace
 
+bool Remote::is_socket() const {
+  // Not any slash will do, since `HOST:PORT/path` has one too.
+  return url.starts_with('/') || url.starts_with('.') ||
+         (url.ends_with(".sock") && url.find("://") == std::string::npos);
+}
+
 Result<std::string> Remote::status_json() const {
   const Result<boost::json::value> status = ask_status(*this);
   if (!status) return status.error();
@@ -78,7 +111,7 @@ Result<std::string> Remote::status_text() const {
   const Result<boost::json::value> status = ask_status(*this);
   if (!status) return status.error();
   Remote in_full = *this;
-  in_full.url = url_of(*this).to_string();
+  in_full.url = full_name_of(*this);
   return introspection::status_text(status.value(), in_full);
 }
 

@@ -14,10 +14,15 @@ namespace ifmap_v1::introspection {
 /// The other end: what `ifmap status` and `ifmap release` ask of a Server. Calls block, and throw
 /// std::invalid_argument for a bad URL.
 struct Remote {
-  std::string url;  ///< `http://` or `https://HOST:PORT`. A bare `HOST:PORT` is https if `tls` is given.
+  /// `http://` or `https://HOST:PORT`, or the path of a socket. A bare `HOST:PORT` is https if `tls` is
+  /// given.
+  std::string url;
   std::chrono::milliseconds timeout = std::chrono::seconds{30};
   std::string read_token = {};
   Tls tls = {};
+
+  /// A socket needs no token.
+  [[nodiscard]] bool is_socket() const;
 
   [[nodiscard]] Result<std::string> status_json() const;
   /// For people.

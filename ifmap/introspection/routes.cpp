@@ -80,9 +80,16 @@ Routes::Routes(Client& client, Options options, Exposure exposure)
       process_{{"id", random_id()},
                {"host", host_name()},
                {"pid", getpid()},
-               {"started", in_utc(std::chrono::system_clock::now())}},
-      recent_changes_{client, secrets_} {
+               {"started", in_utc(std::chrono::system_clock::now())}} {
   check_that_tokens_differ();
+  // The list costs time and memory, which a socket that no one has asked for must not.
+  if (exposure_ != Exposure::no_port) recent_changes();
+}
+
+const RecentChanges& Routes::recent_changes() const {
+  const std::lock_guard lock{recent_changes_mutex_};
+  if (!recent_changes_) recent_changes_.emplace(*client_, secrets_);
+  return *recent_changes_;
 }
 
 std::string Routes::limitation() const {
@@ -98,9 +105,23 @@ void Routes::check_that_tokens_differ() const {
     throw std::invalid_argument{"the two tokens must differ, or whoever may read could also release"};
 }
 
-http::Reply Routes::answer(const http::Request& request) const {
+void Routes::check_read_token(const http::Request& request) const {
+  if (const std::string token = read_token_.current(); !token.empty() && !bears(request, token)) {
+    throw Refusal{401, request.header("Authorization").empty() ? "this needs the client's read token"
+                                                               : "the read token is wrong"};
+  }
+}
+
+void Routes::check_release_token(const http::Request& request) const {
+  const std::string token = release_token_.current();
+  if (token.empty()) throw Refusal{403, "releases are off, because the client was given no release token"};
+  if (!bears(request, token)) throw Refusal{401, "the release token is wrong"};
+  check_that_tokens_differ();  // Either may have been rotated.
+}
+
+http::Reply Routes::answer(const http::Request& request, Caller caller) const {
   try {
-    return route(request);
+    return route(request, caller);
   } catch (const Refusal& refusal) {
     return refusal_reply(refusal);
   } catch (const std::invalid_argument& error) {
@@ -110,25 +131,25 @@ http::Reply Routes::answer(const http::Request& request) const {
   }
 }
 
-http::Reply Routes::route(const http::Request& request) const {
+http::Reply Routes::route(const http::Request& request, Caller caller) const {
+  const bool is_on_the_port = caller == Caller::anyone;
   // A web page could otherwise point a name of its own at loopback, and read the graph as its own origin.
   // With TLS the browser itself checks the name, against the certificate.
-  if (const std::string_view host = request.header("Host");
-      exposure_ == Exposure::plain_on_loopback && !host.empty() && !http::needs_no_dns(host))
+  if (const std::string_view host = request.header("Host"); is_on_the_port &&
+                                                            exposure_ == Exposure::plain_on_loopback &&
+                                                            !host.empty() && !http::needs_no_dns(host))
     throw Refusal{403, "on loopback, ask for an address or for localhost"};
   const http::Target target = http::Target::parse(request.target);
   const bool is_release = target.path == "/release";
   if (is_release ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
     throw Refusal{405, is_release ? "a release is a POST" : "only /release takes anything but GET"};
   if (std::optional<http::Reply> reply = read_health(target.path)) return std::move(*reply);
-  if (const std::string why = limitation(); !why.empty()) throw Refusal{403, why};
-  if (is_release) return release(request);
+  if (const std::string why = limitation(); is_on_the_port && !why.empty()) throw Refusal{403, why};
+  if (is_release) return release(request, caller);
   if (std::optional<http::Reply> reply = page_reply(target.path)) return std::move(*reply);
-  if (const std::string token = read_token_.current(); !token.empty() && !bears(request, token)) {
-    throw Refusal{401, request.header("Authorization").empty() ? "this needs the client's read token"
-                                                               : "the read token is wrong"};
-  }
-  if (target.path == "/changes") return json_text_reply(recent_changes_.query(target));
+  if (is_on_the_port) check_read_token(request);
+  if (target.path == "/status") return json_reply(status(caller));
+  if (target.path == "/changes") return json_text_reply(recent_changes().query(target));
   return json_reply(read(target));
 }
 
@@ -146,7 +167,6 @@ std::optional<http::Reply> Routes::read_health(const std::string& path) const {
 
 boost::json::object Routes::read(const http::Target& target) const {
   const std::string& path = target.path;
-  if (path == "/status") return status();
   if (path == "/deletes") return query_deletes(*client_, target);
   if (path == "/deletes/objects") return query_deleted_objects(*client_, target);
 
@@ -159,20 +179,17 @@ boost::json::object Routes::read(const http::Target& target) const {
   throw Refusal{404, "there is nothing at " + printable(path)};
 }
 
-boost::json::object Routes::status() const {
+boost::json::object Routes::status(Caller caller) const {
   boost::json::object status = status_json(Report{*client_, options_, readiness_});
   status["process"] = process_;
-  status["takes_releases"] = !release_token_.current().empty();
+  status["takes_releases"] = caller == Caller::owner || !release_token_.current().empty();
   return status;
 }
 
-http::Reply Routes::release(const http::Request& request) const {
+http::Reply Routes::release(const http::Request& request, Caller caller) const {
   // Browsers put Origin on every POST, and a page cannot take it off.
   if (!request.header("Origin").empty()) throw Refusal{403, "a web page cannot release; use `ifmap release`"};
-  const std::string token = release_token_.current();
-  if (token.empty()) throw Refusal{403, "releases are off, because the client was given no release token"};
-  if (!bears(request, token)) throw Refusal{401, "the release token is wrong"};
-  check_that_tokens_differ();  // Either may have been rotated.
+  if (caller == Caller::anyone) check_release_token(request);
 
   boost::json::error_code ignored;
   const boost::json::value body = boost::json::parse(request.body, ignored);

@@ -31,7 +31,7 @@ Agent::Agent(Settings settings)
       client_{client_options()} {
   if (vtep_.link().is_listening())
     cli::log(LogLevel::info, "listening for the device at " + vtep_.link().address());
-  introspection_ = settings_.introspection.serve(client_);
+  introspection_ = settings_.introspection.serve(client_, "l2gw-agent");
   if (settings_.election.address.empty()) {
     reconciler_.lead(0);
   } else {

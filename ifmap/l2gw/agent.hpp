@@ -42,7 +42,7 @@ class Agent {
   std::chrono::steady_clock::time_point probation_began_;
   std::chrono::milliseconds probation_served_{};
   Client client_;
-  std::unique_ptr<introspection::Server> introspection_;
+  std::unique_ptr<introspection::Listeners> introspection_;
   db::Feed feed_;
   db::Feed settings_feed_;
   std::jthread reviewer_;

@@ -124,9 +124,10 @@ void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& int
   add_file(app, "--cache", client.cache, "Start from the graph in this file, and keep it current");
   app.option_defaults()->group("Introspection");
   introspection::Options& options = introspection.options;
-  Option* listen = app.add_option("--introspect", options.listen,
-                                  "Serve the status, the metrics and the page at this address")
-                       ->type_name("HOST:PORT");
+  Option* listen =
+      app.add_option("--introspect", options.listen,
+                     "Serve the status, the metrics and the page at this address, beside the socket")
+          ->type_name("HOST:PORT");
   Option* cert =
       add_file(app, "--introspect-cert", options.cert, "Serve introspection over TLS, with this certificate")
           ->needs(listen);
@@ -136,10 +137,9 @@ void add_daemon_options(App& app, ClientOptions& client, IntrospectionFlags& int
            "Require the token in this file for everything but health and metrics")
       ->needs(listen);
   app.add_flag("--introspect-secrets", options.shows_secrets,
-               "Show the passwords and BGP keys in the graph, which are masked otherwise")
-      ->needs(listen);
+               "Show the passwords and BGP keys in the graph, which are masked otherwise");
   add_file(app, "--release-token-file", options.release_token_file,
-           "Accept `ifmap release` from whoever has the token in this file")
+           "Accept `ifmap release` at that address from whoever has the token in this file")
       ->needs(listen);
 }
 

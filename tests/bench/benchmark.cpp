@@ -103,7 +103,8 @@ class Round {
  private:
   [[nodiscard]] std::string with_variables(const std::string& command) const {
     return "export IFMAP_URL=" + options_.servers.front() + " IFMAP_ITEMS=" + std::to_string(items_) +
-           " IFMAP_CA='" + options_.tls.ca.string() + "'; " + command;
+           " IFMAP_CA='" + options_.tls.ca.string() + "' RUNTIME_DIRECTORY='" + scratch_.path().string() +
+           "'; " + command;
   }
 
   [[nodiscard]] ClientOptions with_cache(const std::string& name) const {

@@ -14,10 +14,14 @@ source "$(dirname "$0")/helpers.sh"
 setup=$(realpath "$(dirname "$0")")/$(basename "$document" .md).setup.sh
 
 scratch=$(mktemp -d)
-trap 'jobs -pr | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
+# A stand-in for /run, so that no other daemon is found. TMPDIR may be too long for a socket's path.
+IFMAP_RUNDIR=$(realpath "$(mktemp -d -p /tmp)")
+export IFMAP_RUNDIR XDG_RUNTIME_DIR=$IFMAP_RUNDIR/user/1000
+(umask 077 && mkdir -p "$XDG_RUNTIME_DIR") || exit
+trap 'jobs -pr | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch" "$IFMAP_RUNDIR"' EXIT
 mkdir "$scratch/home" && cd "$scratch/home" || exit
 export XDG_STATE_HOME=$scratch/state
-unset STATE_DIRECTORY
+unset STATE_DIRECTORY RUNTIME_DIRECTORY
 
 # shellcheck source=/dev/null
 [[ ! -f $setup ]] || source "$setup" || exit
@@ -36,6 +40,7 @@ if [[ ${3:-} == --only-statuses ]]; then sed -Ei '/^(\$ .*|\[[0-9]+\])$/!d' ../e
 
 normalise() {
   sed -E -e 's/(127\.0\.0\.1|localhost):[0-9]{4,5}/\1:PORT/g; s/[0-9a-f]{64}/SHA256/g; s/generation [0-9]{13}/generation TIME/' \
+    -e "s|$IFMAP_RUNDIR|/run|g" \
     -e 's/[0-9-]{10}T[0-9:.]{12}Z/TIME/g; s/(State: .* for|Kept: .* for|be current|ends in|happen in|answered|asked) [0-9]+ (s|min)/\1 A WHILE/' "$1"
 }
 diff -u --label "$2" --label actual <(normalise ../expected) <(normalise ../actual)

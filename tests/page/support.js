@@ -12,7 +12,8 @@ import {promisify} from 'node:util';
 import {chromium} from 'playwright-core';
 
 const scratch = mkdtempSync(`${tmpdir()}/ifmap-page-`);
-const env = {...process.env, IFMAP_PASSWORD: 'secret'};
+const runtimeDirectories = {RUNTIME_DIRECTORY: '', XDG_RUNTIME_DIR: scratch, IFMAP_RUNDIR: scratch};
+const env = {...process.env, ...runtimeDirectories, IFMAP_PASSWORD: 'secret'};
 const faults = [];
 let files = 0;
 export let browser;

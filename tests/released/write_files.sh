@@ -13,6 +13,7 @@ export IFMAP_PASSWORD=any
 
 scratch=$(mktemp -d)
 trap 'jobs -pr | xargs -r kill; wait; rm -rf "$scratch"' EXIT
+export RUNTIME_DIRECTORY=$scratch
 cd "$scratch"
 mkfifo commands ready events
 

@@ -13,14 +13,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/scratch.hpp"
+
 namespace ifmap_v1::test {
 
-/// A child process that does not outlive the test, even one that crashes.
+/// A child process that does not outlive the test, even one that crashes. It has a runtime directory of its
+/// own, so it neither finds the machine's daemons nor is found among them.
 class Process {
  public:
   /// With `log`, all that it prints goes there.
-  explicit Process(std::vector<std::string> command, const std::string& log = {})
-      : pid_{spawn(std::move(command), log)} {}
+  explicit Process(std::vector<std::string> command, const std::string& log = {}) {
+    const std::string runtime = runtime_.path();
+    command.insert(command.begin(), {"env", "-u", "RUNTIME_DIRECTORY", "XDG_RUNTIME_DIR=" + runtime,
+                                     "IFMAP_RUNDIR=" + runtime});
+    pid_ = spawn(std::move(command), log);
+  }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() {
@@ -65,7 +72,8 @@ class Process {
     _exit(127);
   }
 
-  pid_t pid_;
+  Scratch runtime_;
+  pid_t pid_ = 0;
 };
 
 }  // namespace ifmap_v1::test

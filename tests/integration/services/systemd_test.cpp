@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "tests/support/observed.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
@@ -61,6 +62,25 @@ TEST_P(Systemd, HearsThatAServiceIsReadyAliveAndStopping) {
   service.send(SIGTERM);
   EXPECT_TRUE(systemd.hears("STOPPING=1"));
   EXPECT_EQ(service.end(0), 0);
+}
+
+TEST_P(Systemd, AServiceAnswersOnItsSocketAndRemovesIt) {
+  mock::Server server;
+  fill(server, mock::generate(10));
+  const Scratch runtime;
+  const Scratch scratch;
+  const std::string variable = "RUNTIME_DIRECTORY=" + runtime.path().string();
+  std::vector<std::string> command{"env", variable, "IFMAP_PASSWORD=word"};
+  command.insert(command.end(), GetParam().begin(), GetParam().end());
+  command.insert(command.end(), {"--server", server.url(), "--insecure", "--user", "node"});
+  Process service{command, scratch.path() / "log"};
+
+  EXPECT_TRUE(eventually([&] {
+    return Process{{"env", variable, command_path(), "status", "--check"}, scratch.path() / "said"}.end(0) ==
+           0;
+  }));
+  EXPECT_EQ(service.end(SIGTERM), 0);
+  EXPECT_TRUE(std::filesystem::is_empty(runtime.path() / "ifmap"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Systemd,
