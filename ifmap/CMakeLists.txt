@@ -11,7 +11,7 @@ configure_file(introspection/page.cpp.in page.cpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS
   client/*.cpp contrail/*.cpp formats/*.cpp introspection/*.cpp protocol/*.cpp publisher/*.cpp session/*.cpp
-  sync/*.cpp)
+  sync/*.cpp sync/*/*.cpp)
 ifmap_library(client ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 target_link_libraries(ifmap_client
   PUBLIC ifmap::db ifmap::discovery

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,8 +13,48 @@
 
 namespace ifmap_v1::db {
 
-/// A stage with what it takes to decide whether to commit it. It holds what one source says the graph should
-/// be, as a difference from the visible graph. A new one has heard nothing, so every visible item is missing.
+/// What is known of an item that the graph has and a stage's source lacks.
+enum class Absence : std::uint8_t {
+  fresh,    ///< Nothing yet. These are the only ones that a commit deletes.
+  live,     ///< The source has deleted it, at a time when its word counted.
+  awaited,  ///< It was lacking when the present wait began.
+  recent,   ///< It has come to be lacking since then, as when another stage has added it to the graph.
+  // What a source of truth has said.
+  exists,
+  unattached,
+  unknown,
+  gone,
+  confirmed,  ///< It is gone, and was live.
+};
+
+/// Why an addition or an edit is left out of commits.
+enum class Objection : std::uint8_t { earlier_state, smaller_bag };
+
+/// A hash of one thing that can be recognised if it comes back: a value, an item's name, or a UUID. The first
+/// two include the UUIDs of the item's nodes, so an object that is made again shares none with its namesake.
+using Trait = std::uint64_t;
+
+/// An item that a stage would add or change.
+struct Revision {
+  std::span<const Trait> traits;
+  bool is_addition = false;  ///< Of an item, or only of values to a bag.
+  bool shrinks_a_bag = false;
+  /// The graph has not taken the source's last word on it, or another stage has changed it.
+  bool was_disputed = false;
+};
+
+/// What the additions and edits of a commit would take out of the graph, and put into it.
+struct Turnover {
+  std::vector<Trait> passed;  ///< The source has had these since the last commit, and has moved on.
+  std::vector<Trait> replaced = {};
+  std::vector<Trait> written = {};
+};
+
+/// A stage with what it takes to decide what to commit. It holds what one source says the graph should be, as
+/// a difference from the visible graph. A new one has heard nothing, so every visible item is missing.
+///
+/// Parts of the difference can be set aside, and commits then pass over them at no cost. An item stays aside
+/// until it is taken back, or until the source or another stage's commit says something new of it.
 class SyncStage : public Stage {
  public:
   using Stage::Stage;
@@ -22,56 +64,73 @@ class SyncStage : public Stage {
 
   /// What a commit would do now.
   [[nodiscard]] Difference pending() const;
-  /// How many items the graph would hold after it.
-  [[nodiscard]] std::size_t size() const;
-  /// Of what the source has. The first call may walk all of that. From then on the stage keeps it up to date,
-  /// and passes it on to the graph with each commit.
-  [[nodiscard]] Digest digest() const;
+  /// What it would do if nothing were set aside.
+  [[nodiscard]] Difference difference() const;
+  /// Whether the item of this name is part of that.
+  [[nodiscard]] bool differs_in(const Item& item) const;
+  /// A hash for each item of that, which lasts while the source says the same of the item.
+  [[nodiscard]] std::vector<Trait> differing_items() const;
+  // Each list of these two ends once it has about `most` traits.
+  [[nodiscard]] Turnover turnover(std::size_t most) const;
+  [[nodiscard]] std::vector<Trait> traits_of_missing(Absence absence, std::size_t most) const;
+  /// That of the name of an item of the graph.
+  [[nodiscard]] Trait trait_of(const Item& item) const;
+
   struct Usage {
     std::size_t memory = 0;       ///< In bytes, as the allocator is likely to count them.
     std::size_t fullest_bag = 0;  ///< The most values that an update has left in one bag.
   };
-  /// Since the last commit. It costs nothing to ask.
+  /// It costs nothing to ask.
   [[nodiscard]] Usage usage() const;
-  /// Whether the source has a link at `node`.
-  [[nodiscard]] bool has_links(const NodeId& node) const;
 
-  /// Whether it would add, change or delete the item of this name.
-  [[nodiscard]] bool would_change(const Item& item) const;
-  /// The items that it would add or change, without their values.
-  [[nodiscard]] std::vector<Item> updated_items() const;
-  /// The nodes of those items. A node has its UUID only if its id-perms is among them.
-  [[nodiscard]] std::vector<NodeIdentity> updated_nodes() const;
+  // These are about what the source has.
+
+  [[nodiscard]] std::size_t size() const;
+  /// Whatever the item's value.
+  [[nodiscard]] bool has(const Item& item) const;
+  [[nodiscard]] bool has_links(const NodeId& node) const;
+  [[nodiscard]] std::vector<NodeIdentity> nodes() const;
+  /// In links, to the farthest node. It walks them all.
+  [[nodiscard]] std::size_t depth_from(const NodeId& root) const;
+  /// The first call may walk all items. From then on the stage keeps it up to date, and passes it on to the
+  /// graph with each commit.
+  [[nodiscard]] Digest digest() const;
 
   // These two are about what `root` reaches. The graph must still be empty.
   [[nodiscard]] Digest digest_from(const NodeId& root) const;
   void remove_what_is_cut_off(const NodeId& root);
 
-  // These are about the visible items that the source lacks. A commit deletes them, unless they are kept.
-  /// Whatever the item's value.
-  [[nodiscard]] bool is_missing(const Item& item) const;
+  // These are about the visible items that the source lacks. A bag shows its first value.
+
+  [[nodiscard]] std::size_t missing(Absence absence) const;
   /// Links by their type, and properties by the type of their node.
   [[nodiscard]] std::map<std::string, std::size_t> missing_by_type() const;
-  /// The items themselves, in an order that lasts while the stage is unchanged. A bag shows its first value.
+  /// In an order that lasts while the stage is unchanged.
   [[nodiscard]] std::vector<Item> missing_items(const DeletesPage& page) const;
-  /// Almost surely another number once other items are missing. So it is after a commit, unless some are
-  /// kept.
-  [[nodiscard]] std::uint64_t missing_fingerprint() const;
-  [[nodiscard]] bool misses_the_same(const SyncStage& other) const;
+  [[nodiscard]] std::vector<Item> missing_items(Absence absence, std::size_t most) const;
+  /// The next of those that are set aside, and not known to be gone. It moves `place` on, which begins at 0.
+  [[nodiscard]] std::vector<Item> kept_items_from(std::size_t& place, std::size_t most) const;
 
-  /// No commit deletes an item that is missing now, until remove() names it. One that the source sends is
-  /// no longer missing, and so no longer kept.
-  void keep_missing();
-  /// The same for only those that `other` keeps. Both stages must be up to date.
-  void keep_as(const SyncStage& other);
-  /// The next commit deletes all that is missing again. rebase() has the same effect.
-  void stop_keeping();
-  [[nodiscard]] std::size_t kept() const;
+  // These set aside, and take back.
 
-  /// Starts to wait for exactly the items that are missing now. awaited() counts down as each first comes
-  /// back.
-  void await_missing();
-  [[nodiscard]] std::size_t awaited() const;
+  /// From now on it lists new revisions, and a rebase makes the items that it adds Absence::recent.
+  void start_sorting();
+  /// Passes each revision since the last call to `objection_to`, and withholds it if that gives one.
+  void sort_revisions(const std::function<std::optional<Objection>(const Revision&)>& objection_to);
+  [[nodiscard]] std::size_t withheld(Objection objection) const;
+  /// With the values that the source has. A bag comes without.
+  [[nodiscard]] std::vector<Item> withheld_items(Objection objection, std::size_t most) const;
+  void stop_withholding(Objection objection);
+  /// Empties Turnover::passed.
+  void forget_passed();
+
+  void reclassify(Absence from, Absence to);
+  /// Nothing unless the source lacks the item.
+  [[nodiscard]] std::optional<Absence> absence_of(const Item& item) const;
+  /// It does nothing unless the source lacks the item.
+  void reclassify(const Item& item, Absence to);
+  /// Almost surely another number once other items are set aside.
+  [[nodiscard]] std::uint64_t fingerprint() const;
 
   /// Brings it up to date after another stage's commit, at a cost that follows the size of that commit. Its
   /// source is still taken to say the same. Throws std::logic_error if it has missed an earlier commit.

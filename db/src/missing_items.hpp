@@ -16,7 +16,6 @@ class MissingItems {
   using CountsByType = std::map<Slot, std::size_t>;
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t awaited() const { return awaited_; }
   /// Equal for equal sets, in whatever order they came about.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   /// By the `type` given to add(). A count may be 0.
@@ -40,17 +39,11 @@ class MissingItems {
 
   void remove(Slot item, Slot type) {
     if (!contains(item)) return;
-    if (marks_[item].awaited) --awaited_;
     marks_[item] = {.listed = true};
     --by_type_[type];
     --size_;
     fingerprint_ -= scrambled(item);
-    if (listed_.size() > (8 * size_) + 1024) shorten_list();
-  }
-
-  void await_all() {
-    for_each([this](Slot item) { marks_[item].awaited = true; });
-    awaited_ = size_;
+    if (size_ == 0 || listed_.size() > (8 * size_) + 1024) shorten_list();
   }
 
   /// Visits them for as long as `goes_on` returns true.
@@ -69,23 +62,17 @@ class MissingItems {
     });
   }
 
-  bool operator==(const MissingItems& other) const {
-    return size_ == other.size_ &&
-           std::ranges::all_of(listed_, [&](Slot item) { return contains(item) == other.contains(item); });
-  }
-
   void clear() {
     for (const Slot item : listed_) marks_[item] = {};
     listed_ = std::vector<Slot>{};
     by_type_.clear();
-    fingerprint_ = size_ = awaited_ = 0;
+    fingerprint_ = size_ = 0;
   }
 
  private:
   struct Mark {
     bool missing : 1 = false;
     bool listed : 1 = false;
-    bool awaited : 1 = false;
   };
 
   /// A stage that stands by for months must not keep, or scan, all that it lacked before its snapshot.
@@ -103,7 +90,6 @@ class MissingItems {
   std::vector<Slot> listed_;
   CountsByType by_type_;
   std::size_t size_ = 0;
-  std::size_t awaited_ = 0;
   std::uint64_t fingerprint_ = 0;
 };
 

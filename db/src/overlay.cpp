@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace ifmap_v1::db {
-namespace {
-
-bool has_remote(const Store& store, Slot item) { return store.has_item(item) && store.is_remote(item); }
-
-}  // namespace
 
 Overlay::Overlay(VersionPtr base) : base_{std::move(base)} {
   missing_.reserve(visible().remote_items());
@@ -16,22 +11,47 @@ Overlay::Overlay(VersionPtr base) : base_{std::move(base)} {
   });
 }
 
-bool Overlay::would_change(const Item& item) const {
-  const Place place = locate(item);
-  return place.different != no_slot || missing_.contains(place.visible);
+bool Overlay::revises(const ItemKey& key) const {
+  return std::ranges::any_of(revised(), [&](const Store* store) { return store->find(key) != no_slot; });
+}
+
+bool Overlay::has_links(NodeKey key) {
+  const auto first_link = [&](const Store& store, auto counts) {
+    const Slot node = store.counts().links == 0 ? no_slot : store.find(key);
+    Slot found = no_slot;
+    if (node == no_slot) return found;
+    store.scan_links(node, std::nullopt, [&](const Edge& edge) {
+      if (counts(edge.item)) found = edge.item;
+      return found == no_slot;
+    });
+    return found;
+  };
+  const auto has_any = [&](const Store* store) {
+    return first_link(*store, [](Slot) { return true; }) != no_slot;
+  };
+  if (std::ranges::any_of(revised(), has_any)) return true;
+
+  // Thousands of the node's links may be kept, and each commit would otherwise pass over them all.
+  if (source_has(link_hint_) && visible().is_link(link_hint_)) {
+    const ItemKey hinted = visible().item_key(link_hint_);
+    if (hinted.node == key || hinted.peer == key) return true;
+  }
+  link_hint_ = first_link(visible(), [this](Slot link) { return source_has(link); });
+  return link_hint_ != no_slot;
 }
 
 Digest Overlay::digest() {
   if (digest_) return *digest_;
   Digest sum = digest_of(visible());
-  sum += digest_of(different());
   const auto subtract = [&](Slot item) { sum -= digester_.of(visible(), item); };
   missing_.for_each(subtract);
-  kept_.for_each(subtract);
-  if (changed_ > 0) {
-    different().for_each_item([&](Slot item) {
-      const Slot replaced = visible().find(different().item_key(item));
-      if (has_remote(visible(), replaced) && !(visible().is_bag(replaced) && different().is_bag(item)))
+  for (const MissingItems& set : kept_.sets()) set.for_each(subtract);
+  for (const Store* store : revised()) {
+    sum += digest_of(*store);
+    if (difference().changed == 0) continue;
+    store->for_each_item([&](Slot item) {
+      const Slot replaced = visible().find(store->item_key(item));
+      if (visible().has_remote_item(replaced) && !(visible().is_bag(replaced) && store->is_bag(item)))
         subtract(replaced);
     });
   }
@@ -55,49 +75,52 @@ void Overlay::update(const Item& item) {
     different_.put(key_of(item), value);
     return;
   }
-  Place place = locate(item);
+  Place place = locate_to_write(key_of(item));
+  note_passed(place);
   if (digest_) {
     if (is_single || !has_bag(place)) *digest_ -= digest_at(place);
     *digest_ += digester_.of(item);
   }
-  if (is_single) return set_single(place, value);
-  if (!has_bag(place)) start_empty_bag(place);
-  change_bag(place, value, 1);
-  fullest_bag_ = std::max(fullest_bag_, static_cast<std::size_t>(bag_size(place)));
+  if (is_single) {
+    set_single(place, value);
+  } else {
+    if (!has_bag(place)) start_empty_bag(place);
+    change_bag(place, value, 1);
+    fullest_bag_ = std::max(fullest_bag_, static_cast<std::size_t>(bag_size(place)));
+  }
+  note_revised(place);
 }
 
 void Overlay::remove(const Item& item) {
-  Place place = locate(item);
+  Place place = locate_to_write(key_of(item));
   if (has_bag(place)) {
     const std::string_view value = pack(item.metadata.value, buffer_);
-    if (count_in_bag(place, value) == 0) return;
+    const bool has_the_value = count_in_bag(place, value) > 0;
+    if (!has_the_value && place.was_disputed) note_revised(place);
+    if (!has_the_value) return;
     if (bag_size(place) > 1) {
       if (digest_) *digest_ -= digester_.of(place.key, Cardinality::multi, value);
-      return change_bag(place, value, -1);
+      change_bag(place, value, -1);
+      return note_revised(place);
     }
   }
   if (digest_) *digest_ -= digest_at(place);
+  note_passed(place);
   forget_difference(place);
-  if (place.visible == no_slot) return;
-  kept_.remove(place.visible, visible().type_of(place.visible));
-  missing_.add(place.visible, visible().type_of(place.visible));
-}
-
-void Overlay::keep_as(const Overlay& other) {
-  other.kept_.for_each([this](Slot item) {
-    if (!missing_.contains(item)) return;
-    missing_.remove(item, visible().type_of(item));
-    kept_.add(item, visible().type_of(item));
-  });
-}
-
-void Overlay::move_all(MissingItems& from, MissingItems& to) const {
-  from.for_each([&](Slot item) { to.add(item, visible().type_of(item)); });
-  from.clear();
+  if (place.visible == no_slot || lacks(place.visible)) return;
+  // A source that was behind in this item may be replaying a delete that has been undone since.
+  set_absence(place.visible, place.was_disputed ? Absence::recent : Absence::fresh);
 }
 
 void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
-  stop_keeping();
+  // While the old graph is visible, since what is withheld is a difference from that.
+  for (const Objection objection : {Objection::earlier_state, Objection::smaller_bag}) {
+    if (visible().remote_items() == 0) stop_withholding(objection);  // A first graph comes with no record.
+  }
+  for (const Slot item : commit.items) {
+    if (difference() == pending()) break;
+    locate_to_write((base->store().has_remote_item(item) ? base->store() : visible()).item_key(item));
+  }
   const VersionPtr old_base = std::exchange(base_, std::move(base));
   const Store& before = old_base->store();
   if (before.remote_items() == 0) {
@@ -109,37 +132,53 @@ void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
     for (const Slot item : commit.items) rebase_item(item, before, commit);
   }
   // Its tables keep the size that they once needed.
-  if (different().counts().items() == 0) different_.clear();
+  if (different().counts().items() == 0) clear_difference();
 }
 
 /// It has held a whole graph, and may now differ in a few items for months.
 void Overlay::shrink_difference() {
   Draft kept;
   different().for_each_item([&](Slot item) { kept.put_from(different(), item); });
+  clear_difference();
+  kept.store().for_each_item([&](Slot item) {
+    note_revised({.different = different_.put_from(kept.store(), item), .was_disputed = true});
+  });
+}
+
+void Overlay::clear_difference() noexcept {
   different_.clear();
-  kept.store().for_each_item([&](Slot item) { different_.put_from(kept.store(), item); });
+  novelties_ = std::vector<Novelty>{};
+  unsorted_.clear();
+  passed_.clear();
 }
 
 void Overlay::rebase_item(Slot item, const Store& before, const CommitRecord& commit) {
-  const bool was_visible = has_remote(before, item);
-  const bool is_visible = has_remote(visible(), item);
+  const bool was_visible = before.has_remote_item(item);
+  const bool is_visible = visible().has_remote_item(item);
   const Store& holder = is_visible ? visible() : before;
   const ItemKey key = holder.item_key(item);
-  Place place{key, is_visible ? item : no_slot, different().find(key)};
+  Place place{key, is_visible ? item : no_slot, different().find(key), true};
 
   const bool is_different = place.different != no_slot;
-  const bool source_lacks_it = !is_different && (!was_visible || missing_.contains(item));
-  if (source_lacks_it && is_visible) return missing_.add(item, holder.type_of(item));
-  if (source_lacks_it) return missing_.remove(item, holder.type_of(item));
+  const bool source_lacks_it = !is_different && (!was_visible || lacks(item));
+  if (source_lacks_it && is_visible) return set_absence(item, is_sorting_ ? Absence::recent : Absence::fresh);
+  if (source_lacks_it) {
+    missing_.remove(item, holder.type_of(item));
+    return kept_.remove(item, holder.type_of(item));
+  }
 
   if (is_different && was_visible) --changed_;
   if (is_different && is_visible) ++changed_;
   // What the source has is in the difference, or else it is what was visible.
   const Store& store = is_different ? different() : before;
   const Slot slot = is_different ? place.different : item;
-  if (store.is_bag(slot)) return rebase_bag(place, item, before, commit);
-  store.read_value(slot, buffer_);
-  set_single(place, buffer_);
+  if (store.is_bag(slot)) {
+    rebase_bag(place, item, before, commit);
+  } else {
+    store.read_value(slot, buffer_);
+    set_single(place, buffer_);
+  }
+  note_revised(place);
 }
 
 /// Whatever the visible bag has gained, the difference loses.
@@ -151,7 +190,7 @@ void Overlay::rebase_bag(Place& place, Slot item, const Store& before, const Com
   };
   const auto subtract = [&](std::string_view value, std::int64_t count) { add(value, -count); };
 
-  const bool was_bag = has_remote(before, item) && before.is_bag(item);
+  const bool was_bag = before.has_remote_item(item) && before.is_bag(item);
   if (was_bag && is_visible_bag(place)) {
     for (const auto& [value, count] : commit.bag_changes.at(item)) subtract(value, count);
   } else if (was_bag) {
@@ -163,14 +202,13 @@ void Overlay::rebase_bag(Place& place, Slot item, const Store& before, const Com
 }
 
 void Overlay::restart(VersionPtr base) noexcept {
-  different_.clear();
+  clear_difference();
   missing_.clear();
   changed_ = fullest_bag_ = 0;
   base_ = std::move(base);
 }
 
-Overlay::Place Overlay::locate(const Item& item) const {
-  const ItemKey key = key_of(item);
+Overlay::Place Overlay::locate(const ItemKey& key) const {
   const Slot found = visible().find(key);
   return {key, found != no_slot && visible().is_remote(found) ? found : no_slot, different().find(key)};
 }
@@ -195,7 +233,7 @@ void Overlay::set_single(Place& place, std::string_view value) {
   if (place.visible != no_slot && visible().has_single_value(place.visible, value))
     return forget_difference(place);
   note_different(place);
-  different_.put(place.key, value);
+  place.different = different_.put(place.key, value);
 }
 
 /// As a difference, an empty bag takes out all that the visible one has.
@@ -229,6 +267,7 @@ void Overlay::note_different(const Place& place) {
 
 void Overlay::forget_difference(Place& place) {
   if (place.different == no_slot) return;
+  if (place.different < novelties_.size()) novelties_[place.different] = Novelty::none;
   different_.erase(std::exchange(place.different, no_slot));
   different_.sweep();
   if (place.visible != no_slot) --changed_;

@@ -52,29 +52,8 @@ class Stage::Impl {
     return difference;
   }
 
-  void keep_missing() {
-    write([](Overlay& overlay) { overlay.keep_missing(); });
-    kept_at_ = revision_;
-  }
-
-  void keep_as(const Impl& other) {
-    other.check_writable();
-    write([&](Overlay& overlay) { overlay.keep_as(other.overlay_); });
-    kept_at_ = revision_;
-  }
-
-  void stop_keeping() {
-    if (overlay_.kept().size() > 0) write([](Overlay& overlay) { overlay.stop_keeping(); });
-  }
-
-  /// A slot may come to hold another item at a commit, but not while its item is kept.
-  [[nodiscard]] std::uint64_t fingerprint() const {
-    const std::uint64_t revision = overlay_.kept().size() > 0 ? kept_at_ : graph_->revision;
-    return scrambled(overlay_.missing().fingerprint() + overlay_.kept().fingerprint() + revision);
-  }
-
   void rebase() {
-    if (revision_ == graph_->revision) return stop_keeping();
+    if (revision_ == graph_->revision) return;
     if (revision_ + 1 == graph_->revision) ++revision_;  // If it is further behind, write() refuses it.
     write([this](Overlay& overlay) { overlay.rebase(graph_->versions.latest(), *next_commit_); });
     next_commit_ = graph_->next_commit;
@@ -144,7 +123,6 @@ class Stage::Impl {
 
   GraphState* graph_;
   std::uint64_t revision_;
-  std::uint64_t kept_at_ = 0;  ///< A revision.
   std::shared_ptr<CommitRecord> next_commit_;
   Overlay overlay_;
   bool has_failed_ = false;

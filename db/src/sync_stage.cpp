@@ -1,9 +1,9 @@
 #include "db/internal/sync_stage.hpp"
 
 #include "base/invariant.hpp"
-#include "db/internal/id_perms.hpp"
 #include "db/internal/reachability.hpp"
 #include "db/src/stage_impl.hpp"
+#include "db/src/traits.hpp"
 
 namespace ifmap_v1::db {
 namespace {
@@ -11,6 +11,20 @@ namespace {
 const Store& all_of_first_stage(const Overlay& overlay) {
   invariant(overlay.visible().remote_items() == 0, "the graph is empty, so all of a stage differs from it");
   return overlay.different();
+}
+
+/// With its first value.
+Item item_at(const Store& store, Slot slot) {
+  Item item = name_of(store.item_key(slot));
+  item.metadata.cardinality = store.is_bag(slot) ? Cardinality::multi : Cardinality::single;
+  item.metadata.value = store.value(slot);
+  return item;
+}
+
+template <class Visit>
+void for_each_missing_set(const Overlay& overlay, Visit visit) {
+  visit(overlay.missing());
+  for (const MissingItems& set : overlay.kept().sets()) visit(set);
 }
 
 }  // namespace
@@ -21,11 +35,6 @@ void SyncStage::expect(std::span<const Item* const> items) const {
   overlay.different().prefetch(items, Store::Purpose::adding);
 }
 
-void SyncStage::keep_missing() { impl().keep_missing(); }
-void SyncStage::keep_as(const SyncStage& other) { impl().keep_as(other.impl()); }
-void SyncStage::stop_keeping() { impl().stop_keeping(); }
-std::size_t SyncStage::kept() const { return impl_ ? impl_->overlay().kept().size() : 0; }
-
 void SyncStage::rebase() {
   if (impl_) {
     impl_->rebase();
@@ -35,6 +44,15 @@ void SyncStage::rebase() {
 }
 
 Difference SyncStage::pending() const { return impl().overlay().pending(); }
+Difference SyncStage::difference() const { return impl().overlay().difference(); }
+Turnover SyncStage::turnover(std::size_t most) const { return TraitReader{impl().overlay()}.turnover(most); }
+std::vector<Trait> SyncStage::traits_of_missing(Absence absence, std::size_t most) const {
+  return TraitReader{impl().overlay()}.of_missing(absence, most);
+}
+Trait SyncStage::trait_of(const Item& item) const {
+  return TraitReader{impl().overlay()}.of_visible_name(key_of(item));
+}
+
 Digest SyncStage::digest() const { return impl().overlay().digest(); }
 Digest SyncStage::digest_from(const NodeId& root) const {
   return reachable_digest(all_of_first_stage(impl().overlay()), root);
@@ -49,104 +67,137 @@ void SyncStage::remove_what_is_cut_off(const NodeId& root) {
 
 SyncStage::Usage SyncStage::usage() const { return impl().overlay().usage(); }
 
-std::size_t SyncStage::size() const {
-  const Overlay& overlay = impl().overlay();
-  const Difference difference = overlay.pending();
-  return overlay.visible().remote_items() + difference.added - difference.deleted;
+bool SyncStage::differs_in(const Item& item) const {
+  return absence_of(item) || impl().overlay().revises(key_of(item));
 }
 
-bool SyncStage::has_links(const NodeId& node) const {
+std::vector<Trait> SyncStage::differing_items() const {
   const Overlay& overlay = impl().overlay();
-  const auto any_link = [&](const Store& store, auto counts) {
-    const Slot slot = store.find(key_of(node));
-    bool is_found = false;
-    if (slot == no_slot) return false;
-    store.scan_links(slot, std::nullopt, [&](const Edge& edge) {
-      is_found = counts(edge.item);
-      return !is_found;
+  Digester digester;
+  std::vector<Trait> traits;
+  for_each_missing_set(overlay, [&](const MissingItems& set) {
+    set.for_each([&](Slot item) {
+      traits.push_back(~digester.of(overlay.visible().item_key(item), Cardinality::single, {}).sum);
     });
-    return is_found;
-  };
-  const auto stays = [&](Slot link) { return overlay.visible().is_remote(link) && !overlay.lacks(link); };
-  return any_link(overlay.different(), [](Slot) { return true; }) || any_link(overlay.visible(), stays);
-}
-
-bool SyncStage::would_change(const Item& item) const { return impl().overlay().would_change(item); }
-
-std::vector<Item> SyncStage::updated_items() const {
-  const Store& store = impl().overlay().different();
-  std::vector<Item> items;
-  store.for_each_item([&](Slot item) { items.push_back(name_of(store.item_key(item))); });
-  return items;
-}
-
-std::vector<NodeIdentity> SyncStage::updated_nodes() const {
-  const Store& store = impl().overlay().different();
-  std::vector<NodeIdentity> nodes;
-  store.for_each_node([&](Slot node) {
-    if (store.degree(node) == 0) return;
-    const Slot perms = store.find_property(node, id_perms);
-    nodes.push_back({id_of(store.node_key(node)), perms == no_slot ? std::nullopt : store.uuid_of(perms)});
   });
-  return nodes;
+  for (const Store* store : overlay.revised())
+    store->for_each_item([&](Slot item) { traits.push_back(digester.of(*store, item).sum); });
+  return traits;
 }
 
-bool SyncStage::is_missing(const Item& item) const {
-  const Overlay& overlay = impl().overlay();
-  return overlay.lacks(overlay.visible().find(key_of(item)));
-}
+std::size_t SyncStage::missing(Absence absence) const { return impl().overlay().missing(absence).size(); }
 
 std::map<std::string, std::size_t> SyncStage::missing_by_type() const {
   const Overlay& overlay = impl().overlay();
   std::map<std::string, std::size_t> counts;
-  for (const MissingItems* items : {&overlay.missing(), &overlay.kept()}) {
-    for (const auto& [type, count] : items->by_type()) {
+  for_each_missing_set(overlay, [&](const MissingItems& set) {
+    for (const auto& [type, count] : set.by_type()) {
       if (count > 0) counts[std::string{overlay.visible().symbol_name(type)}] += count;
     }
-  }
+  });
   return counts;
 }
 
 std::vector<Item> SyncStage::missing_items(const DeletesPage& page) const {
-  const Overlay& overlay = impl().overlay();
-  const Store& store = overlay.visible();
+  const Store& store = impl().overlay().visible();
   std::vector<Item> items;
   std::size_t skipped = 0;
   const auto take = [&](Slot item) {
     if (items.size() == page.limit) return false;
-    if (!page.type.empty() && store.symbol_name(store.type_of(item)) != page.type) return true;
-    if (skipped++ < page.offset) return true;
-    Metadata& metadata = items.emplace_back(name_of(store.item_key(item))).metadata;
-    metadata.cardinality = store.is_bag(item) ? Cardinality::multi : Cardinality::single;
-    metadata.value = store.value(item);
+    const bool has_the_type = page.type.empty() || store.symbol_name(store.type_of(item)) == page.type;
+    if (has_the_type && skipped++ >= page.offset) items.push_back(item_at(store, item));
     return true;
   };
-  overlay.missing().scan(take);
-  overlay.kept().scan(take);
+  for_each_missing_set(impl().overlay(), [&](const MissingItems& set) { set.scan(take); });
   return items;
 }
+
+std::vector<Item> SyncStage::missing_items(Absence absence, std::size_t most) const {
+  const Overlay& overlay = impl().overlay();
+  std::vector<Item> items;
+  overlay.missing(absence).scan([&](Slot item) {
+    items.push_back(item_at(overlay.visible(), item));
+    return items.size() < most;
+  });
+  return items;
+}
+
+std::vector<Item> SyncStage::kept_items_from(std::size_t& place, std::size_t most) const {
+  const Overlay& overlay = impl().overlay();
+  std::vector<Item> items;
+  for (; place < overlay.visible().item_slots() && items.size() < most; ++place) {
+    const auto item = static_cast<Slot>(place);
+    if (overlay.kept().find(item).value_or(Absence::gone) < Absence::gone)
+      items.push_back(item_at(overlay.visible(), item));
+  }
+  return items;
+}
+
+void SyncStage::forget_passed() { impl().overlay().forget_passed(); }
+void SyncStage::start_sorting() { impl().overlay().start_sorting(); }
+
+void SyncStage::sort_revisions(const std::function<std::optional<Objection>(const Revision&)>& objection_to) {
+  impl().write([&](Overlay& overlay) {
+    TraitReader reader{overlay};
+    overlay.sort_revisions([&](Slot item, bool was_disputed) {
+      Revision revision = reader.revision_at(item);
+      revision.was_disputed = was_disputed;
+      return objection_to(revision);
+    });
+  });
+}
+
+std::size_t SyncStage::withheld(Objection objection) const {
+  return impl().overlay().withheld(objection).counts().items();
+}
+
+std::vector<Item> SyncStage::withheld_items(Objection objection, std::size_t most) const {
+  const Store& store = impl().overlay().withheld(objection);
+  std::vector<Item> items;
+  for (Slot item = 0; item < store.item_slots() && items.size() < most; ++item) {
+    if (store.has_item(item))
+      items.push_back(store.is_bag(item) ? name_of(store.item_key(item)) : item_at(store, item));
+  }
+  return items;
+}
+
+void SyncStage::stop_withholding(Objection objection) {
+  impl().write([&](Overlay& overlay) { overlay.stop_withholding(objection); });
+}
+
+void SyncStage::reclassify(Absence from, Absence to) {
+  impl().write([&](Overlay& overlay) { overlay.reclassify(from, to); });
+}
+
+std::optional<Absence> SyncStage::absence_of(const Item& item) const {
+  const Overlay& overlay = impl().overlay();
+  return overlay.absence_of(overlay.visible().find(key_of(item)));
+}
+
+void SyncStage::reclassify(const Item& item, Absence to) {
+  impl().write([&](Overlay& overlay) {
+    if (const Slot slot = overlay.visible().find(key_of(item)); overlay.lacks(slot))
+      overlay.set_absence(slot, to);
+  });
+}
+
+std::uint64_t SyncStage::fingerprint() const { return impl().overlay().fingerprint(); }
 
 Losses Access::losses(const Stage& stage) {
   const Overlay& overlay = stage.impl().overlay();
   Losses losses;
   losses.version_ = overlay.base();
-  for (const MissingItems* items : {&overlay.missing(), &overlay.kept()})
-    items->for_each([&](Slot item) { losses.items_.push_back(item); });
-  if (losses.items_.empty()) return losses;
-  overlay.different().for_each_node([&](Slot written) {
-    const Slot node = overlay.visible().find(overlay.different().node_key(written));
-    if (node != no_slot && overlay.different().degree(written) > 0) losses.written_nodes_.push_back(node);
+  for_each_missing_set(overlay, [&](const MissingItems& set) {
+    set.for_each([&](Slot item) { losses.items_.push_back(item); });
   });
+  if (losses.items_.empty()) return losses;
+  for (const Store* store : overlay.revised()) {
+    store->for_each_node([&](Slot written) {
+      const Slot node = overlay.visible().find(store->node_key(written));
+      if (node != no_slot && store->degree(written) > 0) losses.written_nodes_.push_back(node);
+    });
+  }
   return losses;
 }
-
-std::uint64_t SyncStage::missing_fingerprint() const { return impl().fingerprint(); }
-
-bool SyncStage::misses_the_same(const SyncStage& other) const {
-  return impl().overlay().missing() == other.impl().overlay().missing();
-}
-
-void SyncStage::await_missing() { impl().overlay().await_missing(); }
-std::size_t SyncStage::awaited() const { return impl().overlay().missing().awaited(); }
 
 }  // namespace ifmap_v1::db

@@ -8,12 +8,18 @@ groups:
         labels: {severity: page}
         annotations: {summary: "{{ $labels.instance }} does not answer"}
 
-      # Sooner than the hold time, after which a server with the marker is believed.
+      # Longer than a refill, which ends a hold by itself.
       - alert: IfmapMassDeleteHeld
         expr: ifmap_state{state="held"} == 1
         for: 5m
         labels: {severity: page}
         annotations: {summary: "{{ $labels.instance }} holds back a mass delete"}
+
+      - alert: IfmapServerInThePast
+        expr: ifmap_disputed_items{cause="earlier_state"} > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "The server of {{ $labels.instance }} would take {{ $value }} items back"}
 
       # Longer than a refill and the refill period together.
       - alert: IfmapDataStale

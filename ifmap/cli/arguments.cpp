@@ -205,6 +205,16 @@ void define(App& app, Release& release) {
   add_remote(app, release.remote);
 }
 
+void define(App& app, MoveClient& move) {
+  app.footer(
+      "The present server feeds the graph until the other has passed the gate, with no more disputes.\n\n"
+      "Example:\n  ifmap move --server https://cfg2:8443");
+  app.add_option("--server", move.server, "One of the client's servers")->type_name("URL");
+  add_file(app, "--release-token-file", move.token_file,
+           "Send the release token in this file. A socket needs none");
+  add_remote(app, move.remote);
+}
+
 void define(App& app, Mark& mark) {
   app.footer(
       "It keeps what the present marker says, unless told more, and refuses a server with an empty graph.\n\n"
@@ -319,7 +329,8 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server, or
   add_command<Diff>(app, chosen, "diff", "Compare two servers or dumps, down to the field");
   add_command<ShowStatus>(app, chosen, "status",
                           "Ask a running client whether it is in sync, and if not why");
-  add_command<Release>(app, chosen, "release", "Let a running client make the commit that it holds back");
+  add_command<Release>(app, chosen, "release", "Let a running client take what it holds back");
+  add_command<MoveClient>(app, chosen, "move", "Send a running client to another server");
   add_command<Mark>(app, chosen, "mark", "Set or withdraw the end-of-RIB marker");
   add_command<Publish>(app, chosen, "publish", "Make servers equal to an XML dump, once or continuously");
   add_command<Register>(app, chosen, "register", "Keep a server listed in ZooKeeper while it has the marker");

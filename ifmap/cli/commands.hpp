@@ -70,6 +70,12 @@ struct Release {
   std::filesystem::path token_file;
 };
 
+struct MoveClient {
+  introspection::Remote remote;
+  std::string server;
+  std::filesystem::path token_file;
+};
+
 struct Mark {
   Connection connection;
   Marker marker;
@@ -114,6 +120,7 @@ Exit run(const Watch& watch);
 Exit run(const Relay& command);
 Exit run(const ShowStatus& status);
 Exit run(const Release& release);
+Exit run(const MoveClient& move);
 Exit run(const Mark& mark);
 Exit run(const Publish& command);
 Exit run(const Register& command);

@@ -20,14 +20,12 @@ Snapshot Sources::from_files(const std::vector<std::filesystem::path>& files) co
   Snapshot snapshot =
       read_files(files, {parse_node(connection.root), bar.listener(), connection.client.limits}).value();
   log_warnings(snapshot);
-  if (fetch.require_complete && !snapshot.complete && connection.end_of_rib != EndOfRib::none)
+  if (fetch.require_complete && !snapshot.complete && connection.client.end_of_rib != EndOfRib::none)
     throw Exception{{Cause::not_confirmed, "the graph is not confirmed: " + snapshot.reason}};
   return snapshot;
 }
 
 Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& interruption) const {
-  // Silence is a guess. It counts only if the user has asked for that, and not just because of --config.
-  if (!connection.end_of_rib && !client.source_of_truth) client.end_of_rib = EndOfRib::marker;
   // The outcome is one line at the end. The steps towards it are only for those who ask.
   if (least_logged() != LogLevel::debug) client.on_log = {};
   Snapshot snapshot = [&] {
@@ -42,14 +40,14 @@ Snapshot Sources::from_servers(ClientOptions client, const std::stop_token& inte
   }();
   if (!client.on_log) log_warnings(snapshot);
   warn_if_incomplete(snapshot.server, snapshot);
-  if (snapshot.ground == "quiet")
+  if (snapshot.ground == to_string(Ground::quiet))
     log(LogLevel::warning, "the graph of " + snapshot.server +
                                " is confirmed only by its silence; compare it with another source");
   return snapshot;
 }
 
 void Sources::warn_if_incomplete(const std::string& source, const Snapshot& snapshot) const {
-  const bool is_excused = snapshot.server.empty() && connection.end_of_rib == EndOfRib::none;
+  const bool is_excused = snapshot.server.empty() && connection.client.end_of_rib == EndOfRib::none;
   if (!snapshot.complete && !is_excused) log(LogLevel::warning, client::doubt_about(source, snapshot.reason));
 }
 
@@ -64,7 +62,8 @@ void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& dest
     destination.write(produce);
   };
   const auto lacks_proof = [](const Snapshot* graph) { return !graph->server.empty() && !graph->complete; };
-  if (connection.end_of_rib == EndOfRib::none || std::ranges::none_of(graphs, lacks_proof)) return write();
+  if (connection.client.end_of_rib == EndOfRib::none || std::ranges::none_of(graphs, lacks_proof))
+    return write();
 
   try {
     if (!destination.replaces_a_file()) write();
@@ -77,7 +76,7 @@ void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& dest
            "there is no proof that this is the whole graph{}. Wait for it with --require-complete, {}"
            "or take what is there with --end-of-rib none",
            destination.replaces_a_file() ? ", so " + printable(output.string()) + " is left alone" : "",
-           connection.api.urls.empty() ? "ask Contrail with --end-of-rib quiet --contrail-api URL, " : "")}};
+           connection.api.urls.empty() ? "ask Contrail with --contrail-api URL, " : "")}};
 }
 
 std::optional<Format> Sources::format_by_name() const {

@@ -14,7 +14,7 @@
 #include <zlib.h>
 
 #include "db/internal/access.hpp"
-#include "ifmap/client/position_text.hpp"
+#include "ifmap/client/provenance_text.hpp"
 #include "ifmap/formats/xml_file.hpp"
 
 namespace ifmap_v1::client {
@@ -23,8 +23,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
-/// All that can be read, and the last is written. Version 1 differs only in that it never has a position.
-constexpr std::array<std::string_view, 2> versions{"1", "2"};
+/// All that can be read, and the last is written. Version 1 has no provenance, and version 2 only its
+/// position.
+constexpr std::array<std::string_view, 3> versions{"1", "2", "3"};
 constexpr std::string_view position_start = "<!-- position ";
 constexpr std::string_view comment_end = " -->";
 
@@ -198,13 +199,13 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   // No server that matches the digest would send the rest, so it would never equal the graph.
   if (!is_sealed && marker && marker->digest) replica.stage.remove_what_is_cut_off(root_);
 
-  loaded.provenance.marker = marker;
-  if (marker) loaded.provenance.position = sync::Position{*marker};
   if (is_sealed && !trailer.position.empty()) {
-    Result<sync::Position> position = read_position(trailer.position);
-    if (!position) return position.error();
-    loaded.provenance.position = std::move(position).value();
+    Result<sync::Provenance> provenance = read_provenance(trailer.position);
+    if (!provenance) return provenance.error();
+    loaded.provenance = std::move(provenance).value();
   }
+  loaded.provenance.marker = marker;
+  if (marker && !loaded.provenance.position) loaded.provenance.position = sync::Position{*marker};
   db::Access::commit(replica.stage, {.marker = marker, .is_confirmed = false});
   return loaded;
 }
@@ -235,8 +236,8 @@ void CacheFile::write_fresh(const WriteGraph& write) const {
   try {
     const Descriptor owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
     std::ofstream out{fresh, std::ios::binary};
-    const std::optional<sync::Position> position = write(out);
-    if (position) out << position_start << position_text(*position) << comment_end << '\n';
+    const sync::Provenance provenance = write(out);
+    out << position_start << provenance_text(provenance) << comment_end << '\n';
     require(out.flush().good());
     out << seal_for(root_, versions.back()) << read_trailer(fresh).expected_end;
     require((out << '\n').flush().good());

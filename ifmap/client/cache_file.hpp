@@ -9,11 +9,11 @@
 
 #include "ifmap/db/graph.hpp"
 #include "ifmap/result.hpp"
-#include "ifmap/sync/position.hpp"
+#include "ifmap/sync/evidence/baseline.hpp"
 
 namespace ifmap_v1::client {
 
-/// The last confirmed graph on disk: an XML dump, then a comment with the changes since its marker, and a
+/// The last confirmed graph on disk: an XML dump, then a comment with its provenance, and a
 /// last one that seals both with a checksum. The copy before it stays beside it as FILE.old.
 class CacheFile {
  public:
@@ -35,8 +35,8 @@ class CacheFile {
   /// Whether load() has found that FILE is no cache. It must then not be saved over.
   [[nodiscard]] bool is_another_file() const { return is_another_file_; }
 
-  /// Writes an XML dump, and returns the position of that very graph.
-  using WriteGraph = std::function<std::optional<sync::Position>(std::ostream&)>;
+  /// Writes an XML dump, and returns the provenance of that very graph.
+  using WriteGraph = std::function<sync::Provenance(std::ostream&)>;
   /// The file is replaced only once the new one is whole and on the disk. It waits for no other process, and
   /// leaves SIGXFSZ blocked on the calling thread.
   Result<> save(const WriteGraph& write) const;

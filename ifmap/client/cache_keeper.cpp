@@ -11,7 +11,8 @@ CacheKeeper::CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver&
     : driver_{&driver}, file_{options.cache, driver.root()}, on_problem_{std::move(on_problem)} {
   const auto warn = [&](const std::string& message) { driver.log(LogLevel::warning, message); };
   if (const std::optional<CacheFile::Loaded> loaded = file_.load(graph, warn)) {
-    driver.synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age);
+    driver.synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age,
+                                 Clock::now());
     if (!loaded->is_previous_copy) saved_ = {0, loaded->provenance.marker};
   }
   if (file_.is_another_file()) {
@@ -30,7 +31,7 @@ std::string CacheKeeper::close() {
 }
 
 void CacheKeeper::hear(const Edition& edition) {
-  const State state{edition.changed_items, edition.marker};
+  const State state{edition.changes, edition.marker};
   if (edition.is_cached || state == saved_) return;
   saver_.value().ask();
   saved_ = state;
@@ -38,12 +39,12 @@ void CacheKeeper::hear(const Edition& edition) {
 
 bool CacheKeeper::save() {
   const Result<> saved = file_.save([this](std::ostream& out) {
-    std::optional<sync::Position> position;
+    sync::Provenance written;
     driver_->read_with_provenance([&](const db::View& view, const sync::Provenance& provenance) {
       formats::write_xml(out, view, driver_->root(), provenance.marker);
-      position = provenance.position;
+      written = provenance;
     });
-    return position;
+    return written;
   });
   problem_ = saved ? "" : saved.error().message;
   driver_->log(saved ? LogLevel::debug : LogLevel::warning, saved ? "saved the cache" : problem_);

@@ -33,7 +33,7 @@ class CacheKeeper {
 
   /// Tells one confirmed graph from another, as Edition's fields of these names do.
   struct State {
-    std::uint64_t changed_items;
+    std::uint64_t changes;
     std::optional<Marker> marker;
 
     bool operator==(const State&) const = default;

@@ -63,7 +63,8 @@ class Client::Impl {
           .stale_since = shared.status.state == State::synced ? Clock::now() : shared.status.stale_since,
           .marker = shared.status.marker,
           .counters = shared.status.counters,
-          .cache_problem = std::move(cache_problem)};
+          .cache_problem = std::move(cache_problem),
+          .ever_synced = shared.status.ever_synced};
       shared.has_stopped = true;
     });
     if (!wait_until_synced({})) db::Access::end_waits(graph_);
@@ -115,8 +116,8 @@ class Client::Impl {
   bool wait_until_synced(std::chrono::milliseconds timeout) const {
     std::unique_lock lock{mutex_};
     changed_.wait_for(lock, without_overflow(timeout),
-                      [this] { return shared_.status.counters.commits > 0 || shared_.has_stopped; });
-    return shared_.status.counters.commits > 0;
+                      [this] { return shared_.status.ever_synced || shared_.has_stopped; });
+    return shared_.status.ever_synced;
   }
 
   [[nodiscard]] const std::string& user_agent() const { return user_agent_; }
@@ -175,6 +176,14 @@ bool Client::wait_until_synced(std::chrono::milliseconds timeout) const {
 Result<> Client::release(const std::string& server, std::size_t deletes, const std::string& hold) {
   return impl_->ask<std::monostate>([&](client::Driver& driver) {
     Result<> result = driver.synchronizer().release(server, deletes, hold);
+    driver.step();
+    return result;
+  });
+}
+
+Result<> Client::move_to(const std::string& server) {
+  return impl_->ask<std::monostate>([&](client::Driver& driver) {
+    Result<> result = driver.synchronizer().move_to(server, Clock::now());
     driver.step();
     return result;
   });

@@ -16,9 +16,9 @@ struct Edition {
   db::Pinned graph;
   db::NodeId root;
   std::optional<Marker> marker = {};
-  bool is_cached = false;           ///< No server has confirmed it yet.
-  std::uint64_t changed_items = 0;  ///< By all commits up to this one.
-  bool may_be_cut_off = false;      ///< At its server's limit on depth, although it has a marker.
+  bool is_cached = false;       ///< No server has confirmed it yet.
+  std::uint64_t changes = 0;    ///< The items that all commits up to this one have changed, and the releases.
+  bool may_be_cut_off = false;  ///< At its server's limit on depth, although it has a marker.
 };
 
 namespace client {

@@ -35,8 +35,6 @@ struct Driver::Connection {
         session{loop, http::parse_https_url(url), access, setup_limit},
         farewell_timer{loop} {}
 
-  [[nodiscard]] bool is_depth_limited() const { return subscription && subscription->is_depth_limited(); }
-
   std::string server;
   session::Access access;  ///< A copy, so that a session keeps the credentials that it was opened with.
   session::AsyncSession session;
@@ -58,7 +56,7 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
       source_{source_of(options)},
       after_step_{std::move(after_step)},
       reporter_{graph, options},
-      warnings_{loop, graph, policy_.root, reporter_},
+      warnings_{reporter_},
       synchronizer_{graph, policy_, std::random_device{}()},
       timer_{loop},
       health_timer_{loop},
@@ -113,8 +111,9 @@ void Driver::run() {
 void Driver::drop_sessions(const char* cause) {
   connections_.clear();
   if (!is_running_) return loop_->quit();
+  if (!baseline_lock_.owns_lock()) baseline_lock_.lock();
   synchronizer_.on_all_failed({Cause::disconnected, cause}, Clock::now());
-  if (commit_lock_.owns_lock()) commit_lock_.unlock();
+  baseline_lock_.unlock();
   tell_the_present_state();  // The news of a commit may have been cut short.
   step();
 }
@@ -122,10 +121,12 @@ void Driver::drop_sessions(const char* cause) {
 Edition Driver::present_edition() {
   const Status& status = synchronizer_.status();
   const auto [added, changed, deleted] = status.counters.committed;
-  const bool may_be_cut_off =
-      status.marker && source_is_depth_limited_ && !warnings_.recent_doubt_about_depth().empty();
-  return {db::Pinned{*graph_},       root(),        status.marker, status.cached,
-          added + changed + deleted, may_be_cut_off};
+  return {db::Pinned{*graph_},
+          root(),
+          status.marker,
+          status.cached,
+          added + changed + deleted + status.counters.releases,
+          synchronizer_.baseline().may_be_cut_off()};
 }
 
 void Driver::tell_the_present_state() {
@@ -136,13 +137,10 @@ void Driver::tell_the_present_state() {
 }
 
 void Driver::read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read) {
-  std::unique_lock lock{committing_};
+  std::unique_lock lock{baseline_mutex_};
   const db::View view = graph_->read();
-  sync::Provenance provenance = synchronizer_.provenance();
-  const bool may_be_cut_off = source_is_depth_limited_;
+  const sync::Provenance provenance = synchronizer_.baseline().provenance(Clock::now());
   lock.unlock();
-  // With the marker, the cache would pass for a whole dump.
-  if (may_be_cut_off && !warnings_.doubt_about_depth().empty()) provenance.marker.reset();
   read(view, provenance);
 }
 
@@ -156,7 +154,7 @@ void Driver::on_listing(const discovery::Listing& listing) {
     }
   }
   history_keeper_->listed(usable);
-  if (is_running_) synchronizer_.on_listing(std::move(usable));
+  if (is_running_) synchronizer_.on_listing(std::move(usable), Clock::now());
   step();
 }
 
@@ -166,9 +164,7 @@ void Driver::on_problem(const std::string& problem) {
 }
 
 void Driver::on_subscribed(SessionId id) {
-  synchronizer_.on_subscribed(id, Clock::now());
-  if (connections_.at(id)->is_depth_limited() && warnings_.graph_is_deeper_than_usual())
-    synchronizer_.on_too_shallow(id);
+  synchronizer_.on_subscribed(id, connections_.at(id)->subscription->is_depth_limited(), Clock::now());
   step();
 }
 
@@ -209,11 +205,14 @@ void Driver::stop() {
 
 void Driver::step() {
   if (!is_running_) return;
-  std::vector<sync::Action> actions = synchronizer_.advance(Clock::now());
-  while (actions.size() == 1 && std::holds_alternative<sync::Commit>(actions.front())) {
-    perform(std::get<sync::Commit>(actions.front()));
+  std::vector<sync::Action> actions;
+  while (true) {
+    baseline_lock_.lock();
     actions = synchronizer_.advance(Clock::now());
+    if (actions.size() != 1 || !std::holds_alternative<sync::Commit>(actions.front())) break;
+    perform(std::get<sync::Commit>(actions.front()));
   }
+  baseline_lock_.unlock();
   history_keeper_->record(actions);
   // First, so that a callback that asks for the status never gets an older one than it was told of.
   after_step_();
@@ -223,12 +222,6 @@ void Driver::step() {
   next_step_ = is_running_ ? synchronizer_.deadline() : std::nullopt;
   if (!next_step_) return timer_.cancel();
   timer_.at(*next_step_, [this] { step(); });
-}
-
-bool Driver::is_depth_limited(const std::string& server) const {
-  return std::ranges::any_of(connections_, [&](const auto& entry) {
-    return entry.second->server == server && entry.second->is_depth_limited();
-  });
 }
 
 Driver::Connection& Driver::connect(SessionId id, const std::string& server, Duration setup_limit) {
@@ -253,9 +246,28 @@ void Driver::forget(SessionId id) {
   if (!is_running_ && connections_.empty()) loop_->quit();
 }
 
+void Driver::unless_it_is_the_same_server(SessionId id, std::optional<SessionId> beside,
+                                          std::function<void()> log_in) {
+  const auto other = beside ? connections_.find(*beside) : connections_.end();
+  if (other == connections_.end()) return log_in();
+  const auto on_answer = [this, id, beside = *beside,
+                          log_in = std::move(log_in)](const Result<bool>& is_the_same) {
+    if (!is_the_same) return fail(id, is_the_same.error());
+    synchronizer_.on_compared(id, beside, is_the_same.value(), Clock::now());
+    if (!is_the_same.value()) return log_in();
+    if (connections_.contains(beside)) connections_.at(beside)->session.replace_command_connection();
+    step();
+  };
+  connections_.at(id)->session.ask_whether_it_has(other->second->session.id(), on_answer);
+}
+
 void Driver::perform(const sync::Subscribe& action) {
-  const SessionId id = action.id;
-  Connection& connection = connect(id, action.server, action.setup_limit);
+  connect(action.id, action.server, action.setup_limit);
+  unless_it_is_the_same_server(action.id, action.beside, [this, id = action.id] { subscribe(id); });
+}
+
+void Driver::subscribe(SessionId id) {
+  Connection& connection = *connections_.at(id);
   Subscription::Listener listener{
       .on_subscribed = [this, id] { on_subscribed(id); },
       .on_entries = [this, id](std::span<const Entry> entries) { on_entries(id, entries); },
@@ -266,7 +278,7 @@ void Driver::perform(const sync::Subscribe& action) {
             step();
           },
       .on_answer =
-          [this, id, server = action.server](const sync::ProbeAnswer& answer) {
+          [this, id, server = connection.server](const sync::ProbeAnswer& answer) {
             if (answer.is_embedded) warnings_.on_embedded_subscription(server);
             synchronizer_.on_answer(id, answer, Clock::now());
             step();
@@ -281,15 +293,18 @@ void Driver::perform(const sync::Subscribe& action) {
 }
 
 void Driver::perform(const sync::ReadMarker& action) {
-  const SessionId id = action.id;
-  read_marker(connect(id, action.server, policy_.setup_timeout).session,
-              protocol::MarkerWatch{policy_.root, action.last_look},
-              [this, id](const Result<sync::MarkerReading>& reading) {
-                if (!reading) return fail(id, reading.error());
-                synchronizer_.on_marker_read(id, reading.value(), Clock::now());
-                perform(sync::Close{id});
-                step();
-              });
+  const auto on_read = [this, id = action.id](const Result<sync::MarkerReading>& reading) {
+    if (!reading) return fail(id, reading.error());
+    synchronizer_.on_marker_read(id, reading.value(), Clock::now());
+    perform(sync::Close{id});
+    step();
+  };
+  session::AsyncSession& session = connect(action.id, action.server, policy_.setup_timeout).session;
+  unless_it_is_the_same_server(
+      action.id, action.beside,
+      [&session, on_read, watch = protocol::MarkerWatch{policy_.root, action.last_look}] {
+        read_marker(session, watch, on_read);
+      });
 }
 
 void Driver::perform(const sync::Probe& action) {
@@ -309,17 +324,17 @@ void Driver::perform(const sync::Close& action) {
 
 void Driver::perform(const sync::Rediscover& /*action*/) { source_->refresh(); }
 
+/// It gives up the lock that step() has taken.
 void Driver::perform(const sync::Commit& action) {
   std::optional<db::Pinned> before;
   if (!commit_listeners_->empty()) before.emplace(*graph_);
-  commit_lock_.lock();
-  const db::Difference difference = db::Access::commit(*action.stage, {action.marker, true});
+  const db::Difference difference = db::Access::commit(*action.stage, {action.marker, action.is_confirmed});
   synchronizer_.on_committed(difference, Clock::now());
-  source_is_depth_limited_ = is_depth_limited(action.server);
-  commit_lock_.unlock();
+  baseline_lock_.unlock();
 
   history_keeper_->committed(action.server);
-  if (source_is_depth_limited_) warnings_.check_depth_soon(action.server);
+  if (synchronizer_.baseline().may_be_cut_off())
+    warnings_.say_once(doubt_about(action.server, sync::too_deep));
 
   const auto connection = connections_.find(action.id);
   Publishers publishers;

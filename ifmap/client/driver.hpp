@@ -44,10 +44,6 @@ class Driver {
   void tell_the_present_state();
   void step();
   [[nodiscard]] const ServerWarnings& warnings() const { return warnings_; }
-  /// Why the graph may be cut off at its server's limit on depth. Empty if it cannot be.
-  [[nodiscard]] std::string doubt_about_depth() const {
-    return source_is_depth_limited_ ? warnings_.doubt_about_depth() : "";
-  }
 
   // These two are for any thread.
   /// Calls `read` with the graph, and with what that very state was committed under.
@@ -64,7 +60,6 @@ class Driver {
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
   [[nodiscard]] Edition present_edition();
-  [[nodiscard]] bool is_depth_limited(const std::string& server) const;
   /// What no session would notice in time: a new login that is wrong, and a source of truth that is down.
   void check_health();
   void on_login_checked(const std::string& problem);
@@ -84,6 +79,9 @@ class Driver {
   void perform(const sync::Log& action);
 
   Connection& connect(sync::SessionId id, const std::string& server, Duration setup_limit);
+  void unless_it_is_the_same_server(sync::SessionId id, std::optional<sync::SessionId> beside,
+                                    std::function<void()> log_in);
+  void subscribe(sync::SessionId id);
   void fail(sync::SessionId id, const Error& error);
   void forget(sync::SessionId id);
 
@@ -105,10 +103,10 @@ class Driver {
   session::LoginCheck login_check_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
   std::unique_ptr<TruthThread> truth_thread_;  ///< Null without a source of truth, and after stop().
-  std::mutex committing_;
-  /// Held from a commit until the provenance has followed it. If memory runs out, that is in drop_sessions().
-  std::unique_lock<std::mutex> commit_lock_{committing_, std::defer_lock};
-  bool source_is_depth_limited_ = false;
+  std::mutex baseline_mutex_;
+  /// Held while the baseline may change, and from a commit until the baseline has followed it. If memory runs
+  /// out, that is in drop_sessions().
+  std::unique_lock<std::mutex> baseline_lock_{baseline_mutex_, std::defer_lock};
   bool is_running_ = false;
 };
 

@@ -48,16 +48,18 @@ class Fetch {
     if (status.state == State::synced) return take_confirmed(status);
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
-    if (!has_no_server && !sync::has_tried_all(synchronizer)) return;
+    if (!has_no_server && !sync::has_tried_all(synchronizer.roster())) return;
     // Waiting does not mend a password or a certificate.
-    const auto is_lasting = [](const Error& error) {
-      return error.cause == Cause::unauthorized || error.cause == Cause::untrusted;
+    const auto is_lasting = [](const std::optional<Error>& error) {
+      return error && (error->cause == Cause::unauthorized || error->cause == Cause::untrusted);
+    };
+    const auto may_be_mended = [&](const sync::ServerRecord& server) {
+      return server.failure && !is_lasting(server.failure);
     };
     const bool servers_are_hopeless =
         !has_no_server && status.sessions.empty() &&
-        std::ranges::all_of(synchronizer.servers().failures() | std::views::values, is_lasting);
-    const std::optional<Error>& of_truth = synchronizer.inquirer().failure();
-    if (!options_.require_complete || servers_are_hopeless || (of_truth && is_lasting(*of_truth)))
+        std::ranges::none_of(synchronizer.roster().servers().records() | std::views::values, may_be_mended);
+    if (!options_.require_complete || servers_are_hopeless || is_lasting(synchronizer.truth().failure()))
       give_up(false);
   }
 
@@ -73,19 +75,19 @@ class Fetch {
   }
 
   void give_up(bool timed_out) {
-    sync::Session* largest = sync::largest_whole(driver_.synchronizer().sessions());
+    sync::Session* largest = sync::largest_whole(driver_.synchronizer().roster().sessions());
     if (largest != nullptr && !options_.require_complete) {
       // Past the gate, so the driver must not step again.
-      db::Access::commit(largest->candidate().stage_to_commit(), {.is_confirmed = false});
-      return take(largest->server(), std::nullopt, largest->verdict().reason);
+      db::Access::commit(largest->stage_to_commit(), {.is_confirmed = false});
+      return take(largest->server(), std::nullopt, largest->last_report().reason);
     }
     error_ = explain(timed_out);
     finish();
   }
 
-  /// A graph that may be cut off loses its marker, or its dump would pass for whole.
+  /// Mode none takes a graph that may be cut off. That loses its marker, or its dump would pass for whole.
   void take_confirmed(const Status& status) {
-    const std::string doubt = driver_.doubt_about_depth();
+    const std::string doubt = driver_.synchronizer().baseline().may_be_cut_off() ? sync::too_deep : "";
     if (doubt.empty()) {
       snapshot_.ground = status.reason;
       return take(status.server, status.marker, {});
@@ -117,18 +119,19 @@ class Fetch {
     const auto add = [&](const std::string& server, const std::string& cause) {
       error.message += (error.message.empty() ? "" : "; ") + server + ": " + cause;
     };
-    for (const auto& [server, failure] : synchronizer.servers().failures()) {
-      add(server, failure.message);
-      error.cause = failure.cause;
+    const auto& servers = synchronizer.roster().servers().records();
+    for (const auto& [server, record] : servers) {
+      if (!record.failure) continue;
+      add(server, record.failure->message);
+      error.cause = record.failure->cause;
     }
     for (const SessionStatus& session : status.sessions) {
-      if (synchronizer.servers().failures().contains(session.server)) continue;
+      if (servers.at(session.server).failure) continue;
       add(session.server, session.reason.empty() ? "still connecting" : session.reason);
     }
     if (error.message.empty())
       add("discovery", status.discovery_problem.empty() ? "no answer" : status.discovery_problem);
-    if (const std::optional<Error>& of_truth = synchronizer.inquirer().failure())
-      error.cause = of_truth->cause;
+    if (const std::optional<Error>& of_truth = synchronizer.truth().failure()) error.cause = of_truth->cause;
     if (!timed_out) return error;
     return {Cause::not_confirmed, "no server was confirmed within " +
                                       in_seconds(options_.timeout.value_or(std::chrono::milliseconds{})) +

@@ -16,6 +16,7 @@ struct Transition {
   State state = State::stopped;
   std::string server;
   std::string reason;
+  std::optional<Move> move = {};  ///< If the graph came to follow another server then.
 };
 
 /// The end of a session that the client did not choose, or that it chose because of the server.

@@ -1,5 +1,7 @@
 #include "ifmap/client/history_keeper.hpp"
 
+#include <utility>
+
 namespace ifmap_v1::client {
 namespace {
 
@@ -54,14 +56,18 @@ void HistoryKeeper::note(const sync::Lost& action) {
 void HistoryKeeper::note(const sync::Announce& action) {
   const Status& now = action.status;
   Transition* last = history_.transitions.empty() ? nullptr : &history_.transitions.back();
-  if (last != nullptr && last->state == now.state) {
+  const bool has_moved = now.last_move && std::exchange(moved_at_, now.last_move->at) != now.last_move->at;
+  if (!has_moved && last != nullptr && last->state == now.state) {
     if (now.state == State::connecting) return;
     if (now.server == last->server) {
       last->reason = now.reason;
       return;
     }
   }
-  keep_last(history_.transitions, {system_clock::now(), now.state, now.server, now.reason}, most_transitions);
+  keep_last(
+      history_.transitions,
+      {system_clock::now(), now.state, now.server, now.reason, has_moved ? now.last_move : std::nullopt},
+      most_transitions);
 }
 
 }  // namespace ifmap_v1::client

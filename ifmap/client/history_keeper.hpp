@@ -25,6 +25,7 @@ class HistoryKeeper {
 
   mutable std::mutex mutex_;
   History history_;
+  TimePoint moved_at_;  ///< Of the last move that a transition has.
 };
 
 }  // namespace ifmap_v1::client

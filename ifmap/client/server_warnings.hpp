@@ -3,7 +3,6 @@
 #include <set>
 #include <string>
 
-#include "base/http/loop.hpp"
 #include "ifmap/client/reporter.hpp"
 
 namespace ifmap_v1::client {
@@ -15,33 +14,26 @@ inline std::string doubt_about(const std::string& source, const std::string& rea
 /// Tells the operator, once each, what the servers' own limits mean for the graph and for them.
 class ServerWarnings {
  public:
-  ServerWarnings(http::Loop& loop, const db::Graph& graph, db::NodeId root, Reporter& reporter)
-      : graph_{&graph}, root_{std::move(root)}, reporter_{&reporter}, depth_timer_{loop} {}
+  explicit ServerWarnings(Reporter& reporter) : reporter_{&reporter} {}
 
-  void on_embedded_subscription(const std::string& server);
+  void on_embedded_subscription(const std::string& server) {
+    say_once(
+        server +
+        " is Contrail's embedded server: each subscription leaves a queue in the API server, which grows "
+        "until that is restarted");
+  }
 
-  /// Whether the graph has nodes that a subscription of the usual depth would leave out.
-  [[nodiscard]] bool graph_is_deeper_than_usual() const;
-  /// Why a graph that came through such a subscription may not be whole. Empty if it must be.
-  [[nodiscard]] std::string doubt_about_depth() const;
-  /// The same for a caller that asks at each commit. The answer may be a minute old.
-  [[nodiscard]] const std::string& recent_doubt_about_depth();
-  /// Such a subscription has changed the graph. Measuring that walks all of it, so it waits its turn.
-  void check_depth_soon(const std::string& server);
+  void say_once(const std::string& warning) {
+    constexpr std::size_t most_remembered = 100;  // Servers come and go for years.
+    if (said_.size() == most_remembered && !said_.contains(warning)) said_.clear();
+    if (said_.insert(warning).second) reporter_->log(LogLevel::warning, warning);
+  }
 
   [[nodiscard]] const std::set<std::string>& said() const { return said_; }
 
  private:
-  void say_once(const std::string& warning);
-  [[nodiscard]] std::size_t depth() const;
-
-  const db::Graph* graph_;
-  db::NodeId root_;
   Reporter* reporter_;
   std::set<std::string> said_;
-  http::Timer depth_timer_;
-  TimePoint next_depth_check_;
-  std::string doubt_;  ///< As of the last check.
 };
 
 }  // namespace ifmap_v1::client

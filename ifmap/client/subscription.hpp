@@ -4,7 +4,7 @@
 
 #include "ifmap/query.hpp"
 #include "ifmap/session/async_session.hpp"
-#include "ifmap/sync/listening_clock.hpp"
+#include "ifmap/sync/evidence/listening_clock.hpp"
 
 namespace ifmap_v1::client {
 

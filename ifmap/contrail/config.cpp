@@ -121,7 +121,6 @@ std::string name_in_store(const std::filesystem::path& store) {
 ClientOptions client_from(const Settings& settings) {
   ClientOptions client{.user = settings.text("IFMAP.user", "control-node"),
                        .password = settings.text("IFMAP.password", "control-node"),
-                       .end_of_rib = EndOfRib::quiet,
                        .quiet_period = settings.seconds("IFMAP.stale_or_eor_timeout_increment", "45"),
                        .refill_period = settings.seconds("IFMAP.stale_entries_cleanup_timeout", "300"),
                        .setup_timeout = settings.seconds("IFMAP.peer_response_wait_time", "60")};

@@ -39,6 +39,12 @@ std::string side_text(const std::optional<boost::json::value>& side) {
   return text.empty() ? "(empty)" : text;
 }
 
+std::size_t disputed_items(const Status& status) {
+  std::size_t items = 0;
+  for (const Dispute& dispute : status.disputes) items += dispute.items;
+  return items;
+}
+
 }  // namespace
 
 std::string to_json(const db::Change& change, Secrets secrets) {
@@ -58,6 +64,9 @@ std::string to_json(const Status& status) {
   if (status.cached) event["cached"] = true;
   if (status.state == State::synced) event["marker"] = marker_json(status.marker);
   if (status.truth && status.truth->kept > 0) event["kept"] = status.truth->kept;
+  if (status.ground) event["ground"] = to_string(*status.ground);
+  if (status.doubt) event["doubt"] = to_string(*status.doubt);
+  if (const std::size_t items = disputed_items(status); items > 0) event["disputed"] = items;
   for (const SessionStatus& session : status.sessions) {
     if (session.server != status.server || !session.releasable || session.state == State::synced) continue;
     event["deletes"] = session.pending.deleted;
@@ -89,7 +98,10 @@ std::string to_text(const db::Change& change, Secrets secrets, Form form) {
 
 std::string to_text(const Status& status) {
   const std::string server = status.server.empty() ? "" : " " + status.server;
-  return "= " + std::string{to_string(status.state)} + server + " (" + status.reason + ")";
+  const std::size_t disputed = status.state == State::synced ? disputed_items(status) : 0;
+  const std::string disputes =
+      disputed == 0 ? "" : ", but " + std::to_string(disputed) + " items are disputed";
+  return "= " + std::string{to_string(status.state)} + server + " (" + status.reason + ")" + disputes;
 }
 
 }  // namespace ifmap_v1::formats

@@ -121,7 +121,7 @@ Result<Snapshot> read_files(const std::vector<std::filesystem::path>& files, con
     snapshot.complete = snapshot.reason.empty();
     if (snapshot.complete && replica.marker.is_proof()) {
       snapshot.marker.reset();
-      snapshot.ground = "truth";
+      snapshot.ground = to_string(Ground::truth);
     }
   }
   db::Access::commit(replica.stage, {snapshot.marker, snapshot.complete});

@@ -31,7 +31,8 @@ std::optional<db::Item> marker_of(const Subject& subject) {
   if (subject.is_filtered) return std::nullopt;
   const Snapshot& snapshot = subject.snapshot;
   if (snapshot.marker) return protocol::marker_item(*snapshot.marker, snapshot.root);
-  if (snapshot.ground == "truth") return protocol::proof_item(digest_of(snapshot), snapshot.root);
+  if (snapshot.ground == to_string(Ground::truth))
+    return protocol::proof_item(digest_of(snapshot), snapshot.root);
   return std::nullopt;
 }
 

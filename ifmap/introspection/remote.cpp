@@ -93,6 +93,18 @@ Result<boost::json::value> ask_status(const Remote& remote) {
   return ask(remote, {"GET", "/status"}, "state");
 }
 
+Result<> post(const Remote& remote, const std::string& path, const std::string& token,
+              const boost::json::object& body, const char* expected_field) {
+  const Result<boost::json::value> reply =
+      ask(remote,
+          {"POST",
+           path,
+           {{"Authorization", "Bearer " + checked_token(token)}, {"Content-Type", "application/json"}},
+           formats::serialise(body)},
+          expected_field);
+  return reply ? Result<>{} : reply.error();
+}
+
 }  // namespace
 
 bool Remote::is_socket() const {
@@ -163,14 +175,11 @@ Result<> Remote::release(const std::string& token, const std::string& server, st
                          const std::string& hold) const {
   const boost::json::object body{
       {"server", http::parse_https_url(server).to_string()}, {"deletes", deletes}, {"hold", hold}};
-  const Result<boost::json::value> reply =
-      ask(*this,
-          {"POST",
-           "/release",
-           {{"Authorization", "Bearer " + checked_token(token)}, {"Content-Type", "application/json"}},
-           formats::serialise(body)},
-          "released");
-  return reply ? Result<>{} : reply.error();
+  return post(*this, "/release", token, body, "released");
+}
+
+Result<> Remote::move_to(const std::string& token, const std::string& server) const {
+  return post(*this, "/move", token, {{"server", http::parse_https_url(server).to_string()}}, "moving");
 }
 
 }  // namespace ifmap_v1::introspection

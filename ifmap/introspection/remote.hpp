@@ -11,7 +11,7 @@
 
 namespace ifmap_v1::introspection {
 
-/// The other end: what `ifmap status` and `ifmap release` ask of a Server. Calls block, and throw
+/// The other end: what `ifmap status`, `release` and `move` ask of a Server. Calls block, and throw
 /// std::invalid_argument for a bad URL.
 struct Remote {
   /// `http://` or `https://HOST:PORT`, or the path of a socket. A bare `HOST:PORT` is https if `tls` is
@@ -38,6 +38,8 @@ struct Remote {
   /// As Client::release().
   [[nodiscard]] Result<> release(const std::string& token, const std::string& server, std::size_t deletes,
                                  const std::string& hold = {}) const;
+  /// As Client::move_to(). It takes the token for releases.
+  [[nodiscard]] Result<> move_to(const std::string& token, const std::string& server) const;
 };
 
 }  // namespace ifmap_v1::introspection

@@ -18,6 +18,35 @@ json::value or_null(std::optional<Duration> time) {
   return time ? json::value(as_seconds(*time)) : json::value{};
 }
 
+template <class Kind>
+json::value name_or_null(std::optional<Kind> kind) {
+  return kind ? json::value(to_string(*kind)) : json::value{};
+}
+
+json::array remedies_json(const std::vector<Remedy>& remedies) {
+  json::array names;
+  for (const Remedy remedy : remedies) names.emplace_back(to_string(remedy));
+  return names;
+}
+
+json::array disputes_json(const std::vector<Dispute>& disputes) {
+  json::array all;
+  for (const Dispute& dispute : disputes) {
+    all.push_back(json::object{{"cause", to_string(dispute.cause)},
+                               {"items", dispute.items},
+                               {"remedies", remedies_json(dispute.remedies)},
+                               {"reason", dispute.reason},
+                               {"examples", json::array(dispute.examples.begin(), dispute.examples.end())}});
+  }
+  return all;
+}
+
+json::value move_json(const std::optional<Move>& move) {
+  if (!move) return {};
+  return json::object{
+      {"from", move->from}, {"to", move->to}, {"cause", to_string(move->cause)}, {"detail", move->detail}};
+}
+
 json::object session_json(const SessionStatus& session, TimePoint now) {
   const Progress& snapshot = session.snapshot;
   return {{"server", session.server},
@@ -35,7 +64,11 @@ json::object session_json(const SessionStatus& session, TimePoint now) {
           {"pending", difference_json(session.pending)},
           {"deletes_by_type", json::object(session.deletes_by_type.begin(), session.deletes_by_type.end())},
           {"poll_reply_age_seconds",
-           session.last_poll_reply ? or_null(now - *session.last_poll_reply) : json::value{}}};
+           session.last_poll_reply ? or_null(now - *session.last_poll_reply) : json::value{}},
+          {"ground", name_or_null(session.ground)},
+          {"doubt", name_or_null(session.doubt)},
+          {"remedies", remedies_json(session.remedies)},
+          {"disputes", disputes_json(session.disputes)}};
 }
 
 json::value standby_json(const Status& status) {
@@ -163,7 +196,8 @@ json::object status_json(const Report& report) {
     transitions.push_back(json::object{{"at", in_utc(each.at)},
                                        {"state", to_string(each.state)},
                                        {"server", or_null(each.server)},
-                                       {"reason", each.reason}});
+                                       {"reason", each.reason},
+                                       {"move", move_json(each.move)}});
   }
   const Marker marker = status.marker.value_or(Marker{});
   return {{"state", to_string(status.state)},
@@ -192,7 +226,12 @@ json::object status_json(const Report& report) {
           {"feeds", feeds_json(report.health)},
           {"subgraphs", subgraphs_json(report)},
           {"cache_problem", or_null(status.cache_problem)},
-          {"login_problem", or_null(status.login_problem)}};
+          {"login_problem", or_null(status.login_problem)},
+          {"ground", name_or_null(status.ground)},
+          {"doubt", name_or_null(status.doubt)},
+          {"remedies", remedies_json(status.remedies)},
+          {"disputes", disputes_json(status.disputes)},
+          {"ever_synced", status.ever_synced}};
 }
 
 }  // namespace ifmap_v1::introspection

@@ -140,12 +140,13 @@ http::Reply Routes::route(const http::Request& request, Caller caller) const {
                                                             !host.empty() && !http::needs_no_dns(host))
     throw Refusal{403, "on loopback, ask for an address or for localhost"};
   const http::Target target = http::Target::parse(request.target);
-  const bool is_release = target.path == "/release";
-  if (is_release ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
-    throw Refusal{405, is_release ? "a release is a POST" : "only /release takes anything but GET"};
+  const bool is_command = target.path == "/release" || target.path == "/move";
+  if (is_command ? request.method != "POST" : request.method != "GET" && request.method != "HEAD")
+    throw Refusal{
+        405, is_command ? "a release or a move is a POST" : "only /release and /move take anything but GET"};
   if (std::optional<http::Reply> reply = read_health(target.path)) return std::move(*reply);
   if (const std::string why = limitation(); is_on_the_port && !why.empty()) throw Refusal{403, why};
-  if (is_release) return release(request, caller);
+  if (is_command) return command(target.path, request, caller);
   if (std::optional<http::Reply> reply = page_reply(target.path)) return std::move(*reply);
   if (is_on_the_port) check_read_token(request);
   if (target.path == "/status") return json_reply(status(caller));
@@ -186,7 +187,7 @@ boost::json::object Routes::status(Caller caller) const {
   return status;
 }
 
-http::Reply Routes::release(const http::Request& request, Caller caller) const {
+http::Reply Routes::command(const std::string& path, const http::Request& request, Caller caller) const {
   // Browsers put Origin on every POST, and a page cannot take it off.
   if (!request.header("Origin").empty()) throw Refusal{403, "a web page cannot release; use `ifmap release`"};
   if (caller == Caller::anyone) check_release_token(request);
@@ -194,6 +195,12 @@ http::Reply Routes::release(const http::Request& request, Caller caller) const {
   boost::json::error_code ignored;
   const boost::json::value body = boost::json::parse(request.body, ignored);
   const boost::json::value& server = field(body, "server");
+  if (path == "/move") {
+    if (!server.is_string()) throw Refusal{400, R"(a move needs "server", as the status shows it)"};
+    if (const Result<> begun = client_->move_to(std::string{server.get_string()}); !begun)
+      throw Refusal{409, begun.error().message};
+    return json_reply({{"moving", true}});
+  }
   const std::int64_t deletes = whole_number(field(body, "deletes")).value_or(-1);
   if (!server.is_string() || deletes < 0)
     throw Refusal{400, R"(a release needs "server" and "deletes", as the status showed them)"};

@@ -44,7 +44,8 @@ class Routes {
   [[nodiscard]] boost::json::object status(Caller caller) const;
   /// The list begins at the first call.
   const RecentChanges& recent_changes() const;
-  [[nodiscard]] http::Reply release(const http::Request& request, Caller caller) const;
+  [[nodiscard]] http::Reply command(const std::string& path, const http::Request& request,
+                                    Caller caller) const;
 
   Client* client_;
   Options options_;

@@ -73,7 +73,8 @@ void write_headline(std::ostream& out, const Json& status) {
     out << text_at(graph, "nodes") << " nodes, " << text_at(graph, "properties") << " properties, "
         << text_at(graph, "links") << " links" << marker_in(status) << "\nData:       "
         << (text_at(status, "state") == "synced"
-                ? "current"
+                ? (list_at(status, "disputes").empty() ? "current"
+                                                       : "current, apart from the disputed items below")
                 : "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago")
         << (is_true(status, "cached") ? ", from the cache\n" : "\n");
   }
@@ -86,7 +87,7 @@ void write_headline(std::ostream& out, const Json& status) {
   if (!field(status, "truth").is_null()) write_truth(out, field(status, "truth"));
   if (!field(status, "discovery_problem").is_null())
     out << "Discovery:  " << text_at(status, "discovery_problem") << '\n';
-  if (!is_true(status, "ready") && number_at(status, "commits") > 0)
+  if (!is_true(status, "ready") && is_true(status, "ever_synced"))
     out << "Ready:      no, since a feed has not dealt with the confirmed graph\n";
   if (!field(status, "cache_problem").is_null())
     out << "Cache:      " << text_at(status, "cache_problem") << '\n';
@@ -102,14 +103,10 @@ std::string arguments_for(const Remote& remote) {
   return remote.tls.insecure ? arguments + " --insecure" : arguments;
 }
 
-void write_end_of_wait(std::ostream& out, const Json& session, const Json& status) {
+void write_end_of_wait(std::ostream& out, const Json& session) {
   const std::string time = span_of_time(number_at(session, "seconds_left"));
   if (number_at(field(session, "pending"), "deleted") == 0) {
     out << "  Unless something changes, the wait ends in " << time << ".\n";
-  } else if (!field(status, "truth").is_null() && field(session, "marker").is_null()) {
-    out << "  Unless something changes, the wait ends in " << time
-        << ". What the source of truth says is gone is then deleted, unless the server lacks enough for a "
-           "hold.\n";
   } else if (text_at(session, "state") == "held") {
     out << "  Unless something changes, these deletes happen in " << time << ".\n";
   } else {
@@ -128,25 +125,36 @@ void write_remedies(std::ostream& out, const Json& session, const Json& status, 
   }
   if (!is_true(session, "releasable")) return;
   if (field(status, "takes_releases") == Json(false)) {
-    out << "  Releases are off, because the client was given no release token.\n";
+    out << "  This port takes no releases. Run `ifmap status` on the client's host, as its user or as "
+           "root.\n";
     return;
   }
-  if (field(session, "marker").is_null())
+  if (field(session, "marker").is_null() && number_at(pending, "deleted") > 0)
     out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
            "items.\n";
-  if (!field(status, "truth").is_null())
-    out << "  A release deletes all of those items, without asking the source of truth.\n";
+  if (!field(status, "truth").is_null() && number_at(pending, "deleted") > 0)
+    out << "  A release deletes none that the source of truth still has.\n";
   out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")
-      << " --hold " << for_a_shell(text_at(session, "hold")) << " --release-token-file FILE\n";
+      << " --hold " << for_a_shell(text_at(session, "hold"))
+      << (remote.is_socket() ? "\n" : " --release-token-file FILE\n");
+}
+
+void write_disputes(std::ostream& out, const Json& session) {
+  const std::span<const Json> disputes = list_at(session, "disputes");
+  for (const Json& dispute : disputes) {
+    if (text_at(dispute, "cause") != text_at(session, "doubt"))
+      out << "  " << text_at(dispute, "items") << " are disputed: " << text_at(dispute, "reason") << ".\n";
+    for (const Json& example : list_at(dispute, "examples"))
+      out << "    " << printable(formats::summary(example)) << '\n';
+  }
 }
 
 void write_session(std::ostream& out, const Json& session, const Json& status, const Remote& remote) {
   const std::string leading_reason = text_at(status, "reason");
   const std::string state = text_at(session, "state");
   const std::string server = text_at(session, "server");
-  const bool keeps_items = state == "synced" && is_true(session, "releasable");
-  if (keeps_items) {
-    out << '\n' << server << " lacks items that are not known to be gone, so the graph keeps them.\n";
+  if (state == "synced" && !list_at(session, "disputes").empty()) {
+    out << '\n' << server << " disputes items, which the graph keeps as it has them.\n";
   } else if (state == "synced" || state == "connecting") {
     return;
   } else {
@@ -168,7 +176,8 @@ void write_session(std::ostream& out, const Json& session, const Json& status, c
     for (const auto& [type, count] : *types)
       out << fmt::format("{:>10}  {}\n", formats::serialise(count), printable(type));
   }
-  if (!field(session, "seconds_left").is_null()) write_end_of_wait(out, session, status);
+  write_disputes(out, session);
+  if (!field(session, "seconds_left").is_null()) write_end_of_wait(out, session);
   write_remedies(out, session, status, remote);
 }
 
@@ -242,6 +251,8 @@ void write_history(std::ostream& out, const Json& status) {
   for (const Json& each : transitions.last(std::min<std::size_t>(transitions.size(), 10))) {
     out << fmt::format("  {}  {:<12}{}  ({})\n", text_at(each, "at"), text_at(each, "state"),
                        text_at(each, "server"), text_at(each, "reason"));
+    if (const Json& move = field(each, "move"); !move.is_null())
+      out << "    left " << text_at(move, "from") << ": " << text_at(move, "detail") << '\n';
   }
 }
 

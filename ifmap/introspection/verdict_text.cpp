@@ -2,6 +2,7 @@
 
 #include "ifmap/introspection/reply_fields.hpp"
 #include "ifmap/introspection/status_text.hpp"
+#include "ifmap/status.hpp"
 
 namespace ifmap_v1::introspection {
 namespace {
@@ -35,11 +36,11 @@ std::string complaint_about_feeds(const Json& status) {
 /// does.
 std::string complaint_about_the_client(const Json& status) {
   const Json& truth = field(status, "truth");
-  // A whole server may lack the unattached ones.
-  if (const double kept = number_at(truth, "kept") - number_at(truth, "unattached"); kept > 0) {
-    const std::string problem = text_at(truth, "problem");
-    return fmt::format("it keeps {} items that its server lacks{}", kept,
-                       problem.empty() ? "" : "; " + problem);
+  for (const Json& dispute : list_at(status, "disputes")) {
+    // A whole server may lack the unattached ones.
+    if (text_at(dispute, "cause") != to_string(Doubt::unattached))
+      return fmt::format("it keeps {} disputed items: {}", text_at(dispute, "items"),
+                         text_at(dispute, "reason"));
   }
   if (!field(truth, "problem").is_null()) return text_at(truth, "problem");
   if (!field(status, "login_problem").is_null()) return text_at(status, "login_problem");

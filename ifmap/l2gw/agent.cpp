@@ -89,7 +89,7 @@ void Agent::refresh() {
 /// device may hold far more than a stalled refill has brought.
 bool Agent::has_earned_trust(const Status& status) {
   if (std::exchange(probation_began_, status.since) != status.since) probation_served_ = {};
-  has_baseline_ = has_baseline_ || status.reason == "marker" ||
+  has_baseline_ = has_baseline_ || status.ground == Ground::digest || status.ground == Ground::marker ||
                   probation_served_ > settings_.connection.client.refill_period;
   return has_baseline_;
 }

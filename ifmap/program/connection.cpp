@@ -73,8 +73,8 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
 }
 
 std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, const ClientOptions& client) {
-  if (client.end_of_rib != EndOfRib::quiet)
-    throw std::invalid_argument{"--contrail-api needs --end-of-rib quiet"};
+  if (client.end_of_rib == EndOfRib::none)
+    throw std::invalid_argument{"--contrail-api is not asked with --end-of-rib none"};
   ContrailApiOptions options = connection.api;
   if (!options.user.empty()) {
     if (options.password_file.empty())
@@ -93,7 +93,6 @@ std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, con
 
 void Connection::read_config(const std::filesystem::path& file) {
   const ClientOptions& given = config.emplace(read_contrail_config(file).value()).client;
-  client.end_of_rib = given.end_of_rib;
   client.quiet_period = given.quiet_period;
   client.refill_period = given.refill_period;
   client.setup_timeout = given.setup_timeout;
@@ -110,7 +109,6 @@ ClientOptions Connection::client_options() const {
     throw std::invalid_argument{"no server is given: use --server https://HOST:PORT"};
   ClientOptions options = client;
   options.root = parse_node(root);
-  options.end_of_rib = end_of_rib.value_or(client.end_of_rib);
   if (!names_a_server()) options.servers = config->client.servers;
   if (config) complete_from(*config, options.servers.empty(), options);
   if (!options.user.empty()) read_password(*this, options);

@@ -18,7 +18,6 @@ struct Connection {
   std::string root = to_string(config_root());
   std::filesystem::path password_file;
   std::optional<ContrailConfig> config;
-  std::optional<EndOfRib> end_of_rib;
 
   std::string zookeeper;
   std::filesystem::path digest_file;

@@ -179,22 +179,24 @@ void add_sync(App& app, Connection& connection) {
   add_seconds(app, "--discovery-timeout", connection.discovery_timeout,
               "How long to wait for each answer of --discovery (4)");
   app.option_defaults()->group("End-of-RIB");
-  add_choice(app, "--end-of-rib", connection.end_of_rib,
+  add_choice(app, "--end-of-rib", client.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
-             "What confirms that a server is complete. Contrail needs quiet (marker)");
+             "What confirms that a server is complete, without --contrail-api (marker)");
   add_seconds(app, "--quiet-period", client.quiet_period,
-              "How long to wait for the items that a server lacks (45)");
+              "In quiet mode, how long to wait for the items that a server lacks (45)");
   add_seconds(app, "--refill-period", client.refill_period,
               "How long to wait for more of them, once some have come back (300)");
   add_parsed(app, "--max-delete-percent", "N",
-             "Hold a commit that deletes more of the graph than this; 100 turns holds off (25)",
+             "Hold deletes of more of the graph than this; 100 turns holds off (25)",
              [&client](const std::string& text) {
                client.max_delete_percent = parse_number("--max-delete-percent", text, 0.0, 100.0, "0 to 100");
              });
-  add_seconds(app, "--hold-time", client.hold_time,
-              "How long a mass delete is held, if its server has the marker (900)");
+  add_seconds(
+      app, "--hold-time", client.hold_time,
+      "Believe a mass delete without proof, once a server with the marker has insisted for this long (never)",
+      0);
   add_seconds(app, "--delete-window", client.delete_window,
-              "Count the deletes of the last SECONDS towards a hold; 0 turns that off (0)", 0);
+              "Count the net loss of the last SECONDS towards a hold; 0 turns that off (600)", 0);
   add_contrail_api(app, connection);
   add_limits(app, client.limits);
 }

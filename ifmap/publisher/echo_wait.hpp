@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ifmap/sync/listening_clock.hpp"
+#include "ifmap/sync/evidence/listening_clock.hpp"
 
 namespace ifmap_v1::publisher {
 

@@ -26,7 +26,7 @@ Feeder::Feeder(const PublisherOptions& options, std::string server, Random::resu
       most_memory_{options.limits.max_stage_memory},
       caution_{caution},
       may_write_{!caution.waits_to_write},
-      setup_limits_{checked_time(options.probe_timeout, "probe timeout")},
+      setup_limit_{checked_time(options.probe_timeout, "probe timeout")},
       pace_{checked_time(options.probe_interval, "probe interval"), seed},
       status_{std::move(server)} {}
 
@@ -73,7 +73,7 @@ void Feeder::on_reply_end(bool had_snapshot, TimePoint now) {
 }
 
 void Feeder::on_read_back(Session& session, TimePoint now) {
-  setup_limits_.on_set_up(status_.server, now - session.opened_at);
+  setup_limit_.on_set_up(now - session.opened_at);
   session.began_with_our_items = session.is_reading_an_echo;
   const ServerCopy& copy = *session.copy;
   const std::uint64_t generation = copy.goal().generation;
@@ -115,7 +115,7 @@ void Feeder::on_failure(Error error, TimePoint now) {
 }
 
 void Feeder::on_setup_timeout(Error error, TimePoint now) {
-  setup_limits_.lengthen(status_.server);
+  setup_limit_.lengthen();
   on_failure(std::move(error), now);
 }
 
@@ -135,7 +135,7 @@ void Feeder::open_when_due(TimePoint now) {
     return;
   }
   session_ = Session{.opened_at = now};
-  actions_.emplace_back(Subscribe{setup_limits_.of(status_.server)});
+  actions_.emplace_back(Subscribe{setup_limit_.get()});
 }
 
 bool Feeder::take_a_step(Session& session, TimePoint now) {

@@ -8,7 +8,7 @@
 #include "ifmap/publisher/generation_floor.hpp"
 #include "ifmap/publisher/pace.hpp"
 #include "ifmap/publisher/round.hpp"
-#include "ifmap/sync/setup_limits.hpp"
+#include "ifmap/sync/schedule/setup_limit.hpp"
 
 namespace ifmap_v1::publisher {
 
@@ -105,7 +105,7 @@ class Feeder {
   GenerationFloor floor_;
   std::optional<std::uint64_t> published_;
 
-  sync::SetupLimits setup_limits_;
+  sync::SetupLimit setup_limit_;
   Pace pace_;
 
   PublishedServer status_;

@@ -36,7 +36,17 @@ void AsyncSession::log_in(Extension extension, OnReply on_open) {
            }});
 }
 
+void AsyncSession::ask_whether_it_has(const std::string& id, std::function<void(const Result<bool>&)> done) {
+  const auto on_reply = [this, done = std::move(done)](const Result<Reply>& reply) {
+    if (!reply && reply.error().code.empty()) return done(reply.error());
+    replace_command_connection();
+    done(static_cast<bool>(reply));
+  };
+  commands_.send(id, {protocol::renew_session(), on_reply}, setup_limit_);
+}
+
 void AsyncSession::command(Call call) {
+  if (std::exchange(needs_a_new_connection_, false)) commands_.connection().close();
   commands_.send(id_, std::move(call), is_set_up_ ? access_->stall_limit : setup_limit_);
 }
 

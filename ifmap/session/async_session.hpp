@@ -23,6 +23,12 @@ class AsyncSession {
 
   /// Logs in, whatever the server's dialect.
   void open(OnReply on_open);
+  /// Before that: finds out whether its server is the one that has the session `id`, by renewing that there.
+  /// Logging in would end that session.
+  void ask_whether_it_has(const std::string& id, std::function<void(const Result<bool>&)> done);
+  /// For a session that has been renewed on another connection, since irond then refuses its old one.
+  void replace_command_connection() { needs_a_new_connection_ = true; }
+  [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] bool is_open() const { return !id_.empty(); }
   [[nodiscard]] const std::string& publisher_id() const { return publisher_id_; }
 
@@ -55,6 +61,7 @@ class AsyncSession {
   Channel polls_;
   std::string id_;
   std::string publisher_id_;
+  bool needs_a_new_connection_ = false;
   bool is_set_up_ = false;  ///< A poll has begun to be answered.
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Subscribe {
   SessionId id;
   std::string server;
   Duration setup_limit;  ///< For each step up to the first byte of the snapshot.
+  /// First find out whether the server is that of this session under another name, and report with
+  /// Synchronizer::on_compared(). If it is, do not log in, since that would end the session.
+  std::optional<SessionId> beside = {};
 };
 
 /// Log in, read the marker with a depth-0 search, and log out.
@@ -30,6 +34,7 @@ struct ReadMarker {
   SessionId id;
   std::string server;
   std::optional<protocol::MarkerWatch::Look> last_look;
+  std::optional<SessionId> beside = {};  ///< As in Subscribe.
 };
 
 struct MarkerReading {
@@ -69,6 +74,7 @@ struct Commit {
   db::SyncStage* stage = nullptr;
   std::optional<Marker> marker = {};
   SessionId id = {};
+  bool is_confirmed = false;  ///< Whether a server has confirmed the graph, by this commit or an earlier one.
 };
 
 /// A subscription has failed, or has been given up.
@@ -77,7 +83,7 @@ struct Lost {
   std::string cause;
 };
 
-/// The state, the server or the reason has changed.
+/// The state, the server, the reason or the causes of the disputes have changed.
 struct Announce {
   Status status;
 };
@@ -89,5 +95,24 @@ struct Log {
 
 using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, AskWhichExist, AskWhatIsLacking,
                             Commit, Lost, Announce, Log>;
+
+/// Collects what the decisions want done, and when they want to be asked again.
+class Actions {
+ public:
+  void add(Action action) { actions_.push_back(std::move(action)); }
+  void warn(std::string message) { add(Log{LogLevel::warning, std::move(message)}); }
+  std::vector<Action> take() { return std::exchange(actions_, {}); }
+
+  void wake_at(Deadline when) { deadline_ = earliest(deadline_, when); }
+  [[nodiscard]] Deadline deadline() const { return deadline_; }
+  void forget_deadline() { deadline_.reset(); }
+
+  SessionId new_id() { return SessionId{++last_id_}; }
+
+ private:
+  std::vector<Action> actions_;
+  Deadline deadline_;
+  std::uint64_t last_id_ = 0;
+};
 
 }  // namespace ifmap_v1::sync

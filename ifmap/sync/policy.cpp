@@ -10,7 +10,8 @@ Policy::Policy(const ClientOptions& options)
       quiet_period{checked_time(options.quiet_period, "quiet period")},
       refill_period{std::max(quiet_period, checked_time(options.refill_period, "refill period"))},
       max_delete_percent{options.max_delete_percent},
-      hold_time{checked_time(options.hold_time, "hold time")},
+      hold_time{options.hold_time.count() == 0 ? std::nullopt
+                                               : std::optional{checked_time(options.hold_time, "hold time")}},
       delete_window{options.delete_window.count() == 0
                         ? Duration{}
                         : checked_time(options.delete_window, "delete window")},
@@ -25,14 +26,12 @@ Policy::Policy(const ClientOptions& options)
   checked_time(options.cache_interval, "cache interval");
   const bool is_percentage = max_delete_percent >= 0 && max_delete_percent <= 100;
   if (!is_percentage) throw std::invalid_argument{"the largest delete must be from 0 to 100 percent"};
-  if (asks_the_truth && end_of_rib != EndOfRib::quiet)
-    throw std::invalid_argument{"a source of truth is asked only in end-of-rib mode quiet"};
+  if (asks_the_truth && end_of_rib == EndOfRib::none)
+    throw std::invalid_argument{"a source of truth is not asked in end-of-rib mode none"};
 }
 
-bool is_mass_delete(std::size_t deletes, std::size_t items, double most_percent) {
-  constexpr std::size_t always_plausible = 99;
-  return deletes > always_plausible &&
-         static_cast<double>(deletes) * 100 > static_cast<double>(items) * most_percent;
+bool is_mass_delete(std::size_t deletes, std::size_t items, double most_percent, std::size_t least) {
+  return deletes >= least && static_cast<double>(deletes) * 100 > static_cast<double>(items) * most_percent;
 }
 
 }  // namespace ifmap_v1::sync

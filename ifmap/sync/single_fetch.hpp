@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
-#include "ifmap/sync/synchronizer.hpp"
+#include "ifmap/sync/schedule/roster.hpp"
 
 namespace ifmap_v1::sync {
 
 // The decisions of fetch(), which takes a graph once, confirmed or not.
 
 /// Whether every listed server has failed, or has answered without being confirmed.
-inline bool has_tried_all(const Synchronizer& synchronizer) {
-  const Servers& servers = synchronizer.servers();
+inline bool has_tried_all(const Roster& roster) {
   const auto has_been_tried = [&](const std::string& server) {
-    if (servers.failures().contains(server)) return true;
-    if (const Session* session = session_with(synchronizer.sessions(), server))
-      return session->is_shut_out() && session->candidate().is_whole() && !session->may_be_cleared_until();
-    return synchronizer.survey().has_heard_from(server) || servers.embedded().contains(server);
+    const ServerRecord& record = roster.servers().records().at(server);
+    if (record.failure) return true;
+    if (const Session* session = roster.with(server))
+      return session->is_waiting() && session->is_whole() && !session->may_be_cleared_until();
+    return record.finding || record.embedded || roster.is_in_use(server);
   };
-  const std::vector<std::string> listed = servers.choice().urls();
+  const std::vector<std::string> listed = roster.servers().choice().urls();
   return !listed.empty() && std::ranges::all_of(listed, has_been_tried);
 }
 
@@ -25,8 +25,7 @@ inline bool has_tried_all(const Synchronizer& synchronizer) {
 inline Session* largest_whole(Sessions& sessions) {
   Session* largest = nullptr;
   for (Session& session : sessions) {
-    if (!session.candidate().is_whole()) continue;
-    if (largest == nullptr || session.candidate().stage().size() > largest->candidate().stage().size())
+    if (session.is_whole() && (largest == nullptr || session.stage().size() > largest->stage().size()))
       largest = &session;
   }
   return largest;

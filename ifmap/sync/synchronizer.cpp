@@ -7,308 +7,242 @@
 #include <fmt/format.h>
 
 #include "base/invariant.hpp"
+#include "ifmap/sync/gate/gate.hpp"
 
 namespace ifmap_v1::sync {
 
 Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type seed)
     : graph_{&graph},
       policy_{std::move(policy)},
-      gate_{policy_},
-      servers_{policy_, seed},
-      standby_keeper_{policy_, gate_, servers_, seed},
-      inquirer_{policy_, seed} {
-  if (policy_.asks_the_truth) status_.on_truth(inquirer_.status());
+      roster_{graph, policy_, baseline_, status_, actions_, seed},
+      truth_{policy_, roster_, actions_, seed} {
+  if (policy_.asks_the_truth) status_.on_truth(truth_.status());
 }
 
-void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at) {
-  gate_.resume(provenance.position, is_bare_root);
-  marker_ = provenance.marker;
-  status_.on_cache_loaded(marker_, saved_at);
+void Synchronizer::resume(const Provenance& provenance, bool is_bare_root, TimePoint saved_at,
+                          TimePoint now) {
+  baseline_.resume(provenance, graph_->read().counts().items(), is_bare_root, saved_at, now);
+  status_.on_cache_loaded(provenance.marker, saved_at);
 }
 
 // Events
 
-void Synchronizer::on_listing(discovery::Listing listing) {
+void Synchronizer::on_listing(discovery::Listing listing, TimePoint now) {
   if (listing.servers.empty()) return on_discovery_problem("it lists no server");
   on_discovery_problem({});
-  servers_.on_listing(std::move(listing));
-  survey_.forget_dropped_servers();
-  standby_keeper_.on_listing();
+  roster_.servers().on_listing(std::move(listing));
+  roster_.on_news(now);
 }
 
-void Synchronizer::on_discovery_problem(const std::string& problem) {
-  status_.on_discovery_problem(problem, agenda_);
-}
-
-void Synchronizer::on_subscribed(SessionId id, TimePoint now) {
-  if (Session* session = find(id)) session->on_subscribed(now);
-  standby_keeper_.on_news(now);
-}
-
-void Synchronizer::on_too_shallow(SessionId id) {
-  if (Session* session = find(id)) session->candidate().set_too_shallow();
+void Synchronizer::on_subscribed(SessionId id, bool is_depth_limited, TimePoint now) {
+  if (Session* session = roster_.find(id)) session->on_subscribed(is_depth_limited, now);
+  roster_.on_news(now);
 }
 
 bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
-  Session* session = find(id);
-  if (session == nullptr) return true;
-  session->on_entries(entries);
-  if (session->role() == Role::source)
-    for_each_lockstep(sessions_, [&](Lockstep& lockstep) { lockstep.on_source_entries(entries); });
-  return session->candidate().broken_limit().empty();
+  Session* session = roster_.find(id);
+  if (session != nullptr) session->on_entries(entries);
+  return session == nullptr || session->broken_limit().empty();
 }
 
 void Synchronizer::on_snapshot_bytes(SessionId id, std::uint64_t bytes, std::optional<std::uint64_t> total) {
-  if (Session* session = find(id)) session->on_snapshot_bytes(bytes, total);
+  if (Session* session = roster_.find(id)) session->on_snapshot_bytes(bytes, total);
 }
 
 void Synchronizer::on_reply_end(SessionId id, bool had_snapshot, TimePoint now) {
-  Session* session = find(id);
+  Session* session = roster_.find(id);
   if (session == nullptr) return;
-  if (had_snapshot || session->candidate().has_snapshot()) {
-    session->on_reply_end(now);
-    servers_.on_reply_end(*session, had_snapshot, now);
-    standby_keeper_.on_news(now);
-  } else if (session->candidate().is_reading()) {
+  if (had_snapshot || session->has_snapshot()) {
+    session->on_reply_end(roster_.has_working_source_beside(*session, now), now);
+    roster_.servers().on_reply_end(*session, had_snapshot, now);
+    roster_.on_news(now);
+  } else if (session->is_reading()) {
     // The server has dropped the snapshot, and will not send another in this session.
-    agenda_.add(Close{id});
-    lose(*session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
+    actions_.add(Close{id});
+    roster_.lose(*session, {Cause::bad_reply, "bad reply: changes came without a snapshot"}, now);
   }
 }
 
 void Synchronizer::on_open_reply(SessionId id, std::optional<TimePoint> since) {
-  if (Session* session = find(id)) session->on_open_reply(since);
-  if (since) standby_keeper_.on_news(*since);
+  if (Session* session = roster_.find(id)) session->pulse().on_open_reply(since);
+  if (since) roster_.on_news(*since);
 }
 
 void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now) {
-  Session* session = find(id);
+  Session* session = roster_.find(id);
   if (session == nullptr) return;
   session->on_answer(answer, now);
-  servers_.embedded().note(session->server(), answer.is_embedded, now);
-  if (session->role() == Role::source) standby_keeper_.on_news(now);
-  if (!session->is_synced() || answer.has_unread) return;
+  roster_.servers().note_kind(session->server(), answer.is_embedded, now);
+  if (session->is_source()) roster_.on_news(now);
+  if (!session->is_source() || !session->is_synced() || answer.has_unread) return;
   status_.on_source_current(now);
-  for_each_lockstep(sessions_, [&](Lockstep& lockstep) { lockstep.on_source_current(answer.sent_at); });
-}
-
-void Synchronizer::on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now) {
-  if (const std::optional<std::string> server = survey_.on_answer(id, reading.marker, now))
-    servers_.embedded().note(*server, reading.is_embedded, now);
-}
-
-void Synchronizer::on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) {
-  inquirer_.on_existence(id, std::move(answer), sessions_, now, agenda_);
-}
-
-void Synchronizer::on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) {
-  inquirer_.on_lacking(id, std::move(answer), sessions_, now, agenda_);
+  for (Session& other : roster_.sessions() | std::views::drop(1))
+    other.on_source_current(answer.sent_at, now);
 }
 
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
-  if (const Session* session = find(id)) return lose(*session, error, now);
-  survey_.on_answer(id, std::nullopt, now);
+  if (const Session* session = roster_.find(id)) return roster_.lose(*session, error, now);
+  roster_.servers().on_look_ended(id, std::nullopt, now);
 }
 
 void Synchronizer::on_setup_timeout(SessionId id, Error error, TimePoint now) {
-  const Session* session = find(id);
+  const Session* session = roster_.find(id);
   if (session == nullptr) return;
-  servers_.setup_limits().lengthen(session->server());
+  roster_.servers()[session->server()].setup_limit.lengthen();
   error.message += "; if it is only slow, raise --setup-timeout";
-  lose(*session, error, now);
+  roster_.lose(*session, error, now);
 }
 
 void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
-  agenda_.take_actions();
-  if (committing_ && committing_->has_changed_the_graph) {
-    // Memory ran out just after a commit. The graph must still not go back from where that took it.
-    const Candidate& source = committing_->session->candidate();
-    marker_ = source.marker().marker();
-    gate_.committed_without_details(marker_, source.is_bare_root());
-  }
+  actions_.take();
+  // If memory ran out just after a commit, the graph must still not go back from where that took it.
+  if (committing_ && committing_->difference) baseline_.on_committed_without_details(*committing_->session);
   committing_.reset();
-  survey_ = MarkerSurvey{servers_};
-  inquirer_.abandon_question();
-  for_each_session(sessions_, [&](const Session& session) { lose(session, error, now); });
+  roster_.servers().forget_open_looks();
+  truth_.abandon_question();
+  while (!roster_.sessions().empty()) roster_.lose(roster_.sessions().front(), error, now);
 }
 
 void Synchronizer::on_committed(const db::Difference& difference, TimePoint now) {
   invariant(committing_.has_value(), "only a commit that was asked for is reported");
-  committing_->has_changed_the_graph = true;
+  committing_->difference = difference;
   Session& source = *committing_->session;
-  gate_.committed(source.candidate(), difference, committing_->is_released, now);
+  const Ruling ruling = committing_->ruling;
+  const bool is_new_source = !source.is_source();
+  const bool has_moved_on = is_new_source || source.marker() != baseline_.marker();
+  const bool was_working = source.is_synced() && source.doubts() == 0;
+  const bool has_disputes = source.doubts_after(ruling) > 0;
+  baseline_.on_committed(source, ruling, {difference, committing_->proven_deletes, source.take_position()},
+                         now);
+  const History::Step step = std::exchange(committing_, std::nullopt)->step;
 
-  const bool is_new_source = source.role() != Role::source;
-  const std::optional<Marker> marker = source.candidate().marker().marker();
-  const bool has_moved_on = is_new_source || marker != marker_;
-  if (has_moved_on) {
-    marker_ = marker;
-    marker_since_ = now;
-    survey_.forget_findings();
-  }
-  if (is_new_source) hand_over_to(source, now);
+  if (has_moved_on) roster_.servers().forget_findings();
+  if (is_new_source) roster_.hand_over_to(source, step, has_disputes, now);
   // Contenders were opened because the source had to wait, had stood still, or is no longer listed.
-  if ((has_moved_on || !source.is_synced()) && servers_.choice().lists(source.server()))
-    dismiss_contenders(now, [&](const Session& session) { return &session != &source; });
+  if (!has_disputes && (has_moved_on || !was_working) && roster_.servers().choice().lists(source.server()))
+    roster_.dismiss_contenders(now, [](const Session& /*any*/) { return true; });
 
-  source.on_committed(std::exchange(committing_, std::nullopt)->verdict, now);
-  status_.on_committed(difference, marker_, now);
-  if (policy_.asks_the_truth) inquirer_.on_committed(source.candidate(), now, agenda_);
-  if (!difference.empty()) {
-    agenda_.add(
-        Log{LogLevel::debug, fmt::format("{}: committed {} added, {} changed, {} deleted", source.server(),
-                                         difference.added, difference.changed, difference.deleted)});
-  }
-
-  for (Session& other : sessions_ | std::views::drop(1)) {
-    other.candidate().follow_commit({difference, is_new_source}, now);
-    if (other.role() == Role::standby) other.candidate().keep_as(source.candidate());
-  }
-  standby_keeper_.on_news(now);
+  source.on_committed(ruling, now);
+  status_.on_committed(source, ruling, difference, now);
+  for (Session& other : roster_.sessions() | std::views::drop(1))
+    other.follow_commit(difference, is_new_source, now);
+  roster_.on_news(now);
 }
+
+// An operator's requests
 
 Result<const db::SyncStage*> Synchronizer::pending_stage(const std::string& server) const {
-  const Session* session = session_with(sessions_, server);
-  if (session == nullptr || !session->candidate().has_snapshot())
+  const Session* session = roster_.with(server);
+  if (session == nullptr || !session->has_snapshot())
     return Error{Cause::refused, "there is no snapshot from " + server};
-  if (session->role() == Role::standby)
+  if (session->is_standby())
     return Error{Cause::refused, server + " is the standby, and deletes nothing while it is"};
-  return &session->candidate().stage();
+  return &session->stage();
 }
 
-Result<> Synchronizer::release(const std::string& server, std::size_t deletes, const std::string& hold_id) {
-  Session* session = session_with(sessions_, server);
-  if (session == nullptr || !session->verdict().releasable)
+Result<> Synchronizer::release(const std::string& server, std::size_t deletes, const std::string& hold) {
+  Session* session = roster_.with(server);
+  if (session != nullptr && !session->last_report().releasable &&
+      session->disputes().lacking(db::Absence::exists) > 0)
+    return Error{Cause::refused, "the source of truth still has what " + server + " lacks"};
+  if (session == nullptr || !session->last_report().releasable)
     return Error{Cause::refused, "nothing from " + server + " awaits a release"};
-  Result<> granted = session->release({deletes, hold_id});
-  if (granted) agenda_.warn(fmt::format("{}: released, with {} deletes", server, deletes));
+  Result<> granted = session->grant_release(deletes, hold);
+  if (granted) actions_.warn(fmt::format("{}: released, with {} deletes", server, deletes));
   return granted;
-}
-
-// Sessions
-
-Session* Synchronizer::find(SessionId id) {
-  const auto found = std::ranges::find(sessions_, id, &Session::id);
-  return found == sessions_.end() ? nullptr : &*found;
-}
-
-void Synchronizer::lose(const Session& session, const Error& error, TimePoint now) {
-  // Out of the list first: if memory is short, the rest may throw, and the stage is what takes it.
-  Sessions lost;
-  lost.splice(lost.end(), sessions_, std::ranges::find(sessions_, session.id(), &Session::id));
-  servers_.on_lost(session, error, now);
-  survey_.forget_findings();
-  // A server may stay down for weeks, and the client has no need to say so or ask discovery at each try.
-  if (session.role() == Role::standby && !standby_keeper_.on_gone(session, error.message, now)) return;
-  status_.on_lost(session, error, agenda_);
-  agenda_.add(Rediscover{});
-}
-
-void Synchronizer::leave(const Session& session, const std::string& why, TimePoint now) {
-  if (session.role() == Role::standby) standby_keeper_.on_gone(session, why, now);
-  status_.on_left(session, why, agenda_);
-  close(session);
-}
-
-void Synchronizer::close(const Session& session) {
-  agenda_.add(Close{session.id()});
-  sessions_.erase(std::ranges::find(sessions_, session.id(), &Session::id));
 }
 
 // Decisions
 
 std::vector<Action> Synchronizer::advance(TimePoint now) {
   invariant(!committing_, "a commit is reported before the next step");
-  agenda_.forget_deadline();
+  actions_.forget_deadline();
   judge_all(now);
   if (!committing_ && take_up_tails(now)) judge_all(now);
   if (committing_) {
-    Candidate& candidate = committing_->session->candidate();
-    return {Commit{committing_->session->server(), &candidate.stage_to_commit(), candidate.marker().marker(),
-                   committing_->session->id()}};
+    Session& session = *committing_->session;
+    session.prepare_commit(committing_->ruling, baseline_.history(), now);
+    return {Commit{session.server(), &session.stage_to_commit(), session.marker(), session.id(),
+                   baseline_.is_confirmed() || is_open(committing_->ruling.verdict)}};
   }
 
-  for (Session& session : sessions_) {
-    if (session.is_shut_out()) session.watch_wait(now, agenda_);
-  }
-  open_sessions(now);
-  check_roles(now);
-  if (policy_.keeps_a_standby) status_.on_standby(standby_keeper_.report(sessions_));
+  for (Session& session : roster_.sessions()) session.probe_while_waiting(now, actions_);
+  roster_.open_sessions(now);
+  if (policy_.keeps_a_standby) status_.on_standby(roster_.standby_status());
   if (policy_.asks_the_truth) {
-    inquirer_.ask_when_due(sessions_, now, agenda_);
-    status_.on_truth(inquirer_.status());
+    truth_.ask_when_due(now);
+    status_.on_truth(truth_.status());
   }
-  status_.summarise(sessions_, servers_, now, agenda_);
-  return agenda_.take_actions();
+  status_.summarise(roster_.sessions(), roster_.servers().choice(), now);
+  return actions_.take();
 }
 
 void Synchronizer::judge_all(TimePoint now) {
-  drop_those_over_a_limit(now);
-  for (Session& session : sessions_) {
-    watch_open_reply(session, now);
-    session.candidate().digest().watch_grace(now, agenda_);
-  }
+  Sessions& sessions = roster_.sessions();
+  for (auto next = sessions.begin(); next != sessions.end();) watch(*next++, now);
   // The source first, because the others' roles depend on its verdict.
-  judge_each(Role::source, now);
-  if (!committing_) review_roles(now);
-  judge_each(Role::contender, now);
+  if (Session* source = roster_.source()) judge(*source, now);
+  if (committing_) return;
+  roster_.review_roles(now);
+  for (Session& session : sessions) {
+    if (!committing_ && session.as<Contender>() != nullptr) judge(session, now);
+  }
 }
 
 bool Synchronizer::take_up_tails(TimePoint now) {
   bool has_taken_any = false;
-  for (Session& session : sessions_) has_taken_any = session.take_up_tail(now) || has_taken_any;
+  for (Session& session : roster_.sessions())
+    has_taken_any =
+        session.take_up_tail(roster_.has_working_source_beside(session, now), now) || has_taken_any;
   return has_taken_any;
 }
 
-void Synchronizer::drop_those_over_a_limit(TimePoint now) {
-  for_each_session(sessions_, [&](const Session& session) {
-    if (session.candidate().broken_limit().empty()) return;
-    agenda_.add(Close{session.id()});
-    lose(session, {Cause::bad_reply, session.candidate().broken_limit()}, now);
-  });
-}
-
-void Synchronizer::watch_open_reply(Session& session, TimePoint now) {
-  const bool was_synced = session.is_synced();
-  const bool was_slow = session.candidate().is_slow();
-  session.watch_open_reply(now, agenda_);
-  if (was_slow != session.candidate().is_slow()) standby_keeper_.on_news(now);
-  if (was_synced && !session.is_synced()) status_.on_source_slow(session.reply_open_since());
-}
-
-void Synchronizer::judge_each(Role role, TimePoint now) {
-  for (Session& session : sessions_) {
-    if (!committing_ && session.role() == role && session.is_ready_for_a_verdict()) judge(session, now);
+void Synchronizer::watch(Session& session, TimePoint now) {
+  if (!session.broken_limit().empty()) {
+    actions_.add(Close{session.id()});
+    return roster_.lose(session, {Cause::bad_reply, session.broken_limit()}, now);
   }
+  const bool was_synced = session.is_synced();
+  const bool was_slow = session.is_slow();
+  session.watch(now, actions_);
+  if (was_slow != session.is_slow()) roster_.on_news(now);
+  if (was_synced && !session.is_synced()) status_.on_source_slow(session.pulse().reply_open_since());
+  baseline_.history().pin(session.disputes().take_returned_traits());
 }
 
 void Synchronizer::judge(Session& session, TimePoint now) {
-  std::vector<const Candidate*> witnesses;
-  for (const Session& other : sessions_) {
-    if (&other != &session && other.role() != Role::standby) witnesses.push_back(&other.candidate());
+  if (!session.is_ready_for_a_ruling()) return;
+  std::vector<const Session*> rivals;
+  for (const Session& other : roster_.sessions()) {
+    if (&other != &session && !other.is_standby()) rivals.push_back(&other);
   }
-  Candidate& candidate = session.candidate();
-  candidate.audit().forget_old_answers(now);
-  Judgement judgement = gate_.judge(candidate, witnesses, now);
-  const bool is_beside_a_feed = session.role() != Role::source && has_a_feed(now);
-  gate_.remember(judgement, candidate, is_beside_a_feed, now);
-  Verdict& verdict = judgement.verdict;
-  // Each change from the source restarts such a wait, so it may never end by itself.
-  if (is_beside_a_feed && verdict.state == State::waiting) verdict.releasable = true;
+  Ruling ruling = sync::judge(session, rivals, now);
+  // Beside a working source, a mass delete is that one server's trouble alone.
+  if (ruling.is_mass_delete && !roster_.has_working_source_beside(session, now) &&
+      baseline_.begin_hold(ruling.lets_changes_flow && session.marker(), now)) {
+    for (Session& each : roster_.sessions()) each.reconsider_earlier_states(now);
+    ruling = sync::judge(session, rivals, now);
+  }
+  if (session.take_release() && session.last_report().releasable) ruling = sync::release(session, ruling);
 
-  const bool is_released = session.check_release() && (verdict.releasable || candidate.stage().kept() > 0);
-  if (is_released) {
-    verdict = gate_.release(candidate);
-    candidate.give_up_all_that_is_kept();
-  } else if (judgement.findings.deletes_only_what_is_gone) {
-    candidate.keep_all_but_what_is_gone();
+  if (!is_to_be_committed(session, ruling, now)) {
+    // Only the source is synced. A contender that would be stays out for its disputes.
+    if (is_open(ruling.verdict) && !session.is_source())
+      ruling = {Blocked{Doubt::better_server}, true, ruling.proof, ruling.is_mass_delete, true};
+    return session.accept(ruling, now);
   }
-  if (verdict.state == State::synced && session.has_something_to_commit()) {
-    if (policy_.asks_the_truth) inquirer_.before_commit(candidate, now);
-    committing_ = {&session, std::move(verdict), is_released};
-  } else {
-    session.accept(std::move(verdict), now);
-  }
+  committing_ = {&session, ruling, session.disputes().known_to_be_gone(), baseline_.history().next_step()};
+}
+
+bool Synchronizer::is_to_be_committed(const Session& session, const Ruling& ruling, TimePoint now) const {
+  if (!ruling.lets_changes_flow || ruling.proof.is_a_release) return ruling.proof.is_a_release;
+  const bool has_changes = session.disputes().has_changes_for(ruling.proof);
+  if (session.is_source())
+    return has_changes || (is_open(ruling.verdict) && (session.has_news() || !session.is_synced()));
+  const Session& first = roster_.sessions().front();
+  const bool replaces_a_source = first.is_source() && first.doubts() && !first.is_slow();
+  return (has_changes || is_open(ruling.verdict) || replaces_a_source) &&
+         roster_.may_take_over(session, session.doubts_after(ruling), now);
 }
 
 }  // namespace ifmap_v1::sync

@@ -208,7 +208,8 @@ TEST(OutOfMemory, AReleaseWhoseCommitFailsCostsOnlyTheSession) {
 TEST(OutOfMemory, ARelayEndsTheSessionsThatItCannotServeAndGoesOn) {
   constexpr std::size_t large = 1'000'000;
   mock::Server server;
-  fill(server, {property("config-root:root", "note", std::string(large, 'x'))});
+  fill(server, {property("config-root:root", "note", std::string(large, 'x')),
+                link("config-root:root", "n:1", "link")});
   Relayed relay{options_for({&server}), {.max_request_size = large}};
   ASSERT_TRUE(relay.serves());
   const auto subscriber = [&] {

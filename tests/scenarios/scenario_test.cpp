@@ -2,6 +2,7 @@
 #include <fstream>
 #include <set>
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tests/simulation/script.hpp"
@@ -15,11 +16,25 @@ class Transcript final : public Observer {
  public:
   std::string take() {
     failed_attempts_.clear();
-    return std::exchange(text_, {});
+    const std::vector<std::string> events = std::exchange(events_, {});
+    if (events.size() <= most_in_order) return fmt::format("{}", fmt::join(events, ", "));
+
+    std::vector<std::string> tally;
+    for (std::set<std::string> counted; const std::string& event : events) {
+      const auto count = std::ranges::count(events, event);
+      if (counted.insert(event).second)
+        tally.push_back(count == 1 ? event : fmt::format("{} x{}", event, count));
+    }
+    return fmt::format("{}", fmt::join(tally, ", "));
   }
 
   void on_attempt(const std::string& server, bool is_subscription) override {
     if (!is_subscription) note_once("ask " + server);
+  }
+
+  void on_exit(bool /*leaves_a_cache*/) override {
+    connected_.clear();
+    states_.clear();
   }
 
   void on_subscribed(const std::string& server) override {
@@ -60,14 +75,17 @@ class Transcript final : public Observer {
   }
 
  private:
-  void note(const std::string& event) { text_ += (text_.empty() ? "" : ", ") + event; }
+  /// More events than this are counted, and not listed.
+  static constexpr std::size_t most_in_order = 14;
+
+  void note(const std::string& event) { events_.push_back(event); }
 
   /// How often these repeat within a line depends on the jitter.
   void note_once(const std::string& event) {
     if (failed_attempts_.insert(event).second) note(event);
   }
 
-  std::string text_;
+  std::vector<std::string> events_;
   std::set<std::string> connected_;
   std::set<std::string> failed_attempts_;
   std::map<std::string, State> states_;
@@ -116,7 +134,7 @@ TEST_P(Scenarios, Play) {
     ASSERT_NO_THROW(script.run(line.substr(0, arrow)));
     world.run_for(std::chrono::milliseconds{100});
     const std::string happened = transcript.take();
-    ASSERT_TRUE(expected == "..." || happened == expected) << "what happened: " << happened;
+    ASSERT_TRUE(happened == expected) << "what happened: " << happened;
   }
 }
 

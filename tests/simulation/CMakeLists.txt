@@ -1,9 +1,11 @@
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
-add_library(simulated_world STATIC publishing.cpp referee.cpp schedule.cpp script.cpp world.cpp)
+add_library(simulated_world STATIC publishing.cpp referee.cpp referee_commits.cpp referee_delays.cpp
+  schedule.cpp script.cpp world.cpp)
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)
 
-ifmap_test(scenario_tests simulation ../scenarios/scenario_test.cpp broken_rules_test.cpp device_test.cpp)
+ifmap_test(scenario_tests simulation ../scenarios/scenario_test.cpp broken_rules_test.cpp device_test.cpp
+  known_troubles_test.cpp)
 target_link_libraries(scenario_tests PRIVATE simulated_world ifmap::reconcile)
 
 add_executable(simulator simulator.cpp)

@@ -26,7 +26,9 @@ class AuditsOnATimer final : public Subject {
 
   std::vector<sync::Action> advance(TimePoint now) override {
     if (audit_ && now >= audit_->second && status().state == State::waiting) {
-      on_entry(audit_->first, {.kind = EntryKind::updated, .item = protocol::marker_item({}, config_root())});
+      const Marker newer{{}, status().marker.value_or(Marker{}).generation.value_or(0) + 1};
+      on_entry(audit_->first,
+               {.kind = EntryKind::updated, .item = protocol::marker_item(newer, config_root())});
       Subject::on_reply_end(audit_->first, false, now);
     }
     if (audit_ && now >= audit_->second) audit_.reset();
@@ -48,7 +50,7 @@ class RetriesTheSameServer final : public Subject {
   void on_failure(SessionId id, const Error& error, TimePoint now) override {
     const discovery::Listing only_this{{{status().server}}};
     Subject::on_failure(id, error, now);
-    on_listing(only_this);
+    on_listing(only_this, now);
   }
 };
 
@@ -65,12 +67,12 @@ class HasNoGenerationFloor final : public Subject {
 
 class HasNoHold final : public Subject {
  public:
-  HasNoHold(ClientOptions options, std::uint64_t seed) : Subject{without_holds(std::move(options)), seed} {}
+  HasNoHold(const sync::Policy& policy, std::uint64_t seed) : Subject{without_holds(policy), seed} {}
 
  private:
-  static ClientOptions without_holds(ClientOptions options) {
-    options.max_delete_percent = 100;
-    return options;
+  static sync::Policy without_holds(sync::Policy policy) {
+    policy.max_delete_percent = 100;
+    return policy;
   }
 };
 
@@ -140,9 +142,7 @@ class ForgetsChangesSinceTheMarker final : public Subject {
   void on_entry(SessionId id, const Entry& entry) override {
     Subject::on_entry(id, entry);
     if (protocol::is_marker(entry.item.metadata)) markers_.insert_or_assign(id, entry);
-    const bool is_addition = entry.kind == EntryKind::updated && entry.item.metadata.value.content == "1";
-    if (entry.kind == EntryKind::found || is_addition || !entry.item.peer || status().state != State::synced)
-      return;
+    if (entry.kind == EntryKind::found || !entry.item.peer || status().state != State::synced) return;
     if (!markers_.contains(id) || markers_.at(id).kind != EntryKind::updated) return;
     Subject::on_entry(id,
                       {.kind = EntryKind::updated, .item = protocol::marker_item({"other"}, config_root())});
@@ -202,7 +202,10 @@ class OffersNoRelease final : public Subject {
   std::vector<sync::Action> advance(TimePoint now) override {
     std::vector<sync::Action> actions = Subject::advance(now);
     status_ = Subject::status();
-    for (SessionStatus& session : status_.sessions) session.releasable = session.state == State::held;
+    for (SessionStatus& session : status_.sessions) {
+      session.releasable = false;
+      std::erase(session.remedies, Remedy::release);
+    }
     return actions;
   }
   [[nodiscard]] const Status& status() const override { return status_; }
@@ -211,17 +214,15 @@ class OffersNoRelease final : public Subject {
   Status status_;
 };
 
-/// Takes the source's writes for the standby's own.
-class TakesATrailingStandbyForOneThatLeads final : public Subject {
+class HasNoHistory final : public Subject {
  public:
   using Subject::Subject;
 
   db::Difference commit(const sync::Commit& action, TimePoint now) override {
-    sync::for_each_lockstep(core().sessions(),
-                            [](sync::Lockstep& lockstep) { lockstep = std::move(lockstep).reversed(); });
     const db::Difference difference = Subject::commit(action, now);
-    sync::for_each_lockstep(core().sessions(),
-                            [&](sync::Lockstep& lockstep) { lockstep.on_own_reply_end(now); });
+    sync::Provenance without = core().baseline().provenance(now);
+    without.past.clear();
+    core().resume(without, false, now, now);
     return difference;
   }
 };
@@ -245,7 +246,7 @@ enum class Markers : std::uint8_t { kept, taken_out, replaced_by_an_api };
 /// to show it. A change to the client or the schedules can move that, and the new one is then printed.
 bool is_caught(const MakeSubject& subject, std::uint64_t known_seed, std::string_view violation,
                Markers markers = Markers::kept, const std::vector<std::string>& settings = {}) {
-  for (std::uint64_t seed = known_seed; seed < known_seed + 5000; ++seed) {
+  for (std::uint64_t seed = known_seed; seed < known_seed + 3000; ++seed) {
     const Schedule schedule = make_schedule(seed);
     try {
       const bool has_markers = markers == Markers::kept;
@@ -265,17 +266,14 @@ bool is_caught(const MakeSubject& subject, std::uint64_t known_seed, std::string
 TEST(Simulator, CatchesAnAuditOnATimer) { EXPECT_TRUE(is_caught(make<AuditsOnATimer>, 73, "G2")); }
 TEST(Simulator, CatchesARetryOfTheSameServer) { EXPECT_TRUE(is_caught(make<RetriesTheSameServer>, 2, "G3")); }
 TEST(Simulator, CatchesTheLackOfAGenerationFloor) {
-  EXPECT_TRUE(is_caught(make<HasNoGenerationFloor>, 3, "G4"));
+  EXPECT_TRUE(is_caught(make<HasNoGenerationFloor>, 26, "G4"));
 }
 TEST(Simulator, CatchesTheLackOfAHold) { EXPECT_TRUE(is_caught(make<HasNoHold>, 2, "Hold")); }
 TEST(Simulator, CatchesHalfAReply) { EXPECT_TRUE(is_caught(make<KeepsHalfAReply>, 2, "G1")); }
 TEST(Simulator, CatchesAWrongDifference) { EXPECT_TRUE(is_caught(make<MisreportsACommit>, 1, "G5")); }
 TEST(Simulator, CatchesAClientThatNeverRecovers) { EXPECT_TRUE(is_caught(make<NeverWakesUp>, 6, "G6")); }
-TEST(Simulator, CatchesAnOlderValue) {
-  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 94, "G4: it went back to an older value"));
-}
-TEST(Simulator, CatchesAResurrectedItem) {
-  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 298, "G4: it brought a deleted item back"));
+TEST(Simulator, CatchesTheLossOfABatchBeforeItsMarker) {
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 1, "G2: it deleted a valid item"));
 }
 TEST(Simulator, CatchesAWaitThatEndsWhileTheServerHangs) {
   EXPECT_TRUE(is_caught(make<TakesAHungServerForASilentOne>, 67, "G2: a wait ended", Markers::taken_out));
@@ -290,9 +288,13 @@ TEST(Simulator, CatchesAWaitWithNoWayOut) {
   EXPECT_TRUE(is_caught(make<OffersNoRelease>, 2, "G6: a wait has no way out"));
 }
 
-TEST(Simulator, CatchesAStandbyThatTakesTheGraphBack) {
-  EXPECT_TRUE(is_caught(make<TakesATrailingStandbyForOneThatLeads>, 78, "Handover", Markers::taken_out,
-                        {"set standby on"}));
+TEST(Simulator, CatchesARollbackWithoutGenerations) {
+  EXPECT_TRUE(
+      is_caught(make<HasNoHistory>, 10, "G4: it went back to an older value, which", Markers::taken_out));
+}
+TEST(Simulator, CatchesAResurrectionWithoutGenerations) {
+  EXPECT_TRUE(
+      is_caught(make<HasNoHistory>, 37, "G4: it brought a deleted item back, which", Markers::taken_out));
 }
 
 TEST(Simulator, CatchesADeleteOfWhatIsInDoubt) {

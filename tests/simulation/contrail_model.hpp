@@ -13,7 +13,7 @@ class ContrailModel final : public Subject {
  public:
   using Subject::Subject;
 
-  void on_listing(const discovery::Listing& listing) override {
+  void on_listing(const discovery::Listing& listing, TimePoint /*now*/) override {
     if (!listing.servers.empty()) servers_ = listing.servers;
   }
 

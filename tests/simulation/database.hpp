@@ -23,6 +23,8 @@ class Database {
     Duration answer_time{};
     Duration lag{};             ///< It answers as of so long ago.
     Duration lag_of_deletes{};  ///< It still has what was deleted within this time.
+
+    bool operator==(const Faults&) const = default;
   };
 
   struct Generation {
@@ -32,14 +34,17 @@ class Database {
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
+  [[nodiscard]] bool is_troubled() const { return faults != Faults{}; }
+
   /// What it holds now is this generation.
   void seal(std::uint64_t generation) {
     Generation next = generations_.empty() ? Generation{} : generations_.rbegin()->second;
     for (ItemNumber item = root_item; item < std::max(next.contents.end(), contents_.end()); ++item) {
       if (next.contents[item] == contents_[item]) continue;
       if (next.contents[item] != Contents::absent)
-        next.digest -= db::Digest::of(item_of(item, next.contents[item]));
-      if (contents_[item] != Contents::absent) next.digest += db::Digest::of(item_of(item, contents_[item]));
+        next.digest -= db::Digest::of(item_of(item, next.contents[item], shape));
+      if (contents_[item] != Contents::absent)
+        next.digest += db::Digest::of(item_of(item, contents_[item], shape));
     }
     generations_[generation] = {contents_, next.digest};
   }
@@ -73,6 +78,10 @@ class Database {
     std::erase_if(history_, [](const Change& change) { return change.is_addition; });
   }
 
+  [[nodiscard]] Result<> probe() const {
+    return faults.is_down ? Result<>{Error{Cause::unreachable, "it is down"}} : Result<>{};
+  }
+
   [[nodiscard]] Result<SourceOfTruth::Answer> which_exist(std::span<const db::Item> items,
                                                           TimePoint now) const {
     if (faults.is_down) return Error{Cause::unreachable, "it is down"};
@@ -82,7 +91,8 @@ class Database {
       const ItemNumber item = number_of(each);
       if (item == faults.fatal_item) return Error{Cause::bad_reply, "it has choked"};
       Existence existence = unattached_[item] != Contents::absent ? Existence::unattached : Existence::gone;
-      if (known[item] != Contents::absent) existence = Existence::exists;
+      if (shape.bag.contains(item) ? known.count(shape.bag) > 0 : known.has(item))
+        existence = Existence::exists;
       answer.items.push_back(faults.is_filtered && item % 3 == 0 ? Existence::unknown : existence);
     }
     return answer;
@@ -98,13 +108,15 @@ class Database {
     }
     std::vector<db::Item> lacking;
     for (ItemNumber item = root_item + 1; item < left.end() && lacking.size() < most; ++item) {
-      if (left[item] != Contents::absent)
-        lacking.push_back({config_root(), db::NodeId{"n", std::to_string(item)}, contrail_metadata("link")});
+      if (left.has(item) && !shape.bag.contains(item)) lacking.push_back(item_of(item, left[item], shape));
     }
     return lacking;
   }
 
-  Faults faults;  // NOLINT(*-non-private-member-variables-in-classes): scripts set them freely
+  // NOLINTBEGIN(*-non-private-member-variables-in-classes): scripts set them freely
+  Faults faults;
+  Shape shape;
+  // NOLINTEND(*-non-private-member-variables-in-classes)
 
  private:
   struct Change {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "ifmap/names.hpp"
@@ -8,15 +9,28 @@
 // Between the model's numbers and real items.
 namespace ifmap_v1::sim {
 
-inline db::Item item_of(ItemNumber item, Contents::Version version) {
+inline db::NodeId node_of(ItemNumber item) { return {"n", std::to_string(item)}; }
+
+inline db::Item item_of(ItemNumber item, Contents::Version version, const Shape& shape = {}) {
   if (item == root_item) return {config_root(), {}, contrail_metadata("id-perms", std::to_string(version))};
-  return {config_root(), db::NodeId{"n", std::to_string(item)},
+  if (shape.bag.contains(item)) {
+    db::Metadata value = contrail_metadata("tag", std::to_string(item) + "." + std::to_string(version));
+    value.cardinality = db::Cardinality::multi;
+    return {config_root(), {}, value};
+  }
+  const bool is_deep = shape.chain.contains(item) && item > shape.chain.first;
+  return {is_deep ? node_of(item - 1) : config_root(), node_of(item),
           contrail_metadata("link", std::to_string(version))};
 }
 
+/// For the bag it is the number of the value that the item holds.
 inline ItemNumber number_of(const db::Item& item) {
+  if (item.metadata.name == "tag") return std::stoull(item.metadata.value.content);
   if (!item.peer) return root_item;
-  return std::stoull((item.node == config_root() ? *item.peer : item.node).name);
+  const auto number = [](const db::NodeId& node) {
+    return node == config_root() ? 0 : std::stoull(node.name);
+  };
+  return std::max(number(item.node), number(*item.peer));
 }
 
 }  // namespace ifmap_v1::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <ostream>
 #include <set>
@@ -15,6 +16,8 @@ struct Rules {
   bool are_checked = true;
   /// Every marker in the script is truthful, so that no delete may be false and no item may go back.
   bool forbid_false_deletes = false;
+  /// Its markers may be too early, but the client must never lose over a quarter of the graph.
+  bool forbid_large_losses = false;
   /// Gets the client's log and its attempts, with their times.
   std::ostream* log = nullptr;
   /// Every marker has the digest of its generation, so the graph must be a whole one, whatever else goes
@@ -25,10 +28,14 @@ struct Rules {
 struct Outcome {
   /// Items that the client deleted while the publisher's database had them.
   std::size_t false_deletes = 0;
+  /// Whether those that it lacked at one time were over a quarter of the graph.
+  bool has_lost_a_quarter = false;
   /// For how long the graph was not what that database held.
   Duration stale{};
   /// The part of that in which the client was awake, and a server that answers held just that.
   Duration needlessly_stale{};
+  /// The part of that in which the source of truth, if there is one, was giving right answers.
+  Duration stale_despite_answers{};
   std::size_t subscriptions = 0;
 
   bool operator==(const Outcome&) const = default;
@@ -44,6 +51,11 @@ class Referee final : public Observer {
   Outcome play(const std::vector<std::string>& lines);
 
  private:
+  /// A pause or a hang that is no longer than this can fall between two probes: a tenth of the quiet period,
+  /// and the second by which a probe may be late.
+  static constexpr std::chrono::milliseconds blind_spot{5500};
+  static constexpr std::chrono::seconds delete_window{600};
+
   /// The application keeps one open across several commits.
   struct OldView {
     OldView(const db::Graph& graph, Contents shown) : view{graph.read()}, contents{std::move(shown)} {}
@@ -55,11 +67,13 @@ class Referee final : public Observer {
   struct Session {
     std::optional<ServerState> told = {};
     bool is_source = false;
-    bool is_beside_a_source = false;
+    bool has_withdrawn_its_marker = false;
+    bool is_unchecked = false;  ///< The status has not been compared with its last reply.
     /// What it has deleted live, since it last lacked very much.
     std::set<ItemNumber> deleted = {};
-    /// What the source has changed in the graph since this session was opened.
-    std::set<ItemNumber> changed_beside_it = {};
+    std::set<ItemNumber> deleted_as_source = {};  ///< Of those.
+    /// Those of them that nothing speaks against, and for how long the graph has still had each.
+    std::map<ItemNumber, Duration> undisputed_deletes = {};
     std::optional<TimePoint> reply_open_since = {};
     Server::Distortion distortion = {};  ///< Of its snapshot.
     std::optional<Marker> snapshot_marker = {};
@@ -69,9 +83,20 @@ class Referee final : public Observer {
     Duration unattended_for{};
     /// The moment at which that reached a quiet period.
     std::optional<Timestamp> quiet_at = {};
-    std::optional<Duration> lacks_much_since = {};  ///< A value of `attended`.
   };
 
+  /// What the graph has been.
+  struct Past {
+    std::set<std::pair<ItemNumber, Contents::Version>> replaced;
+    Contents newest;
+    /// Those that its source or the source of truth has said were deleted, and not only lacked.
+    Contents seen_deleted;
+    Contents falsely_deleted;
+    /// Its size before each commit, since the last that had proof of all its deletes.
+    std::deque<std::pair<TimePoint, std::size_t>> sizes;
+  };
+
+  void on_exit(bool leaves_a_cache) override;
   void on_listing(const discovery::Listing& listing) override;
   void on_attempt(const std::string& server, bool is_subscription) override;
   void on_subscribed(const std::string& server) override;
@@ -85,34 +110,45 @@ class Referee final : public Observer {
   void on_time(Duration time) override;
   void on_step(const Status& status) override;
 
-  void check_commit(const std::string& server, const Contents& after, db::Difference reported);
-  void check_whole_generation(const Session& session, const Contents& after);
-  void check_hold(const Session& session, bool has_marker, const Contents& after) const;
-  void check_generation(const Session& session, const Marker& marker, const Contents& after);
-  /// What `told` holds, and of the rest what the graph had and still has.
-  [[nodiscard]] Contents with_kept_items(Contents told, const Contents& after) const;
-  void check_against_the_truth(const Session& session, const Contents& after) const;
-  void check_kept_items_are_asked_about(Duration time);
-  void check_quiet_wait(const std::string& name, const Contents& after) const;
-  void check_handover(const Session& session, const Contents& after) const;
-  [[nodiscard]] bool deletes_only_what_it_deleted_live(const Session& session, const Contents& after) const;
-  void check_history(const Contents& after) const;
-  [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
+  void remember_commit(const Session& session, const Contents& after);
+  void check_status_of_source(const Status& status, Session& source);
   void check_old_view();
   void check_convergence();
   void check_standby();
+  void require(bool holds, const char* promise, ItemNumber item = 0) const;
+
+  // In referee_commits.cpp.
+  void check_commit(const std::string& server, const Contents& after, db::Difference reported);
+  void check_whole_generation(const Contents& after);
+  void check_no_rollback(const Contents& after) const;
+  void check_hold(const Contents& after) const;
+  void check_generation(const Session& session, const Marker& marker, const Contents& after);
+  void check_against_the_truth(const Session& session, const Contents& after) const;
+  void check_quiet_wait(const std::string& name, const Contents& after) const;
+  void check_history(const Contents& after) const;
+  [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
+  /// In items of the real graph, where the bag is one.
   [[nodiscard]] db::Difference difference_to(const Contents& after) const;
+  [[nodiscard]] std::size_t real_size(const Contents& contents) const;
+  [[nodiscard]] bool is_bare_root(const Contents& contents) const;
   [[nodiscard]] bool is_mass_delete(const Contents& after) const;
-  void require(bool holds, const char* promise) const;
+  [[nodiscard]] bool asks_the_truth() const { return script_.options().source_of_truth != nullptr; }
+
+  // In referee_delays.cpp.
+  void measure_staleness(Duration time);
+  void check_changes_flow(Duration time);
+  void check_kept_items_are_asked_about(Duration time);
+  [[nodiscard]] bool must_be_followed(const std::string& name, const Session& session) const;
+  [[nodiscard]] bool has_news(const Session& session) const;
 
   Rules rules_;
   World world_{*this};
   Script script_;
 
   Contents visible_;
+  Past past_;
   std::size_t commits_ = 0;
   std::optional<OldView> old_view_;
-  ItemNumber newest_seen_ = root_item;
   std::optional<std::uint64_t> generation_;
   /// Whether a commit at that generation has gone by a snapshot's timestamps, and whether those lied.
   bool generation_came_in_a_snapshot_ = false;
@@ -122,9 +158,12 @@ class Referee final : public Observer {
   /// For each server that was lost, the others that have not been tried since.
   std::map<std::string, std::set<std::string>> owed_a_try_;
   bool is_released_ = false;
-  TimePoint committed_at_;
+  bool has_been_released_ = false;
+  bool has_been_synced_ = false;                ///< Since the client's process started.
+  bool has_api_been_troubled_ = false;          ///< The same.
   std::optional<Contents> truth_at_the_start_;  ///< Apart from what a lagging API may not know yet.
   Duration kept_without_a_question_{};
+  std::string last_reason_;  ///< Only for the log.
   Outcome outcome_;
 };
 

@@ -48,7 +48,8 @@ enum class Feeding : std::uint8_t { plain, with_digests, by_the_publisher };
 
 class Author {
  public:
-  explicit Author(std::uint64_t seed, Feeding feeding = Feeding::plain) : random_{seed}, feeding_{feeding} {
+  explicit Author(std::uint64_t seed, Feeding feeding = Feeding::plain)
+      : random_{seed}, extras_{~seed}, feeding_{feeding} {
     constexpr std::array<std::size_t, 10> cluster_sizes{1, 1, 2, 2, 2, 3, 3, 3, 3, 5};
     names_.resize(cluster_sizes.at(below(cluster_sizes.size())));
     for (std::size_t index = 0; index < names_.size(); ++index)
@@ -68,8 +69,9 @@ class Author {
     flap_discovery();
     pause_client();
     if (has_an_api) trouble_api();
-    // Only a client that asks an API promises anything about a start in the middle of a refill.
-    start_client(has_an_api && one_in(4) ? between(1s, troubled_time) : 1ms);
+    const Time start = has_an_api && one_in(4) ? between(1s, troubled_time) : 1ms;
+    start_client(start);
+    trouble_client(start);
 
     Time now{};
     for (auto& [time, line] : events_) {
@@ -109,15 +111,31 @@ class Author {
   std::vector<ItemNumber> shuffled_links(const Contents& contents) {
     std::vector<ItemNumber> items;
     for (ItemNumber item = root_item + 1; item < contents.end(); ++item) {
-      if (contents[item] != Contents::absent) items.push_back(item);
+      if (contents.has(item) && !chain_.contains(item)) items.push_back(item);
     }
     std::ranges::shuffle(items, random_);
     return items;
   }
 
+  /// Returns the last item, which the chain moves.
+  ItemNumber choose_shape(ItemNumber last) {
+    if (feeding_ == Feeding::by_the_publisher) return last;
+    if (extras_() % 8 == 0) schedule_.lines.emplace_back("set bag 2-9");
+    if (extras_() % 20 != 0 || names_.size() == 1) return last;
+    chain_ = {last + 1, last + 301};
+    schedule_.lines.push_back("set chain " + chain_items());
+    schedule_.lines.push_back("limit-depth " + names_.back());
+    return chain_.end - 1;
+  }
+
+  [[nodiscard]] std::string chain_items() const {
+    return to_string(chain_.first) + "-" + to_string(chain_.end - 1);
+  }
+
   /// Numbers are never reused, so whether a delete was false is never in doubt.
   void write_database() {
     ItemNumber last = one_in(8) ? 60 : 200 + below(300);
+    last = choose_shape(last);
     Batch batch{};
     for (ItemNumber item = root_item; item <= last; ++item) batch.after.set(item, 1);
     batches_.push_back(batch);
@@ -198,6 +216,7 @@ class Author {
       at(feeder.now,
          write(feeder.server, std::span{items}.subspan(from, (items.size() * (burst + 1) / bursts) - from),
                contents));
+      if (burst == 0 && chain_.end > 0) at(feeder.now, "add " + feeder.server + " " + chain_items());
       if (burst == early_after) schedule_.has_early_marker = true;
       if (burst == early_after || burst + 1 == bursts) mark(feeder);
       if (burst + 1 < bursts) feeder.now += between(1ms, 2 * mean_silence);
@@ -287,7 +306,7 @@ class Author {
       at(start, troubles.at(below(troubles.size())));
       at(start + between(1s, 200s), "heal " + name);
     }
-    if (name == "a" && names_.size() > 1 && one_in(10)) trickle_for_ever(name);
+    if (name == "a" && names_.size() > 1 && one_in(10) && chain_.end == 0) trickle_for_ever(name);
   }
 
   void trickle_for_ever(const std::string& name) {
@@ -310,6 +329,16 @@ class Author {
       return event.first <= start && (event.second == "pause" || event.second == "resume");
     });
     at(start, "start");
+  }
+
+  /// It is restarted, and starts from its cache, or it runs out of memory.
+  void trouble_client(Time start) {
+    constexpr std::array troubles{"start", "start", "exhaust", "exhaust in-a-commit"};
+    const auto after = [this](Time time) { return time + Time{extras_() % troubled_time.count()}; };
+    for (std::size_t left = extras_() % 3 == 0 ? 1 + (extras_() % 2) : 0; left > 0; --left) {
+      const char* trouble = troubles.at(extras_() % troubles.size());
+      if (const Time time = after(start); time < troubled_time) at(time, trouble);
+    }
   }
 
   void trouble_api() {
@@ -335,6 +364,8 @@ class Author {
   }
 
   std::mt19937_64 random_;
+  std::mt19937_64 extras_;  ///< For the shape of the graph and the troubles of the client's process.
+  ItemRange chain_;
   Feeding feeding_;
   std::vector<std::string> names_;
   bool lies_ = false;
@@ -358,10 +389,34 @@ std::vector<std::string> with_standby(std::vector<std::string> lines) {
   return lines;
 }
 
+std::vector<std::string> without_client_troubles(std::vector<std::string> lines) {
+  bool has_started = false;
+  std::erase_if(lines, [&](const std::string& line) {
+    return line.starts_with("exhaust") || line.starts_with("set bag") || line.starts_with("limit-depth") ||
+           (line == "start" && std::exchange(has_started, true));
+  });
+  return lines;
+}
+
+std::vector<std::string> as_a_fetch(std::vector<std::string> lines, std::uint64_t seed) {
+  std::erase_if(lines, [](const std::string& line) {
+    return line == "start" || line == "pause" || line == "resume" || line.starts_with("exhaust");
+  });
+  std::vector<std::ptrdiff_t> waits;
+  for (std::ptrdiff_t index = 0; const std::string& line : lines) {
+    if (line.starts_with("wait")) waits.push_back(index);
+    ++index;
+  }
+  lines.insert(lines.begin() + waits.at(std::mt19937_64{seed}() % waits.size()), "fetch");
+  return lines;
+}
+
 Schedule make_schedule(std::uint64_t seed) { return Author{seed}.compose(false); }
 
 std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed) {
-  return Author{seed}.compose(true).without_markers();
+  std::vector<std::string> lines = Author{seed}.compose(true).without_markers();
+  lines.erase(lines.begin());  // It needs no mode.
+  return lines;
 }
 
 std::vector<std::string> make_schedule_with_digests(std::uint64_t seed) {

@@ -20,6 +20,10 @@ struct Schedule {
 
 /// The same script for a client that keeps a standby.
 std::vector<std::string> with_standby(std::vector<std::string> lines);
+/// The same without what the model of Contrail does not know: restarts, shortages, bags and limits on depth.
+std::vector<std::string> without_client_troubles(std::vector<std::string> lines);
+/// The same for a client that takes the graph once, at a random time.
+std::vector<std::string> as_a_fetch(std::vector<std::string> lines, std::uint64_t seed);
 
 Schedule make_schedule(std::uint64_t seed);
 /// The same events without markers, for a client that asks an API, and with troubles of that API among them.

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "ifmap/contrail_config.hpp"
+
 namespace ifmap_v1::sim {
 namespace {
 
@@ -71,6 +73,19 @@ std::string describe(const TruthStatus& truth) {
          (truth.problem.empty() ? "it answers" : truth.problem);
 }
 
+/// Its typed fields.
+std::string describe(const Status& status) {
+  std::string text{status.ground ? to_string(*status.ground)
+                                 : to_string(status.doubt.value_or(Doubt::no_marker))};
+  for (const Remedy remedy : status.remedies) text.append(" ").append(to_string(remedy));
+  text += status.disputes.empty() ? ", no disputes" : "";
+  for (const Dispute& dispute : status.disputes)
+    text += fmt::format(", {} {}", dispute.items, to_string(dispute.cause));
+  if (const std::optional<Move>& move = status.last_move)
+    text += fmt::format(", left {} {}", move->from, to_string(move->cause));
+  return text;
+}
+
 std::string describe(const PublishedServer& server) {
   constexpr std::array states{"connecting", "reading", "publishing", "current", "ahead"};
   return fmt::format(
@@ -126,7 +141,10 @@ void Script::run_command(std::string_view command) {
   const std::string_view verb = all.front();
   const Words words = Words{all}.subspan(1);
   if (verb == "wait") return world_->run_for(duration(word(words, 0)));
-  if (verb == "start") return world_->start(make_subject_(options_, seed_));
+  if (verb == "start") return world_->start(make_subject_(sync::Policy{options_}, seed_));
+  if (verb == "fetch") return fetch();
+  if (verb == "exhaust")
+    return words.empty() ? world_->exhaust_memory() : world_->exhaust_memory_in_a_commit(true);
   if (verb == "pause") return world_->pause();
   if (verb == "resume") return world_->resume();
   if (verb == "set") return set(words);
@@ -135,9 +153,16 @@ void Script::run_command(std::string_view command) {
   if (verb == "seal") return seal(number(word(words, 0)));
   if (verb == "publisher") return control_publisher(word(words, 0));
   if (verb == "expect") return expect(words);
+  if (verb == "move") return world_->move_to(std::string{word(words, 0)});
   if (verb == "release") return world_->release(std::string{word(words, 0)}, number(word(words, 1)));
   for (const std::string_view name : split(word(words, 0), ','))
     change(verb, std::string{name}, words.subspan(1));
+}
+
+void Script::fetch() {
+  sync::Policy policy{options_};
+  policy.is_single_fetch = true;
+  world_->fetch(make_subject_(policy, seed_));
 }
 
 void Script::set(Words words) {
@@ -146,7 +171,17 @@ void Script::set(Words words) {
   if (name == "end-of-rib") {
     static const std::map<std::string_view, EndOfRib> modes{
         {"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}};
-    options_.end_of_rib = modes.at(value);
+    options_.end_of_rib = chosen_mode_ = modes.at(value);
+  } else if (name == "config") {
+    options_ = read_contrail_config(std::string_view{value.begin(), words.back().end()}).value().client;
+  } else if (name == "hold-time") {
+    options_.hold_time = duration(value);
+    has_a_hold_time_ = true;
+  } else if (name == "chain" || name == "bag") {
+    const std::vector<ItemNumber> listed = items(value);
+    Shape& shape = world_->database().shape;
+    ItemRange& range = name == "bag" ? shape.bag : shape.chain;
+    range = {listed.front(), listed.back() + 1};
   } else if (name == "max-delete-percent") {
     options_.max_delete_percent = static_cast<double>(number(value));
   } else if (name == "delete-window") {
@@ -177,6 +212,7 @@ void Script::list(Words names) {
 void Script::trouble_api(Words words) {
   Database::Faults& faults = world_->database().faults;
   const std::string_view fault = word(words, 0);
+  world_->on_api_changed();
   if (fault == "down") {
     faults.is_down = true;
   } else if (fault == "filtered") {
@@ -246,10 +282,12 @@ void Script::expect(Words words) {
     if (std::chrono::floor<std::chrono::seconds>(age) == duration(word(words, 1))) return;
     throw std::runtime_error{"the graph is " + in_seconds(age) + " old"};
   }
-  if (what != "reason" && what != "standby" && what != "api") refuse("cannot expect", what);
+  if (what != "reason" && what != "standby" && what != "api" && what != "status")
+    refuse("cannot expect", what);
   const std::string_view phrase{word(words, 1).begin(), words.back().end()};
   std::string text = subject.status().reason;
   if (what == "standby") text = describe(subject.status().standby.value());
+  if (what == "status") text = describe(subject.status());
   if (what == "api") text = describe(subject.status().truth.value());
   if (text.find(phrase) == std::string::npos)
     throw std::runtime_error{"the " + std::string{what} + " is: " + text};
@@ -262,6 +300,10 @@ void Script::change(std::string_view command, const std::string& name, Words wor
   if (command == "mark") return server.mark(marker(words, world_->database()), world_->stamp());
   if (command == "withdraw") return server.mark(std::nullopt, world_->stamp());
   if (command == "clock") return server.step_clock(duration(word(words, 1)) * (words[0] == "back" ? -1 : 1));
+  if (command == "limit-depth") {
+    server.leaves_out = world_->shape().too_deep();
+    return;
+  }
   if (command == "register") {
     for (discovery::Server& listed : listing_.servers) {
       if (listed.url == name) listed.registration = ++registrations_[name];

@@ -11,7 +11,7 @@
 
 namespace ifmap_v1::sim {
 
-using MakeSubject = std::function<std::unique_ptr<Subject>(const ClientOptions&, std::uint64_t seed)>;
+using MakeSubject = std::function<std::unique_ptr<Subject>(const sync::Policy&, std::uint64_t seed)>;
 
 /// Carries out the commands of tests/scenarios/README.md. A bad command, or an `expect` that fails, throws.
 class Script {
@@ -23,12 +23,16 @@ class Script {
   void run(std::string_view line);
 
   [[nodiscard]] const ClientOptions& options() const { return options_; }
+  /// What the user has asked for, whatever a configuration file has made of the options.
+  [[nodiscard]] EndOfRib chosen_mode() const { return chosen_mode_; }
+  [[nodiscard]] bool has_a_hold_time() const { return has_a_hold_time_; }
 
  private:
   using Words = std::span<const std::string_view>;
 
   void run_command(std::string_view command);
   void repeat(std::string_view line);
+  void fetch();
   void set(Words words);
   void list(Words names);
   void trouble_api(Words words);
@@ -43,6 +47,8 @@ class Script {
   World* world_;
   MakeSubject make_subject_;
   ClientOptions options_;
+  EndOfRib chosen_mode_ = EndOfRib::marker;
+  bool has_a_hold_time_ = false;
   std::uint64_t seed_ = 1;
   discovery::Listing listing_{.ordered = true};
   std::map<std::string, std::uint64_t> registrations_;

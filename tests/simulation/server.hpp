@@ -16,14 +16,15 @@ struct Update {
   Timestamp time;
   Marker marker = {};
   bool is_unreported = false;
+  Contents::Version replaces = Contents::absent;
 };
 
 inline constexpr ItemNumber marker_item = 0;
 
-inline Entry entry_of(const Update& update) {
+inline Entry entry_of(const Update& update, const Shape& shape = {}) {
   return {.kind = update.kind,
           .item = update.item == marker_item ? protocol::marker_item(update.marker, config_root())
-                                             : item_of(update.item, update.version),
+                                             : item_of(update.item, update.version, shape),
           .timestamp = update.time};
 }
 
@@ -52,9 +53,11 @@ class Server {
   /// A version of Contents::absent deletes. `time` is the true one, whatever the server's clock says.
   void put(ItemNumber item, Contents::Version version, Timestamp time) {
     const bool is_delete = version == Contents::absent;
-    if (faults.is_down || (is_delete && state_.contents[item] == Contents::absent)) return;
+    if (faults.is_down || (is_delete && !state_.contents.has(item))) return;
+    if (leaves_out && leaves_out->contains(item)) return;
     log_.push_back({is_delete ? EntryKind::deleted : EntryKind::updated, item,
                     is_delete ? state_.contents[item] : version, time + clock_error_});
+    if (!is_delete) log_.back().replaces = state_.contents[item];
     if (is_delete && faults.unreported_deletes > 0) {
       --faults.unreported_deletes;
       log_.back().is_unreported = true;
@@ -111,6 +114,10 @@ class Server {
     return found;
   }
 
+  [[nodiscard]] bool has_left_deletes_unreported() const {
+    return std::ranges::any_of(log_, &Update::is_unreported);
+  }
+
   [[nodiscard]] bool has_had(ItemNumber item, Timestamp since) const {
     return state_.contents[item] != Contents::absent && written_at_[item].truly < since;
   }
@@ -118,7 +125,8 @@ class Server {
   // NOLINTBEGIN(*-non-private-member-variables-in-classes): scripts set them freely
   Faults faults;
   bool is_embedded = false;
-  // NOLINTEND(*-non-private-member-variables-in-classes)
+  std::optional<ItemRange> leaves_out;  ///< Nothing unless it limits the depth of a subscription.
+                                        // NOLINTEND(*-non-private-member-variables-in-classes)
 
  private:
   struct Moment {

@@ -18,17 +18,22 @@ namespace {
 struct Tally {
   std::atomic<std::size_t> schedules = 0;
   std::atomic<std::size_t> with_false_delete = 0;
+  std::atomic<std::size_t> losing_a_quarter = 0;
   std::atomic<std::size_t> items = 0;
   std::atomic<std::int64_t> stale_milliseconds = 0;
   std::atomic<std::int64_t> needless_milliseconds = 0;
+  std::atomic<std::int64_t> milliseconds_despite_answers = 0;
   std::atomic<std::size_t> subscriptions = 0;
 
   void add(const Outcome& outcome) {
     ++schedules;
     if (outcome.false_deletes > 0) ++with_false_delete;
+    if (outcome.has_lost_a_quarter) ++losing_a_quarter;
     items += outcome.false_deletes;
     stale_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.stale).count();
     needless_milliseconds += std::chrono::floor<std::chrono::milliseconds>(outcome.needlessly_stale).count();
+    milliseconds_despite_answers +=
+        std::chrono::floor<std::chrono::milliseconds>(outcome.stale_despite_answers).count();
     subscriptions += outcome.subscriptions;
   }
 
@@ -36,9 +41,15 @@ struct Tally {
     const auto mean = [this](auto sum) {
       return static_cast<double>(sum) / static_cast<double>(std::max<std::size_t>(schedules, 1));
     };
-    std::cout << fmt::format("| {} | {} | {} | {} | {:.0f} s | {:.0f} s | {:.1f} |\n", name, schedules.load(),
-                             with_false_delete.load(), items.load(), mean(stale_milliseconds.load()) / 1000,
-                             mean(needless_milliseconds.load()) / 1000, mean(subscriptions.load()));
+    const std::string with_a_sound_api =
+        milliseconds_despite_answers == needless_milliseconds
+            ? ""
+            : fmt::format(" ({:.0f} s)", mean(milliseconds_despite_answers.load()) / 1000);
+    std::cout << fmt::format("| {} | {} | {} | {} | {} | {:.0f} s | {:.0f} s{} | {:.1f} |\n", name,
+                             schedules.load(), with_false_delete.load(), losing_a_quarter.load(),
+                             items.load(), mean(stale_milliseconds.load()) / 1000,
+                             mean(needless_milliseconds.load()) / 1000, with_a_sound_api,
+                             mean(subscriptions.load()));
   }
 };
 
@@ -89,35 +100,32 @@ class Simulator {
       const std::vector<std::string> lines = make_schedule_with_digests(seed);
       BothWays& tallies = seed % 2 == 1 ? with_digests_ : with_the_publisher_;
       const Rules rules{.require_whole_generations = true};
-      tallies.without.add(play(seed, lines, rules, shipped_client));
-      tallies.with.add(play(seed, with_standby(lines), rules, shipped_client));
-      return;
+      return play_each_way(seed, lines, rules, tallies);
     }
-    if (evidence_ == Evidence::api) {
-      const std::vector<std::string> lines = make_schedule_with_an_api(seed);
-      with_an_api_.without.add(play(seed, lines, {}, shipped_client));
-      with_an_api_.with.add(play(seed, with_standby(lines), {}, shipped_client));
-      return;
-    }
+    if (evidence_ == Evidence::api)
+      return play_each_way(seed, make_schedule_with_an_api(seed), {}, with_an_api_);
     const Schedule schedule = make_schedule(seed);
     const bool is_truthful = !schedule.has_early_marker;
     BothWays& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
     BothWays& marked = is_truthful ? truthful : early_;
-    const Rules rules{.forbid_false_deletes = is_truthful};
-    marked.without.add(play(seed, schedule.lines, rules, shipped_client));
-    marked.with.add(play(seed, with_standby(schedule.lines), rules, shipped_client));
+    play_each_way(seed, schedule.lines, {.forbid_false_deletes = is_truthful, .forbid_large_losses = true},
+                  marked);
 
     const std::vector<std::string> unmarked = schedule.without_markers();
-    const Outcome by_quiet = play(seed, unmarked, {}, shipped_client);
-    quiet_.without.add(by_quiet);
-    quiet_.with.add(play(seed, with_standby(unmarked), {}, shipped_client));
+    play_each_way(seed, unmarked, {}, quiet_);
     if (!compares_with_contrail_) return;
 
-    const Outcome by_contrail = play(seed, unmarked, {.are_checked = false}, make<ContrailModel>);
+    const Outcome by_contrail =
+        play(seed, without_client_troubles(unmarked), {.are_checked = false}, make<ContrailModel>);
     contrail_.add(by_contrail);
-    if (schedule.has_purge) return;
-    quiet_without_purge_.add(by_quiet);
-    contrail_without_purge_.add(by_contrail);
+    if (!schedule.has_purge) contrail_without_purge_.add(by_contrail);
+  }
+
+  void play_each_way(std::uint64_t seed, const std::vector<std::string>& lines, Rules rules,
+                     BothWays& tallies) {
+    tallies.without.add(play(seed, lines, rules, shipped_client));
+    tallies.with.add(play(seed, with_standby(lines), rules, shipped_client));
+    if (seed % 5 == 0) play(seed, as_a_fetch(lines, seed), rules, shipped_client);
   }
 
   Outcome play(std::uint64_t seed, const std::vector<std::string>& lines, Rules rules,
@@ -125,10 +133,15 @@ class Simulator {
     try {
       return Referee{rules, subject}.play(lines);
     } catch (const std::exception& error) {
+      if (getenv("SIM_ALL")) {
+        std::cout << fmt::format("# Seed {} failed: {}\n", seed, error.what());
+        return {};
+      }  // TEMP
       if (has_failed_.exchange(true)) return {};
       std::cout << "# Seed " << seed << " failed: " << error.what()
                 << "\n# Save this output and replay it with: simulator --replay FILE\n"
                 << (rules.forbid_false_deletes ? "# truthful\n" : "")
+                << (rules.forbid_large_losses ? "# marked\n" : "")
                 << (rules.require_whole_generations ? "# digests\n" : "");
       for (const std::string& line : lines) std::cout << line << '\n';
       return {};
@@ -136,21 +149,21 @@ class Simulator {
   }
 
   void print() const {
-    std::cout << "| Client | Schedules | With a false delete | Valid items deleted | Stale | Needlessly | "
+    std::cout << "| Client | Schedules | With a false delete | Over a quarter | Valid items deleted | Stale "
+                 "| Needlessly | "
                  "Subscriptions |\n"
-                 "|---|--:|--:|--:|--:|--:|--:|\n";
+                 "|---|--:|--:|--:|--:|--:|--:|--:|\n";
     if (evidence_ == Evidence::digests) {
       with_digests_.print("This one, with digests from a careless publisher");
       return with_the_publisher_.print("This one, fed by `ifmap::Publisher`");
     }
-    if (evidence_ == Evidence::api) return with_an_api_.print("This one, quiet mode with a source of truth");
+    if (evidence_ == Evidence::api) return with_an_api_.print("This one, with a source of truth");
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
     quiet_.print("This one, quiet mode");
     if (!compares_with_contrail_) return;
     contrail_.print("Contrail 3.2's policy");
-    quiet_without_purge_.print("Quiet mode, schedules without a purge");
     contrail_without_purge_.print("Contrail's policy, schedules without a purge");
   }
 
@@ -165,7 +178,6 @@ class Simulator {
   BothWays with_digests_;
   BothWays with_the_publisher_;
   Tally contrail_;
-  Tally quiet_without_purge_;
   Tally contrail_without_purge_;
 };
 
@@ -175,6 +187,7 @@ void replay(const std::string& path) {
   std::vector<std::string> lines;
   for (std::string line; std::getline(file, line);) {
     if (line == "# truthful") rules.forbid_false_deletes = true;
+    if (line == "# marked") rules.forbid_large_losses = true;
     if (line == "# digests") rules.require_whole_generations = true;
     if (!line.starts_with('#')) lines.push_back(line);
   }

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <memory>
 
+#include "ifmap/client/provenance_text.hpp"
 #include "ifmap/sync/synchronizer.hpp"
 #include "tests/simulation/model.hpp"
 
@@ -12,12 +13,26 @@ namespace ifmap_v1::sim {
 /// Subclasses stand between the two to break one of its rules.
 class Subject {
  public:
-  Subject(const ClientOptions& options, std::uint64_t seed) : core_{graph_, sync::Policy{options}, seed} {}
+  Subject(const sync::Policy& policy, std::uint64_t seed) : core_{graph_, policy, seed} {}
   Subject(const Subject&) = delete;
   Subject& operator=(const Subject&) = delete;
   virtual ~Subject() = default;
 
-  virtual void on_listing(const discovery::Listing& listing) { core_.on_listing(listing); }
+  /// Starts from what `earlier` has left in its cache.
+  void resume_from(const Subject& earlier, TimePoint now) {
+    db::Stage stage{graph_};
+    const db::View view = earlier.graph_.read();
+    view.for_each_item([&](const db::Item& item) { stage.update(item); });
+    stage.commit();
+    const sync::Provenance left = earlier.core_.baseline().provenance(now);
+    sync::Provenance provenance = client::read_provenance(client::provenance_text(left)).value();
+    provenance.marker = left.marker;
+    core_.resume(provenance, view.counts().links == 0, now, now);
+  }
+
+  virtual void on_listing(const discovery::Listing& listing, TimePoint now) {
+    core_.on_listing(listing, now);
+  }
   virtual void on_entry(sync::SessionId id, const Entry& entry) { core_.on_entries(id, {&entry, 1}); }
   virtual void on_reply_end(sync::SessionId id, bool had_snapshot, TimePoint now) {
     core_.on_reply_end(id, had_snapshot, now);
@@ -67,8 +82,15 @@ class Subject {
       return value;
     };
     if (const auto perms = root->property("id-perms")) read.set(root_item, number(perms->content));
-    for (const db::Link link : root->links())
-      read.set(number(link.other(*root).name()), number(link.value().content));
+    for (const db::Metadata& property : root->properties()) {
+      const std::string_view value = property.value.content;
+      if (property.name == "tag") read.set(number(value), number(value.substr(value.find('.') + 1)));
+    }
+    const std::vector<db::Link> at_the_root = root->links();
+    for (const db::Link link : at_the_root.size() == view.counts().links ? at_the_root : view.links()) {
+      const auto [one, other] = link.ends();
+      read.set(std::max(number(one.name()), number(other.name())), number(link.value().content));
+    }
     return read;
   }
 
@@ -78,8 +100,8 @@ class Subject {
 };
 
 template <class Kind>
-std::unique_ptr<Subject> make(const ClientOptions& options, std::uint64_t seed) {
-  return std::make_unique<Kind>(options, seed);
+std::unique_ptr<Subject> make(const sync::Policy& policy, std::uint64_t seed) {
+  return std::make_unique<Kind>(policy, seed);
 }
 
 inline constexpr auto shipped_client = make<Subject>;

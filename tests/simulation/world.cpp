@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "ifmap/sync/single_fetch.hpp"
+
 namespace ifmap_v1::sim {
 
 using sync::SessionId;
@@ -14,19 +16,52 @@ Subject& World::subject() const {
 }
 
 void World::start(std::unique_ptr<Subject> subject) {
+  if (subject_) {
+    const Status& status = subject_->status();
+    const bool leaves_a_cache = status.cached || status.counters.commits > 0;
+    if (leaves_a_cache) subject->resume_from(*subject_, now_);
+    end_client(leaves_a_cache);
+  }
   subject_ = std::move(subject);
   list(listing_);
+}
+
+void World::fetch(std::unique_ptr<Subject> subject) {
+  start(std::move(subject));
+  is_fetching_ = true;
+}
+
+void World::end_client(bool leaves_a_cache) {
+  connections_.clear();
+  answer_.reset();
+  is_paused_ = is_fetching_ = false;
+  observer_->on_exit(leaves_a_cache);
+  subject_.reset();
+}
+
+void World::exhaust_memory() {
+  if (!subject_ || is_paused_) return;
+  for (const auto& [id, connection] : connections_) {
+    if (connection.is_subscription) observer_->on_end(connection.server, true);
+  }
+  connections_.clear();
+  answer_.reset();
+  subject_->core().on_all_failed({Cause::disconnected, "out of memory"}, now_);
 }
 
 void World::list(const discovery::Listing& listing) {
   listing_ = listing;
   if (!subject_ || is_paused_) return;
   observer_->on_listing(listing);
-  subject_->on_listing(listing);
+  subject_->on_listing(listing, now_);
 }
 
 void World::release(const std::string& server, std::size_t deletes) {
   observer_->on_release(server, static_cast<bool>(subject().core().release(server, deletes)));
+}
+
+void World::move_to(const std::string& server) {
+  if (!subject().core().move_to(server, now_)) observer_->on_release(server, false);
 }
 
 void World::resume() {
@@ -59,6 +94,11 @@ void World::run_client_until(TimePoint end) {
   for (int steps_at_once = 0; subject_ && !is_paused_;) {
     if (++steps_at_once > 10'000) throw std::runtime_error{"the client spins without letting time pass"};
     decide();
+    if (is_fetching_ &&
+        (subject_->status().state == State::synced || sync::has_tried_all(subject_->core().roster()))) {
+      end_client(false);
+      break;
+    }
     next_due_ = subject_->deadline();
     // One event at a time, with a decision after each, as in the real client.
     if (deliver_answer()) continue;
@@ -90,6 +130,13 @@ void World::ask(const sync::AskWhatIsLacking& question) {
 }
 
 bool World::deliver_answer() {
+  if (!answer_ && api_changed_at_) {
+    next_due_ = earliest(next_due_, *api_changed_at_ + probe_interval);
+    if (now_ < *api_changed_at_ + probe_interval) return false;
+    api_changed_at_.reset();
+    subject_->core().on_truth_probed(database_.probe());
+    return true;
+  }
   if (!answer_) return false;
   next_due_ = earliest(next_due_, answer_->arrives);
   if (now_ < answer_->arrives) return false;
@@ -151,7 +198,7 @@ void World::log_in(SessionId id, Connection& connection) {
   connection.life = server.life();
   connection.log_position = server.log().size();
   observer_->on_subscribed(connection.server);
-  subject_->core().on_subscribed(id, now_);
+  subject_->core().on_subscribed(id, server.leaves_out.has_value(), now_);
   connection.probed_at = now_;
   connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
   if (!connection.is_owed_a_snapshot) send_reply(connection, server.snapshot(), true);
@@ -193,7 +240,12 @@ void World::end_reply(SessionId id, Connection& connection) {
 }
 
 void World::deliver(SessionId id, const Update& update) {
-  if (update.item <= root_item) return subject_->on_entry(id, entry_of(update));
+  const bool is_in_the_bag = shape().bag.contains(update.item);
+  if (is_in_the_bag && update.replaces != Contents::absent)
+    subject_->on_entry(id,
+                       entry_of({EntryKind::deleted, update.item, update.replaces, update.time}, shape()));
+  if (update.item <= root_item || is_in_the_bag || shape().chain.contains(update.item))
+    return subject_->on_entry(id, entry_of(update, shape()));
   // Nearly all are links, so their strings are used again.
   link_.kind = update.kind;
   link_.timestamp = update.time;
@@ -209,12 +261,21 @@ void World::fail(SessionId id, Cause cause, const std::string& message) {
 }
 
 void World::decide() {
+  int commits = 0;
   for (bool has_committed = true; has_committed;) {
+    if (++commits > 100) throw std::runtime_error{"the client commits for ever"};
     const std::vector<sync::Action> actions = subject_->advance(now_);
     for (const sync::Action& action : actions) perform(action);
     has_committed = !actions.empty() && std::holds_alternative<sync::Commit>(actions.back());
   }
   observer_->on_step(subject_->status());
+}
+
+void World::commit(const sync::Commit& action) {
+  if (std::exchange(fails_next_commit_, false)) return exhaust_memory();
+  // The client cannot know which items of its first graph are new, and docs/source-of-truth.md says so.
+  if (subject_->size() == 0) database_.catch_up();
+  observer_->on_commit(action.server, subject_->commit(action, now_));
 }
 
 void World::perform(const sync::Action& action) {
@@ -230,11 +291,7 @@ void World::perform(const sync::Action& action) {
   if (const auto* log = std::get_if<sync::Log>(&action)) observer_->on_log(log->message);
   if (const auto* question = std::get_if<sync::AskWhichExist>(&action)) ask(*question);
   if (const auto* question = std::get_if<sync::AskWhatIsLacking>(&action)) ask(*question);
-  if (const auto* commit = std::get_if<sync::Commit>(&action)) {
-    // The client cannot know which items of its first graph are new, and docs/source-of-truth.md says so.
-    if (subject_->status().counters.commits == 0) database_.catch_up();
-    observer_->on_commit(commit->server, subject_->commit(*commit, now_));
-  }
+  if (const auto* due = std::get_if<sync::Commit>(&action)) commit(*due);
   if (const auto* close = std::get_if<sync::Close>(&action)) {
     const auto closed = connections_.extract(close->id);
     if (closed && closed.mapped().is_subscription) observer_->on_end(closed.mapped().server, false);

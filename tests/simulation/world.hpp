@@ -21,6 +21,9 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
+  /// The client's process has ended, with all its sessions. The next one starts from its cache, or from
+  /// nothing.
+  virtual void on_exit(bool /*leaves_a_cache*/) {}
   virtual void on_listing(const discovery::Listing& /*listing*/) {}
   virtual void on_attempt(const std::string& /*server*/, bool /*is_subscription*/) {}
   virtual void on_subscribed(const std::string& /*server*/) {}
@@ -47,6 +50,8 @@ class World {
   /// The client's own limits: it finds a hung server within the probe interval and timeout.
   static constexpr std::chrono::seconds time_to_notice_a_hang{35};
 
+  static constexpr std::chrono::seconds probe_interval{5};
+
   static constexpr TimePoint start_of_time{std::chrono::hours{1}};
 
   explicit World(Observer& observer) : observer_{&observer} {}
@@ -54,6 +59,8 @@ class World {
   Server& server(const std::string& name) { return servers_[name]; }
   [[nodiscard]] const std::map<std::string, Server>& servers() const { return servers_; }
   Database& database() { return database_; }
+  [[nodiscard]] const Database& database() const { return database_; }
+  [[nodiscard]] const Shape& shape() const { return database_.shape; }
   [[nodiscard]] const Contents& truth() const { return database_.contents(); }
   [[nodiscard]] bool has_an_open_question() const { return answer_.has_value(); }
   [[nodiscard]] Subject& subject() const;
@@ -61,7 +68,13 @@ class World {
   /// A timestamp later than all before it.
   Timestamp stamp() { return last_stamp_ += std::chrono::microseconds{1}; }
 
+  /// In place of any earlier one, from whose cache it starts.
   void start(std::unique_ptr<Subject> subject);
+  /// As fetch() does, it ends when it has a graph, or has tried every server.
+  void fetch(std::unique_ptr<Subject> subject);
+  /// The client runs out of memory, at once or in its next commit.
+  void exhaust_memory();
+  void exhaust_memory_in_a_commit(bool is_on) { fails_next_commit_ = is_on; }
   /// In place of any earlier one, as after a crash.
   void start_publisher(std::uint64_t seed) { publisher_ = std::make_unique<Publishing>(*this, seed); }
   void stop_publisher() { publisher_.reset(); }
@@ -70,10 +83,14 @@ class World {
   void log(const std::string& message) { observer_->on_log(message); }
   void list(const discovery::Listing& listing);
   void release(const std::string& server, std::size_t deletes);
+  void move_to(const std::string& server);
+  /// The client probes the API all the time, but only the first probe after this tells it anything.
+  void on_api_changed() { api_changed_at_ = now_; }
   /// A paused client does nothing, and what is sent to it waits in its sockets.
   void pause() { is_paused_ = true; }
   void resume();
   [[nodiscard]] bool has_started() const { return subject_ != nullptr; }
+  [[nodiscard]] bool is_fetching() const { return is_fetching_; }
   [[nodiscard]] bool is_paused() const { return is_paused_; }
   /// Whether the client has a connection to it, for a subscription or to read its marker.
   [[nodiscard]] bool is_being_tried(const std::string& server) const;
@@ -108,6 +125,7 @@ class World {
   };
 
   void run_client_until(TimePoint end);
+  void end_client(bool leaves_a_cache);
   void ask(const sync::AskWhichExist& question);
   void ask(const sync::AskWhatIsLacking& question);
   /// Returns whether one was due.
@@ -125,17 +143,21 @@ class World {
   void pass_time(TimePoint until);
   void decide();
   void perform(const sync::Action& action);
+  void commit(const sync::Commit& action);
 
   Observer* observer_;
   std::map<std::string, Server> servers_;
   Database database_;
   std::optional<Answer> answer_;
+  std::optional<TimePoint> api_changed_at_;
   discovery::Listing listing_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Publishing> publisher_;
   std::map<sync::SessionId, Connection> connections_;
   TimePoint now_ = start_of_time;
   bool is_paused_ = false;
+  bool is_fetching_ = false;
+  bool fails_next_commit_ = false;
   TimePoint resumed_at_;
   Deadline next_due_;
   Timestamp last_stamp_;

@@ -62,7 +62,7 @@ inline Result<std::set<std::string>> lacking_from(const Items& on_server, const 
   db::Graph graph;
   db::SyncStage stage{graph};
   for (const db::Item& item : on_server) stage.update(item);
-  const Result<Items> lacking = contrail_api(options)->what_is_lacking(stage.updated_nodes(), most, {});
+  const Result<Items> lacking = contrail_api(options)->what_is_lacking(stage.nodes(), most, {});
   if (!lacking) return lacking.error();
   std::set<std::string> names;
   for (const db::Item& item : lacking.value()) names.insert(to_string(item.node));
@@ -82,7 +82,6 @@ inline Items without(const Items& items, const Items& others) {
 }
 
 inline ClientOptions asking(const std::string& api_url, ClientOptions options) {
-  options.end_of_rib = EndOfRib::quiet;
   options.source_of_truth = contrail_api({{api_url}});
   return options;
 }

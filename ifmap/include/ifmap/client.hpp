@@ -46,6 +46,10 @@ class Client {
   /// The operator's word that a server which is held or behind is right. The arguments are what
   /// status() showed for its session. It is refused if any has changed, and it applies to one commit.
   Result<> release(const std::string& server, std::size_t deletes, const std::string& hold = {});
+  /// Sends the client to another of its servers, named as status() names them. It returns once that one is
+  /// being tried. The present server feeds the graph until the other has passed the gate with no more
+  /// disputes. The request ends if that session fails, or with the next request.
+  Result<> move_to(const std::string& server);
 
   /// For the sessions that are opened from now on. Those that are open go on with what they have, for as long
   /// as their servers accept it. It ends the use of `password_file`. Without `tls`, the TLS settings stay as

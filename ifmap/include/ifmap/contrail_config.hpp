@@ -12,7 +12,8 @@ namespace ifmap_v1 {
 
 /// What a contrail-control.conf says, with Contrail's defaults for what it leaves out.
 struct ContrailConfig {
-  /// In quiet mode, and with the daemon's own login. It has `servers` only if the file has a `server_url`.
+  /// It has the daemon's own login, and no source of truth yet. It has `servers` only if the file has a
+  /// `server_url`.
   ClientOptions client;
   discovery::ContrailOptions discovery;
   /// What was read and is not followed, for the log.

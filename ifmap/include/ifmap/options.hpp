@@ -21,8 +21,8 @@ namespace ifmap_v1 {
 
 /// What confirms that a server holds the whole graph.
 enum class EndOfRib : std::uint8_t {
-  marker,  ///< The publisher's marker, and nothing else.
-  quiet,   ///< The marker, or else a server that has settled. For Contrail, which publishes no marker.
+  marker,  ///< Proof: the publisher's marker, or ClientOptions::source_of_truth if there is one.
+  quiet,   ///< With neither of those, a guess: a server whose missing items have stopped coming back.
   none,    ///< Any snapshot. For graphs that no one refills.
 };
 
@@ -47,10 +47,10 @@ struct ClientOptions {
   std::chrono::milliseconds quiet_period = std::chrono::seconds{45};
   /// ...or for this long, once it has shown that it is being refilled.
   std::chrono::milliseconds refill_period = std::chrono::seconds{300};
-  /// A commit that deletes a larger share of the items, and at least 100, is held. 100 turns holds off.
+  /// Deletes of a larger share of the items are held until there is proof. 100 turns holds off.
   double max_delete_percent = 25;
-  /// How long a server with the marker must insist on such a delete before it is believed.
-  std::chrono::milliseconds hold_time = std::chrono::seconds{900};
+  /// How long a server with the marker must insist on such a delete to be believed without. Zero is never.
+  std::chrono::milliseconds hold_time = {};
 
   /// How often an idle server is asked whether it is alive.
   std::chrono::milliseconds probe_interval = std::chrono::seconds{5};
@@ -72,17 +72,17 @@ struct ClientOptions {
 
   // Both run on the graph's delivery thread, in order with its feeds: a state follows the changes that led to
   // it.
-  /// Called when the state, the server or the reason changes.
+  /// Called when the state, the server, the reason or the causes of the disputes change.
   std::function<void(const Status&)> on_state = {};
   std::function<void(LogLevel, std::string_view)> on_log = {};
 
-  /// The deletes of this long a time add up for the hold. With zero each commit is judged alone.
-  std::chrono::milliseconds delete_window = {};
+  /// The net loss of this long a time counts for the hold. With zero each commit is judged alone.
+  std::chrono::milliseconds delete_window = std::chrono::seconds{600};
 
   /// Keep a second session, to another server, which takes over without a download. fetch() ignores it.
   bool standby = false;
 
-  /// In quiet mode, what to ask before an item that a server lacks is deleted.
+  /// What to ask before an item that a server lacks is deleted.
   std::shared_ptr<SourceOfTruth> source_of_truth = {};
 
   /// Its first line takes the place of `password`. It is read again for each new session.

@@ -14,17 +14,89 @@
 
 namespace ifmap_v1 {
 
-/// In every state the graph stays readable, as it was last confirmed.
+/// In every state the graph stays readable. docs/end-of-rib.md says when it takes additions and edits.
 enum class State : std::uint8_t {
   stopped,     ///< Before start() and after stop().
   connecting,  ///< No server has taken a subscription yet.
   loading,     ///< A snapshot is on its way, or a later reply that has outlasted the probe timeout.
   waiting,     ///< A snapshot is here, but it is not confirmed, or it is behind.
-  held,        ///< A confirmed server would delete so much that the commit is held back.
-  synced,      ///< The graph is that of a confirmed server, and follows it.
+  held,        ///< A server would delete so much that its deletes are held back.
+  synced,      ///< The graph follows a confirmed server, apart from any items that are disputed.
 };
 
+/// What has confirmed a server.
+enum class Ground : std::uint8_t {
+  digest,
+  truth,
+  release,
+  marker,  ///< Without a digest.
+  graph,   ///< The source of truth has not been heard, and the graph keeps all that the server lacks.
+  quiet,
+  none,  ///< EndOfRib::none.
+};
+
+/// Why a session waits, or why items are disputed.
+enum class Doubt : std::uint8_t {
+  no_marker,
+  withdrawn_marker,
+  outdated_marker,  ///< The server has been reloaded since it was set.
+  unreadable_marker,
+  digest_mismatch,
+  behind,  ///< By its generation.
+  bare_root,
+  too_deep,  ///< The graph reaches the server's limit on depth.
+  mass_delete,
+  early_marker,   ///< Missing items have come after it, or another server has had them since.
+  earlier_state,  ///< The server has what the graph has seen replaced or deleted.
+  settling,       ///< Quiet mode's wait.
+  better_server,
+  slow_server,    ///< It may be about to show that it has what this one lacks.
+  trailing,       ///< In mode none: it has not had the last source's last changes.
+  asking,         ///< The source of truth has not been heard yet.
+  truth_objects,  ///< The source of truth has what the server lacks.
+  truth_silent,   ///< It has given no answer, or a doubtful one.
+  unattached,     ///< It has these items, but a whole server may lack them.
+};
+
+/// What ends a wait or a dispute.
+enum class Remedy : std::uint8_t {
+  marker,    ///< A new one.
+  catch_up,  ///< The server gets what it lacks.
+  another_server,
+  truth,  ///< An answer of the source of truth.
+  time,   ///< See SessionStatus::until.
+  release,
+};
+
+/// Why the graph has come to follow another server. All but the last are about the one that it followed.
+enum class MoveCause : std::uint8_t { lost, unlisted, slow, hung, unconfirmed, disputed, behind, requested };
+
+// Each gives the name of the enumerator.
 std::string_view to_string(State state);
+std::string_view to_string(Ground ground);
+std::string_view to_string(Doubt doubt);
+std::string_view to_string(Remedy remedy);
+std::string_view to_string(MoveCause cause);
+
+/// Items that a server would delete, or take back to an earlier state, without proof. The graph keeps them as
+/// it has them.
+struct Dispute {
+  Doubt cause = Doubt::asking;
+  std::size_t items = 0;
+  std::vector<Remedy> remedies = {};
+  std::string reason = {};  ///< The cause and the remedies, for people.
+  /// For Doubt::earlier_state, the first ten items. Client::pending_deletes() lists those of the other
+  /// causes.
+  std::vector<std::string> examples = {};
+};
+
+struct Move {
+  std::string from;
+  std::string to = {};
+  MoveCause cause = MoveCause::lost;
+  std::string detail = {};  ///< For people.
+  std::chrono::steady_clock::time_point at = {};
+};
 
 /// How much of a snapshot or a file has been read.
 struct Progress {
@@ -36,13 +108,13 @@ struct Progress {
 struct SessionStatus {
   std::string server;
   State state = State::connecting;
-  std::string reason;  ///< What is awaited.
+  std::string reason;  ///< What is awaited, for people.
   std::chrono::steady_clock::time_point since;
   /// When the wait ends by itself, if nothing else happens.
   std::optional<std::chrono::steady_clock::time_point> until;
-  /// Whether Client::release() would end the wait, or delete the items that are kept.
+  /// Whether Client::release() would end the wait, or settle disputes.
   bool releasable = false;
-  /// Names the items that it would delete, so that a release can be for exactly those.
+  /// Names the items that it disputes, so that a release can be for exactly those.
   std::string hold;
 
   std::optional<Marker> marker;
@@ -54,6 +126,12 @@ struct SessionStatus {
   /// When the last reply to a poll ended. Contrail's embedded server withholds all changes for as long as
   /// more keep coming, and only this shows it.
   std::optional<std::chrono::steady_clock::time_point> last_poll_reply = {};
+
+  std::optional<Ground> ground = {};  ///< While it is synced.
+  std::optional<Doubt> doubt = {};    ///< While it is waiting or held.
+  std::vector<Remedy> remedies = {};  ///< Any one of them ends that.
+  /// Empty if the graph takes nothing from this server.
+  std::vector<Dispute> disputes = {};
 };
 
 /// The second session that ClientOptions::standby asks for. It may be up to a second old.
@@ -89,14 +167,14 @@ struct Counters {
   std::uint64_t commits = 0;  ///< Including those that changed nothing.
   db::Difference committed;
   std::uint64_t takeovers = 0;  ///< How often a standby has become the source.
+  std::uint64_t releases = 0;
 };
 
 struct Status {
-  /// That of the session that has come furthest, with its server and reason.
+  /// That of the session that the graph follows, or else of the one that has come furthest.
   State state = State::stopped;
   std::string server;
-  /// One line. When synced it is the ground for confirmation: "marker", "truth", "quiet" or "none", or
-  /// "release" for a server that was released without the marker that its mode requires.
+  /// One line, for people. When synced it is the name of `ground`, with "marker" for a digest too.
   std::string reason;
   std::chrono::steady_clock::time_point since;  ///< When the state or the server last changed.
 
@@ -117,6 +195,15 @@ struct Status {
   /// Why the server does not take a password or a certificate that has been replaced. The open session goes
   /// on, but the next one would fail.
   std::string login_problem = {};
+
+  // As in that session. The disputes stay while there is none that has a snapshot.
+  std::optional<Ground> ground = {};
+  std::optional<Doubt> doubt = {};
+  std::vector<Remedy> remedies = {};
+  std::vector<Dispute> disputes = {};
+
+  bool ever_synced = false;  ///< As Client::ever_synced().
+  std::optional<Move> last_move = {};
 };
 
 }  // namespace ifmap_v1

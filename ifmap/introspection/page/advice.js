@@ -30,10 +30,9 @@ function when(seconds, now) {
 }
 
 /** @type {(session: Session, status: Status, hasDeletes: boolean) => Child[]} */
-export function describeOutcome({state, seconds_left: left, releasable, marker}, status, hasDeletes) {
+export function describeOutcome({state, seconds_left: left, releasable}, status, hasDeletes) {
   if (state === 'synced') {
-    return [strong('The server lacks these items.'),
-      ' They are not known to be gone, so the graph keeps them.'];
+    return [strong('The server disputes items.'), ' There is no proof for it, so the graph keeps them.'];
   }
   if (left === null && !releasable) return [];
   if (left === null) {
@@ -42,11 +41,6 @@ export function describeOutcome({state, seconds_left: left, releasable, marker},
   }
   const time = when(left, status.time);
   if (!hasDeletes) return [`Unless something changes, the wait ends ${time}.`];
-  if (status.truth && !marker) {
-    return [strong(`Unless something changes, the wait ends ${time}.`),
-      ' Of what is below, only what the source of truth says is gone can then be deleted. ',
-      'If the server lacks much of the graph, it is held instead.'];
-  }
   // A hold is the last check. After any other wait the deletes may yet be found to be too many.
   return [strong(`Unless something changes, the deletes below happen ${time}`),
     ', when the wait ends by itself. ',
@@ -71,17 +65,19 @@ export function ifWrong({server, state, marker, seconds_left: left}) {
 }
 
 /** @type {(session: Session, status: Status) => Child[]} */
-export function ifRight({server, state, marker, pending, hold, seconds_left: left}, status) {
+export function ifRight({server, marker, pending, hold, seconds_left: left}, status) {
   const heading = html('h3', {}, 'If the server is right');
   if (!status.takes_releases) {
-    return [heading, paragraph('Releases are off, because this client was started without a release token.',
+    return [heading, paragraph('This port takes no releases. ',
+      'Run ifmap status on the client\'s host, as its user or as root.',
       left === null ? '' : ' Let the wait end by itself.')];
   }
-  const doubt = state === 'synced' ? 'Careful: a release deletes all that is kept, gone or not.' :
+  const doubt =
     'Careful: no marker says that it is complete. If it is being refilled, a release deletes valid items.';
   return [heading,
     paragraph('This makes the client take it now, with its deletes. It is refused if those have changed.'),
-    marker ? '' : paragraph(strong(doubt), status.truth ? ' It does not ask the source of truth.' : ''),
+    marker || pending.deleted === 0 ? '' :
+      paragraph(strong(doubt), status.truth ? ' It deletes none that the source of truth still has.' : ''),
     command('release', ['ifmap', 'release', clientUrl, '--server', server, '--deletes', `${pending.deleted}`,
       '--hold', hold ?? '', '--release-token-file', 'FILE']),
     paragraph(faint('FILE holds this client\'s release token.', location.protocol === 'https:' ?

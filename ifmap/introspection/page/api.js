@@ -13,12 +13,15 @@ import {readToken} from './token.js';
  * @typedef {{type: string, data: Value, peer: NodeId, local: boolean}} Link
  * @typedef {{total: number, next: ?string}} Page
  * @typedef {{id: string, host: string, pid: number, started: string}} Process
- * @typedef {{at: string, state: string, server: ?string, reason: string}} Transition
+ * @typedef {{at: string, state: string, server: ?string, reason: string,
+ *            move: ?{from: string, cause: string, detail: string}}} Transition
+ * @typedef {{cause: string, items: number, remedies: string[], reason: string, examples: string[]}} Dispute
  * @typedef {{server: string, listed: boolean, sessions: number, losses: number, last_commit: ?string,
  *            recent_losses: {at: string, cause: string}[]}} Server
  * @typedef {{server: string, state: string, reason: string, seconds_left: ?number, releasable: boolean,
  *            marker: ?object, hold: ?string, items: number, snapshot: {bytes: number, items: number},
- *            pending: Difference, poll_reply_age_seconds: ?number}} Session
+ *            pending: Difference, poll_reply_age_seconds: ?number, doubt: ?string,
+ *            disputes: Dispute[]}} Session
  * @typedef {{server: ?string, ready: boolean, reason: ?string, differing_items: number}} Standby
  * @typedef {{question: ?string, question_age_seconds: ?number, problem: ?string, kept: number,
  *            unattached: number, kept_seconds: ?number}} Truth
@@ -33,7 +36,7 @@ import {readToken} from './token.js';
  *            graph: {nodes: number, properties: number, links: number}, commits: number,
  *            sessions: Session[], servers: Server[], transitions: Transition[], takes_releases: boolean,
  *            standby: ?Standby, truth: ?Truth, relay: ?Relay, cache_problem: ?string, login_problem: ?string,
- *            feeds: (FeedHealth & {name: ?string})[], subgraphs: FeedHealth}} Status
+ *            feeds: (FeedHealth & {name: ?string})[], subgraphs: FeedHealth, disputes: Dispute[]}} Status
  * @typedef {{name: string, peer: ?NodeId}} Item
  * @typedef {NodeId & {whole: boolean, properties: number, links: number, items?: Item[]}} Loss
  * @typedef {Record<string, {whole: number, partly: number}>} LossesByType

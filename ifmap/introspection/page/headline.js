@@ -41,6 +41,8 @@ export function showHeadline(status) {
   const waiting = `${counted(deletes, 'delete is', 'deletes are')} waiting.`;
   show(byId('waiting'), deletes > 0 ? html('a', {href: '#view=status'}, waiting) : '');
   const troubles = feedTroubles(status);
+  const past = status.disputes.find(({cause}) => cause === 'earlier_state');
+  if (past) troubles.push(`Its server would take ${counted(past.items, 'item')} back.`);
   if (cacheProblem) troubles.push(`Cache: ${cacheProblem}.`);
   if (loginProblem) troubles.push(`Login: ${loginProblem}.`);
   show(byId('troubles'), troubles.join(' '));

@@ -45,8 +45,9 @@ function timeline({transitions, time}) {
 /** @param {Status} status */
 function transitionTable({transitions}) {
   return table({'Time (UTC)': '', 'State': '', 'Server': 'name', 'Reason': 'long'},
-    [...transitions].reverse().map(({at, state, server, reason}) =>
-      ({key: `${at} ${state}`, cells: [clock(at), badge(state), host(server), reason]})));
+    [...transitions].reverse().map(({at, state, server, reason, move}) => ({key: `${at} ${state}`,
+      cells: [clock(at), badge(state), host(server),
+        move ? `${reason} (left ${host(move.from)}: ${move.detail})` : reason]})));
 }
 
 /** @param {Status} status */

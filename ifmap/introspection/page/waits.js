@@ -1,4 +1,4 @@
-// A card for each session that is not committed, or that lacks items which the graph keeps.
+// A card for each session that is not committed, or that disputes items.
 
 /** @import {Session, Status} from './api.js' */
 import {describeOutcome, ifRight, ifWrong} from './advice.js';
@@ -8,7 +8,7 @@ import {keepingFocus, show} from './patch.js';
 import {counted, grouped} from './words.js';
 
 /** @param {Session} session */
-const hasCard = ({state, releasable}) => state === 'synced' ? releasable : state !== 'connecting';
+const hasCard = ({state, disputes}) => state === 'synced' ? disputes.length > 0 : state !== 'connecting';
 
 /**
  * While a snapshot is loading, what it has not sent yet is no delete.
@@ -24,6 +24,13 @@ function describeContents({state, items, snapshot, pending}) {
   return `It has ${counted(items, 'item')}. Taking them would add ${grouped(pending.added)}, ` +
     `change ${grouped(pending.changed)} and delete ${grouped(pending.deleted)}. ` +
     'An item is one property of an object, or one link.';
+}
+
+/** @param {Session} session */
+function describeDisputes({disputes, doubt}) {
+  return disputes.flatMap(({cause, items, reason, examples}) => [
+    cause === doubt ? '' : paragraph(`${counted(items, 'item is', 'items are')} disputed: ${reason}.`),
+    examples.length > 0 ? html('ul', {}, ...examples.map(example => html('li', {}, example))) : '']);
 }
 
 class Card {
@@ -49,6 +56,7 @@ class Card {
       html('h2', {}, keepsItems ? badge('waiting', 'items kept') : badge(state), ` ${server}`),
       html('p', {class: 'outcome'}, ...describeOutcome(session, status, hasDeletes)),
       keepsItems ? '' : paragraph(`Reason: ${reason}.`),
+      ...describeDisputes(session),
       paragraph(faint(describeContents(session))));
     keepingFocus(this.element, () => {
       this.#deletes.element.hidden = !hasDeletes;

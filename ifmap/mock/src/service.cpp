@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/random_id.hpp"
 #include "ifmap/protocol/metadata.hpp"
 
 namespace ifmap_v1::mock {
@@ -105,7 +106,8 @@ std::string Service::new_session(const Incoming& incoming, pugi::xml_node reques
     end(older);
   }
 
-  const std::string id = "session-" + std::to_string(++counters_->logins);
+  ++counters_->logins;
+  const std::string id = random_id();
   sessions_.emplace(id, Session{incoming.user, incoming.connection, Subscriptions{map_, dialect_, limits}});
   std::string answer = "<newSessionResult";
   protocol::append_attribute(answer, "session-id", id);

@@ -74,7 +74,7 @@ void Session::start_jobs() {
     if (subscription.known != *latest_)
       under_way_.push_back(jobs_->start({subscription.known, *latest_, subscription.search, name}));
   }
-  changes_under_way_ = (*latest_)->changed_items;
+  changes_under_way_ = (*latest_)->changes;
   under_way_since_ = earliest(under_way_since_, std::exchange(waiting_since_, {}));
 }
 
@@ -138,7 +138,7 @@ SubscriberStatus Session::status(TimePoint now) const {
           .address = address_,
           .since = since_,
           .is_polling = poller_ != nullptr || reader_ != nullptr,
-          .backlog = changes_delivered_ ? latest.changed_items - *changes_delivered_ : latest.graph.items(),
+          .backlog = changes_delivered_ ? latest.changes - *changes_delivered_ : latest.graph.items(),
           .unsent_bytes = reader_ != nullptr ? reader_->unsent_bytes() : 0,
           .lag = std::chrono::ceil<std::chrono::milliseconds>(now - behind_since)};
 }

@@ -250,7 +250,7 @@ TEST_F(Cache, IsWrittenInTheNewestFormatAlsoWithoutAGeneration) {
   WatchedClient client{options()};
   ASSERT_TRUE(client.reaches(State::synced, server()));
   client->stop();
-  EXPECT_NE(file_text(file()).find("<!-- ifmap-client cache 2, "), std::string::npos);
+  EXPECT_NE(file_text(file()).find("<!-- ifmap-client cache 3, "), std::string::npos);
   EXPECT_EQ(cached_items(), 100U);
 }
 
@@ -285,7 +285,7 @@ TEST_F(Cache, AKillDuringASaveLosesNothing) {
   const auto die_halfway = [](std::ostream& out) {
     out << "<pollResult>" << std::flush;
     std::ignore = raise(SIGKILL);
-    return std::nullopt;
+    return sync::Provenance{};
   };
   const client::CacheFile cache{file(), config_root()};
   if (const pid_t child = fork(); child == 0) {

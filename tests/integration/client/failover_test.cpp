@@ -62,7 +62,7 @@ TEST(Failover, TheOnlyServerRestartsTwiceAndOnlyTheTrueDifferenceIsCommitted) {
   ASSERT_TRUE(client.reaches(State::synced, a));
   for (const std::size_t refilled : {500U, 900U}) {
     a.restart(generate(refilled));
-    ASSERT_TRUE(client.reaches(State::waiting, a, "quiet"));
+    ASSERT_TRUE(client.reaches(State::waiting, a, "no end-of-RIB marker"));
     EXPECT_EQ(client.items(), sorted(generate(1000)));
   }
   Items truth = generate(990);

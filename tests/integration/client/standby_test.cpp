@@ -72,7 +72,9 @@ TEST_P(EachMode, TheStandbyTakesOverFromAServerThatHangs) {
   a_.inject({.kind = mock::Fault::Kind::hang});
   change_on_b();
   ASSERT_TRUE(client.comes_to_hold(items_));
-  EXPECT_TRUE(client.logs(a_.url() + ": it has stayed behind " + b_.url() + ", and is now the standby"));
+  ASSERT_TRUE(client.logs("moved from " + a_.url() + " to " + b_.url() + ": it has stopped answering"));
+  EXPECT_EQ(client->status().last_move.value().cause, MoveCause::hung);
+  EXPECT_EQ(client->status().standby.value().server, a_.url());
   EXPECT_EQ(b_.counters().subscriptions, 1U);
 }
 

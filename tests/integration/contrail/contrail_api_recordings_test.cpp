@@ -150,13 +150,12 @@ TEST_F(ContrailApiRecordings, TheAuditDeletesExactlyWhatTheApiNoLongerHas) {
       return RecordedListings{has_restarted ? moment : "before"}(request);
     }};
     ClientOptions options = asking(api.url(), options_for({&server}));
-    options.quiet_period = moment == "after" ? 1h : 200ms;
     WatchedClient client{options};
     ASSERT_TRUE(client.reaches(State::synced, server, "truth"));
 
     has_restarted = true;
     server.restart(after);
-    ASSERT_TRUE(client.reaches(State::synced, server, moment == "after" ? "truth" : "quiet"));
+    ASSERT_TRUE(client.reaches(State::synced, server, "truth"));
     EXPECT_EQ(without(client.items(), after), moment == "after" ? Items{} : without(before, after));
     EXPECT_EQ(client.committed().deleted, moment == "after" ? without(before, after).size() : 0);
   }

@@ -57,14 +57,13 @@ TEST_F(WithATruth, NeitherAStartNorRealDeletesWaitForAQuietPeriod) {
   a.stop();
   ASSERT_TRUE(client.reaches(State::synced, b, "truth"));
   EXPECT_EQ(client.items(), sorted(left));
-  EXPECT_EQ(client->status().truth.value().questions, 3U);
+  EXPECT_EQ(client->status().truth.value().questions, 2U);
 }
 
 TEST_F(WithATruth, AStalledRefillLosesNothingThatExists) {
-  ClientOptions hasty = options();
-  hasty.servers = {a.url()};
-  hasty.quiet_period = 200ms;
-  WatchedClient client{hasty};
+  ClientOptions only_a = options();
+  only_a.servers = {a.url()};
+  WatchedClient client{only_a};
   ASSERT_TRUE(client.reaches(State::synced, a, "truth"));
   api.hold(mock::generate(1990));
   a.restart(mock::generate(1800));
@@ -77,9 +76,11 @@ TEST_F(WithATruth, AStalledRefillLosesNothingThatExists) {
   EXPECT_EQ(session.items, 1900U);
   EXPECT_EQ(sorted(client->pending_deletes(a.url(), {}).value()),
             without(mock::generate(1990), mock::generate(1900)));
-  client->release(session.server, session.pending.deleted, session.hold).check();
+  EXPECT_EQ(session.disputes.at(0).cause, Doubt::truth_objects);
+  EXPECT_FALSE(client->release(session.server, session.pending.deleted, session.hold));
+  api.hold(mock::generate(1900));
   EXPECT_TRUE(client.comes_to_hold(mock::generate(1900)));
-  EXPECT_TRUE(client.logs("no item is kept any longer"));
+  EXPECT_TRUE(client.logs("no item is disputed any longer"));
 }
 
 TEST_F(WithATruth, ItFailsOverAndStopsWhileAQuestionIsOpen) {
@@ -121,7 +122,9 @@ TEST_F(WithATruth, OneThatMisbehavesHasNotAnswered) {
     WatchedClient client{own};
     ASSERT_TRUE(client.reaches(State::synced, a));
     a.restart(mock::generate(1990));
-    EXPECT_TRUE(client.reaches(State::waiting, a, problem));
+    EXPECT_TRUE(client.logs(problem));
+    EXPECT_TRUE(client.reaches(State::synced, a, "truth"));
+    EXPECT_EQ(client->status().disputes.at(0).cause, Doubt::truth_silent);
     EXPECT_EQ(client.committed().deleted, 0U);
   }
 }
@@ -140,10 +143,10 @@ TEST_F(WithATruth, AFetchIsCompleteOnlyOnItsWord) {
 TEST_F(WithATruth, AFetchChecksAMarkerToo) {
   const ClientOptions only_a = asking(api.url(), options_for({&a}));
   a.mark();
-  EXPECT_EQ(fetch(only_a).value().ground, "marker");
+  EXPECT_EQ(fetch(only_a).value().ground, "truth");
 
   api.hold(mock::generate(2010));
-  EXPECT_PRED2(mentions, fetch(only_a).error().message, "it has the marker; it lacks what exists");
+  EXPECT_PRED2(mentions, fetch(only_a).error().message, "it lacks what exists");
 }
 
 TEST_F(WithATruth, AnObjectFromBeforeItWasMadeAgainDoesNotPassForTheNewOne) {
@@ -167,9 +170,9 @@ TEST_F(WithATruth, AFetchDoesNotWaitForAWrongLoginToMend) {
   EXPECT_EQ(snapshot.error().cause, Cause::unauthorized);
 }
 
-TEST_F(WithATruth, ItNeedsQuietMode) {
+TEST_F(WithATruth, ItIsRefusedInModeNone) {
   ClientOptions wrong = options();
-  wrong.end_of_rib = EndOfRib::marker;
+  wrong.end_of_rib = EndOfRib::none;
   EXPECT_THROW(Client{wrong}, std::invalid_argument);
 }
 

@@ -135,12 +135,18 @@ TEST(Depth, ADumpThatReachesAServersLimitIsNotComplete) {
   EXPECT_EQ(cut.graph.read().counts().links, 255U);
   EXPECT_FALSE(cut.complete || cut.marker);
   EXPECT_PRED2(mentions, cut.reason, "limit of 255 links");
-  EXPECT_EQ(fetch(options_for({&a}), {.require_complete = true}).error().cause, Cause::not_confirmed);
+  EXPECT_EQ(fetch(options_for({&a}), {.require_complete = true, .timeout = 200ms}).error().cause,
+            Cause::not_confirmed);
 
   const Scratch scratch;
   ClientOptions with_cache = options_for({&a});
   with_cache.cache = scratch.path() / "cache";
-  EXPECT_TRUE(WatchedClient{with_cache}.logs("limit of 255 links"));
+  {
+    WatchedClient client{with_cache};
+    ASSERT_TRUE(client.reaches(State::waiting, a, "limit of 255 links"));
+    EXPECT_EQ(client->status().doubt, Doubt::too_deep);
+    client->release(a.url(), 0).check();
+  }
   EXPECT_FALSE(read_files({with_cache.cache})->complete);
   EXPECT_EQ(Client{with_cache}.graph().read().counts().links, 255U);
 }
@@ -149,7 +155,9 @@ TEST(Depth, ARelayWithholdsTheMarkerOfAGraphThatMayBeCutOff) {
   mock::Server a{{.max_depth = 255}};
   for (const int links : {254, 300}) {
     fill(a, chain(links));
-    const Relayed relay{options_for({&a})};
+    ClientOptions believing = options_for({&a});
+    believing.end_of_rib = EndOfRib::none;
+    const Relayed relay{believing};
     ASSERT_TRUE(relay.serves());
     EXPECT_EQ(relay.open()->marker().value().has_value(), links == 254);
   }

@@ -145,12 +145,13 @@ TEST(Publisher, LeavesOthersItemsAloneAndSetsADigestOnlyWhileThereAreNone) {
   const db::Item our_tag = in_bag(property("config-root:root", "tag", "ours"));
   server.publish(Items{their_label, their_tag});
   Publisher publisher{publishing_to({&server})};
-  publish(publisher, {our_label, our_tag, our_tag}, 1);
+  const db::Item our_link = link("config-root:root", "domain:d", "config-root-domain");
+  publish(publisher, {our_link, our_label, our_tag, our_tag}, 1);
   ASSERT_TRUE(publisher.wait_until_published(patience));
   publisher.apply({.deletes = {our_tag}}, 2).check();
   ASSERT_TRUE(publisher.wait_until_published(patience));
   WatchedClient client{options_for({&server})};
-  ASSERT_TRUE(client.comes_to_hold({their_label, their_tag, our_tag}));
+  ASSERT_TRUE(client.comes_to_hold({our_link, their_label, their_tag, our_tag}));
   EXPECT_EQ(publisher.status().servers[0].others_items, 2);
   EXPECT_EQ(publisher.status().servers[0].contested_items, 1);
 
@@ -158,11 +159,11 @@ TEST(Publisher, LeavesOthersItemsAloneAndSetsADigestOnlyWhileThereAreNone) {
   EXPECT_FALSE(has_digest());
   server.purge();
   ASSERT_TRUE(eventually(has_digest));
-  EXPECT_EQ(client.items(), sorted({our_label, our_tag}));
+  EXPECT_EQ(client.items(), sorted({our_link, our_label, our_tag}));
   EXPECT_EQ(publisher.status().servers[0].contested_items, 0);
 
   server.publish(Items{their_tag});
-  ASSERT_TRUE(client.comes_to_hold({our_label, our_tag, their_tag}));
+  ASSERT_TRUE(client.comes_to_hold({our_link, our_label, our_tag, their_tag}));
 }
 
 TEST(Publisher, WithCautionItStandsBackWhileThereAreOthersItemsAndKeepsItsDigest) {

@@ -7,6 +7,7 @@
 #include "tests/support/follower.hpp"
 #include "tests/support/reachable.hpp"
 #include "tests/support/snapshots.hpp"
+#include "tests/unit/db/set_aside.hpp"
 
 namespace ifmap_v1::test {
 namespace {
@@ -57,7 +58,7 @@ TEST(Digests, LocalItemsDoNotCount) {
 }
 
 /// Each stage is first asked at a random moment, so both the walk and the upkeep meet every kind of state.
-TEST(Digests, StayRightThroughWritesCommitsRebasesAndKeptItems) {
+TEST(Digests, StayRightThroughWritesCommitsRebasesAndDisputes) {
   for (unsigned seed = 0; seed < 150; ++seed) {
     std::mt19937 random{seed};
     db::Graph graph;
@@ -75,7 +76,7 @@ TEST(Digests, StayRightThroughWritesCommitsRebasesAndKeptItems) {
       (stages.at(one).*write)(item);
       (models.at(one).*write)(item);
       models.at(one).commit();
-      if (random() % 20 == 0) stages.at(one).keep_missing();
+      set_aside_at_random(stages.at(one), random);
       if (random() % 6 == 0) {
         stages.at(one).commit();
         stages.at(1 - one).rebase();

@@ -3,6 +3,7 @@
 #include "db/internal/sync_stage.hpp"
 #include "ifmap/db/local.hpp"
 #include "tests/support/follower.hpp"
+#include "tests/unit/db/set_aside.hpp"
 
 namespace ifmap_v1::test {
 namespace {
@@ -31,6 +32,8 @@ class Source {
   }
 
   [[nodiscard]] Items items() const { return contents(own_graph_); }
+
+  [[nodiscard]] std::size_t nodes() const { return own_graph_.read().counts().nodes; }
 
   db::SyncStage stage;
 
@@ -66,7 +69,42 @@ TEST_P(RandomCommits, ARebasedStageEqualsANewOneThatWasToldTheSame) {
       for (const db::Item& item : source.items()) fresh.update(item);
       EXPECT_EQ(source.stage.pending(), fresh.pending());
       EXPECT_EQ(source.stage.missing_by_type(), fresh.missing_by_type());
-      EXPECT_EQ(source.stage.missing_fingerprint(), fresh.missing_fingerprint());
+      EXPECT_EQ(sorted(source.stage.missing_items({.limit = SIZE_MAX})),
+                sorted(fresh.missing_items({.limit = SIZE_MAX})));
+    }
+  }
+}
+
+TEST_P(RandomCommits, WhatIsSetAsideStillCountsAsWhatItsSourceSays) {
+  std::mt19937 random{GetParam()};
+  db::Graph graph;
+  std::array<Source, 3> sources{Source{graph}, Source{graph}, Source{graph}};
+  for (std::size_t round = 0; round < 300 && !HasFailure(); ++round) {
+    Source& committer = sources.at(round / 10 % sources.size());
+    for (auto left = random() % 10; left > 0; --left) {
+      Source& source = sources.at(random() % sources.size());
+      source.change_at_random(random, committer.items());
+      set_aside_at_random(source.stage, random);
+    }
+    const bool takes_everything = random() % 5 == 0;
+    if (takes_everything) {
+      for (const db::Absence absence : {db::Absence::live, db::Absence::awaited, db::Absence::recent})
+        committer.stage.reclassify(absence, db::Absence::fresh);
+      committer.stage.stop_withholding(db::Objection::earlier_state);
+      committer.stage.stop_withholding(db::Objection::smaller_bag);
+    }
+    const db::Difference promised = committer.stage.pending();
+    EXPECT_EQ(committer.stage.commit(), promised);
+    EXPECT_TRUE(!takes_everything || contents(graph) == committer.items());
+
+    for (Source& source : sources) {
+      source.stage.rebase();
+      db::SyncStage fresh{graph};
+      for (const db::Item& item : source.items()) fresh.update(item);
+      EXPECT_EQ(source.stage.difference(), fresh.pending());
+      EXPECT_EQ(source.stage.missing_by_type(), fresh.missing_by_type());
+      EXPECT_EQ(source.stage.nodes().size(), source.nodes());
+      for (const db::Item& item : source.items()) EXPECT_TRUE(source.stage.has(item));
     }
   }
 }

@@ -12,7 +12,7 @@ TEST(Synchronizer, ATrickleInsideOneTlsRecordIsFoundByTheProbes) {
   db::Graph graph;
   sync::Synchronizer synchronizer{graph, sync::Policy{{.end_of_rib = EndOfRib::none}}, 1};
   const TimePoint start{std::chrono::hours{1}};
-  synchronizer.on_listing({{{"a"}}});
+  synchronizer.on_listing({{{"a"}}}, start);
   const sync::SessionId id = std::get<sync::Subscribe>(synchronizer.advance(start).front()).id;
   synchronizer.on_reply_end(id, true, start);
 
@@ -38,7 +38,7 @@ TEST(Synchronizer, ACommitIsLoggedByAnActionOfTheNextStep) {
   db::Graph graph;
   sync::Synchronizer synchronizer{graph, sync::Policy{{.end_of_rib = EndOfRib::none}}, 1};
   const TimePoint now{std::chrono::hours{1}};
-  synchronizer.on_listing({{{"a"}}});
+  synchronizer.on_listing({{{"a"}}}, now);
   synchronizer.on_reply_end(std::get<sync::Subscribe>(synchronizer.advance(now).front()).id, true, now);
   ASSERT_TRUE(std::holds_alternative<sync::Commit>(synchronizer.advance(now).front()));
   synchronizer.on_committed({.added = 3, .changed = 2, .deleted = 1}, now);
@@ -55,12 +55,12 @@ TEST(Servers, ThoseThatDiscoveryHasDroppedAreRememberedForAWhileAndThenForgotten
   sync::Servers servers{policy, 1};
   const auto list_only = [&](int number) { servers.on_listing({{{std::to_string(number)}}}); };
   list_only(0);
-  servers.setup_limits().lengthen("0");
+  servers["0"].setup_limit.lengthen();
   for (int number = 1; number < 50; ++number) list_only(number);
-  EXPECT_EQ(servers.setup_limits().of("0"), 2 * policy.setup_timeout);
+  EXPECT_EQ(servers["0"].setup_limit.get(), 2 * policy.setup_timeout);
   for (int number = 50; number < 150; ++number) list_only(number);
   EXPECT_FALSE(servers.choice().remembers("0"));
-  EXPECT_EQ(servers.setup_limits().of("0"), policy.setup_timeout);
+  EXPECT_EQ(servers["0"].setup_limit.get(), policy.setup_timeout);
 }
 
 TEST(MarkerWatch, AnOutdatedMarkerThatIsToldAgainStaysOutdated) {

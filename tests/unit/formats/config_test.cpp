@@ -12,11 +12,11 @@ Result<ContrailConfig> config_in(std::string_view text) {
   return read_contrail_config(Scratch{}.file("control.conf", text));
 }
 
-TEST(ContrailConfig, HasContrailsDefaultsAndQuietMode) {
+TEST(ContrailConfig, HasContrailsDefaultsButNeverSelectsQuietMode) {
   const ContrailConfig config =
       config_in("[DEFAULT]\nhostip=192.0.2.5\n[IFMAP]\n# server_url=\ncerts_store=\n").value();
   EXPECT_EQ(config.client.user + " " + config.client.password, "control-node control-node");
-  EXPECT_EQ(config.client.end_of_rib, EndOfRib::quiet);
+  EXPECT_EQ(config.client.end_of_rib, EndOfRib::marker);
   EXPECT_EQ(config.client.quiet_period, std::chrono::seconds{45});
   EXPECT_EQ(config.client.refill_period, std::chrono::seconds{300});
   EXPECT_EQ(config.client.setup_timeout, std::chrono::seconds{60});

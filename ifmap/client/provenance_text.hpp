@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ifmap/result.hpp"
+#include "ifmap/sync/evidence/baseline.hpp"
+
+namespace ifmap_v1::client {
+
+/// All of it but the marker, as one line of JSON that may stand in an XML comment.
+std::string provenance_text(const sync::Provenance& provenance);
+Result<sync::Provenance> read_provenance(std::string_view text);
+
+}  // namespace ifmap_v1::client

@@ -1,0 +1,121 @@
+#include "ifmap/sync/evidence/inquiry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ifmap_v1::sync {
+namespace {
+
+using db::Absence;
+
+constexpr std::size_t sample_size = 100;
+constexpr std::size_t batch_size = 1000;
+constexpr std::chrono::seconds patience_with_live_deletes{2};
+/// A round over more items is that many times as rare.
+constexpr std::size_t items_for_each_pause = 10'000;
+
+Absence absence_by(Existence existence, Absence before) {
+  switch (existence) {
+    case Existence::exists: return Absence::exists;
+    case Existence::unattached: return Absence::unattached;
+    case Existence::gone: return before == Absence::live ? Absence::confirmed : Absence::gone;
+    case Existence::unknown: break;
+  }
+  // A doubtful answer neither takes back an objection, nor keeps a live delete from being believed.
+  return before == Absence::live || before == Absence::exists ? before : Absence::unknown;
+}
+
+}  // namespace
+
+void Inquiry::on_live_deletes(TimePoint now) {
+  has_unasked_live_deletes_ = true;
+  if (believes_at_ == TimePoint{}) believes_at_ = now + patience_with_live_deletes;
+}
+
+void Inquiry::on_new_disputes() {
+  repeats_at_ = {};
+  pauses_.reset();
+}
+
+void Inquiry::forget_old_answers(Disputes& disputes, TimePoint now) {
+  if (disputes.lacking(Absence::live) == 0) believes_at_ = {};
+  if (disputes.known_to_be_gone() == 0) gone_expires_at_.reset();
+  if (!gone_expires_at_ || now < *gone_expires_at_) return;
+  for (const Absence gone : {Absence::gone, Absence::confirmed}) disputes.reclassify(gone, Absence::awaited);
+  gone_expires_at_.reset();
+  on_new_disputes();
+}
+
+bool Inquiry::has_an_urgent_question(const Disputes& disputes) const {
+  return has_unasked_live_deletes_ && disputes.lacking(Absence::live) > 0;
+}
+
+Deadline Inquiry::due(const Disputes& disputes) const {
+  const std::size_t lacking = disputes.not_known_to_be_gone();
+  if (lacking == 0) return std::nullopt;
+  const bool has_halved = lacking * 2 <= lacking_at_last_round_;
+  return round_ || has_halved || has_an_urgent_question(disputes) ? TimePoint{} : repeats_at_;
+}
+
+Inquiry::Batch Inquiry::take_question(const Disputes& disputes, TimePoint now) {
+  asked_at_ = now;
+  asks_about_live_deletes_ = has_an_urgent_question(disputes);
+  std::vector<db::Item> items;
+  if (asks_about_live_deletes_) {
+    items = disputes.stage().missing_items(Absence::live, batch_size);
+    has_unasked_live_deletes_ = false;
+  }
+  while (items.empty()) {
+    const std::size_t lacking = disputes.not_known_to_be_gone();
+    if (!round_) {
+      round_ = {.may_end_early = lacking > batch_size && lacking != lacking_at_last_round_};
+      repeats_at_ = TimePoint::max();
+    }
+    items = disputes.stage().kept_items_from(round_->place, round_->may_end_early ? sample_size : batch_size);
+    if (items.empty()) round_.reset();  // The rest has come back meanwhile.
+  }
+  return asked_ = std::make_shared<const std::vector<db::Item>>(std::move(items));
+}
+
+bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes, TimePoint now,
+                         Random& random) {
+  const Batch items = std::exchange(asked_, nullptr);
+  for (std::size_t index = 0; index < answers.size(); ++index) {
+    const std::optional<Absence> before = disputes.stage().absence_of((*items)[index]);
+    if (before && before != Absence::fresh)
+      disputes.reclassify((*items)[index], absence_by(answers[index], *before));
+  }
+  const auto has_said = [&](Existence word) { return std::ranges::find(answers, word) != answers.end(); };
+  const bool is_clear = has_said(Existence::exists) || has_said(Existence::gone);
+  has_failed_ = answers.empty();
+  has_had_an_answer_ = has_had_an_answer_ || !has_failed_;
+  if (has_said(Existence::gone)) gone_expires_at_ = earliest(gone_expires_at_, asked_at_ + answer_lifetime);
+  // While it answers, the live deletes that wait their turn are not believed.
+  if (is_clear && (has_unasked_live_deletes_ || items->size() == batch_size) && believes_at_ != TimePoint{}) {
+    believes_at_ = now + patience_with_live_deletes;
+    has_unasked_live_deletes_ = true;
+  }
+
+  const std::size_t lacking = disputes.not_known_to_be_gone();
+  const auto after_a_pause = [&]() -> TimePoint {
+    if (lacking <= sample_size) return now + pauses_.next(random);
+    return now + (repeat_interval(random) * static_cast<Duration::rep>(1 + (lacking / items_for_each_pause)));
+  };
+  if (asks_about_live_deletes_) {
+    if (has_said(Existence::exists)) pauses_.reset();
+    if (!round_ && lacking > 0) repeats_at_ = after_a_pause();
+    return false;
+  }
+
+  Round& round = round_.value();
+  round.has_had_a_failure = round.has_had_a_failure || has_failed_;
+  const bool ends_early =
+      std::exchange(round.may_end_early, false) && (has_failed_ || has_said(Existence::exists));
+  if (std::size_t place = round.place; !ends_early && !disputes.stage().kept_items_from(place, 1).empty())
+    return false;
+  lacking_at_last_round_ = lacking;
+  if (repeats_at_ == TimePoint::max()) repeats_at_ = after_a_pause();
+  return !std::exchange(round_, std::nullopt)->has_had_a_failure;
+}
+
+}  // namespace ifmap_v1::sync

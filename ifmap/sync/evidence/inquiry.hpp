@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/backoff.hpp"
+#include "ifmap/source_of_truth.hpp"
+#include "ifmap/sync/session/disputes.hpp"
+
+namespace ifmap_v1::sync {
+
+/// An object may be made again under its old name, so "gone" does not hold for long.
+inline constexpr std::chrono::minutes answer_lifetime{1};
+
+/// How long until a costly question is repeated. It is under a minute.
+inline Duration repeat_interval(Random& random) {
+  return std::chrono::seconds{28} + up_to(std::chrono::seconds{28}, random);
+}
+
+/// What to ask the source of truth about the items that one server lacks, and when.
+///
+/// Live deletes are asked about first. The rest is gone through in rounds. Say that a server lacks 5,000
+/// items. The first 100 are asked about, and 97 exist, so that round ends there. The next begins when half of
+/// the items have come back, or after a pause. If none has come back by then, it goes through them all.
+class Inquiry {
+ public:
+  using Batch = std::shared_ptr<const std::vector<db::Item>>;
+
+  void on_live_deletes(TimePoint now);
+  /// There are items that nothing has been asked about.
+  void on_new_disputes();
+  /// Makes disputes again of the items whose "gone" has grown old.
+  void forget_old_answers(Disputes& disputes, TimePoint now);
+
+  [[nodiscard]] bool has_an_urgent_question(const Disputes& disputes) const;
+  /// Nothing if there is nothing to ask.
+  [[nodiscard]] Deadline due(const Disputes& disputes) const;
+  Batch take_question(const Disputes& disputes, TimePoint now);
+  [[nodiscard]] const Batch& open_question() const { return asked_; }
+  [[nodiscard]] TimePoint asked_at() const { return asked_at_; }
+  /// No answers stand for a failure. Returns whether it has ended a round in which there was none.
+  bool on_answers(std::span<const Existence> answers, Disputes& disputes, TimePoint now, Random& random);
+
+  /// When the live deletes will have gone without a clear answer for long enough to be believed.
+  [[nodiscard]] TimePoint believes_live_deletes_at() const { return believes_at_; }
+  [[nodiscard]] bool has_ended_a_round() const { return lacking_at_last_round_.has_value(); }
+  [[nodiscard]] bool has_had_an_answer() const { return has_had_an_answer_; }
+  /// Of its last question.
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
+
+ private:
+  struct Round {
+    std::size_t place = 0;
+    bool may_end_early = false;
+    bool has_had_a_failure = false;
+  };
+
+  Batch asked_;
+  TimePoint asked_at_;
+  bool asks_about_live_deletes_ = false;
+  bool has_had_an_answer_ = false;
+  bool has_failed_ = false;
+  Deadline gone_expires_at_;
+
+  bool has_unasked_live_deletes_ = false;
+  TimePoint believes_at_;
+
+  std::optional<Round> round_;
+  std::optional<std::size_t> lacking_at_last_round_;
+  TimePoint repeats_at_;
+  /// For a few items, about which the source of truth may be only a moment late.
+  Backoff pauses_{std::chrono::seconds{2}, std::chrono::seconds{36}};
+};
+
+}  // namespace ifmap_v1::sync

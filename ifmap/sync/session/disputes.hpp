@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "ifmap/sync/evidence/history.hpp"
+#include "ifmap/sync/gate/verdict.hpp"
+
+namespace ifmap_v1::sync {
+
+/// The items that a server would delete, or take back to an earlier state, with what is known of each. They
+/// are set aside in its stage, so a commit takes everything else, and takes no longer for them.
+class Disputes {
+ public:
+  /// How the differences that are not sorted yet have come about.
+  struct Origin {
+    /// In a live reply, from a server whose word counts.
+    bool is_live = false;
+    /// The same, and it does not lack so much that its deletes are held.
+    bool believes_deletes = false;
+    /// From this step on, this very session has made the graph's history.
+    std::optional<History::Step> followed_since = {};
+  };
+
+  explicit Disputes(db::SyncStage& stage) : stage_{&stage} {}
+
+  /// Withholds the new revisions that go back, or take values out of a bag.
+  void sort_revisions(const Origin& origin, const History& history);
+  void reclassify(db::Absence from, db::Absence to) { stage_->reclassify(from, to); }
+  void reclassify(const db::Item& item, db::Absence to) { stage_->reclassify(item, to); }
+  /// The next sort_revisions() looks at them afresh.
+  void reopen_earlier_states() { stage_->stop_withholding(db::Objection::earlier_state); }
+  /// Makes what `proof` covers part of the next commit, and records that in the history.
+  void settle(const Proof& proof, History& history, TimePoint now);
+  /// The traits that disputes have come to rest on since the last call.
+  std::vector<db::Trait> take_returned_traits() { return std::exchange(returned_, {}); }
+
+  [[nodiscard]] const db::SyncStage& stage() const { return *stage_; }
+  [[nodiscard]] std::size_t lacking(db::Absence absence) const { return stage_->missing(absence); }
+  [[nodiscard]] std::size_t earlier_states() const { return stage_->withheld(db::Objection::earlier_state); }
+  [[nodiscard]] std::size_t smaller_bags() const { return stage_->withheld(db::Objection::smaller_bag); }
+  /// What a wait is for.
+  [[nodiscard]] std::size_t awaited() const { return lacking(db::Absence::awaited) + smaller_bags(); }
+  /// What is lacking with no word from anyone.
+  [[nodiscard]] std::size_t unexplained() const { return awaited() + lacking(db::Absence::recent); }
+  [[nodiscard]] std::size_t known_to_be_gone() const {
+    return lacking(db::Absence::gone) + lacking(db::Absence::confirmed);
+  }
+  [[nodiscard]] std::size_t not_known_to_be_gone() const;
+  [[nodiscard]] std::size_t unproven_deletes() const {
+    return not_known_to_be_gone() - lacking(db::Absence::unattached);
+  }
+  /// Whether a commit with this proof would change the graph.
+  [[nodiscard]] bool has_changes_for(const Proof& proof) const;
+  /// How many would stay open after it. Live deletes are about to be settled, and unattached items speak
+  /// against no server, so neither counts.
+  [[nodiscard]] std::size_t open_after(const Proof& proof) const;
+
+ private:
+  db::SyncStage* stage_;
+  std::vector<db::Trait> returned_;
+  bool shows_a_lag_ = false;  ///< As of the last sort, it lacked what it should have, or was in the past.
+  bool may_be_catching_up_ = false;  ///< The same, at any time since its last ordinary change.
+};
+
+}  // namespace ifmap_v1::sync

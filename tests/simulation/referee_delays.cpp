@@ -1,0 +1,89 @@
+// The part of Referee that checks how long the client takes.
+
+#include "tests/simulation/referee.hpp"
+
+namespace ifmap_v1::sim {
+
+using namespace std::chrono_literals;
+
+void Referee::measure_staleness(Duration time) {
+  if (!world_.has_started() || visible_ == world_.truth()) return;
+  const auto is_current = [this](const auto& entry) {
+    const Server::Faults& faults = entry.second.faults;
+    return !faults.hung_since && !faults.trickles && !faults.refuses_logins &&
+           entry.second.state().contents == world_.truth();
+  };
+  outcome_.stale += time;
+  if (world_.is_paused() || std::ranges::none_of(world_.servers(), is_current)) return;
+  outcome_.needlessly_stale += time;
+  if (!world_.database().is_troubled()) outcome_.stale_despite_answers += time;
+}
+
+/// No hold, refill or dispute may delay what the source says of other items. Without a source, the same goes
+/// for the additions and edits of any server.
+void Referee::check_changes_flow(Duration time) {
+  if (!world_.has_started() || world_.is_paused()) return;
+  const bool has_a_source =
+      std::ranges::any_of(sessions_, [](const auto& each) { return each.second.is_source; });
+  // A source of truth that is late may be disputing live deletes. One that has been silent has left those of
+  // the window without proof, so that they add up to a hold.
+  const Database::Faults& api = world_.database().faults;
+  const bool may_be_held =
+      asks_the_truth() && has_api_been_troubled_ && world_.subject().status().state == State::held;
+  const bool may_api_object =
+      may_be_held || api.lag > 0s || api.lag_of_deletes > 0s ||
+      std::ranges::count(world_.subject().status().disputes, Doubt::truth_objects, &Dispute::cause) > 0;
+  for (auto& [name, session] : sessions_) {
+    std::erase_if(session.undisputed_deletes, [&](const auto& entry) {
+      return !visible_.has(entry.first) || session.told->contents.has(entry.first) || !session.is_source ||
+             may_api_object;
+    });
+    if ((has_a_source && !session.is_source) || !must_be_followed(name, session)) continue;
+    require(!has_news(session), "Flow: an addition or an edit that nothing disputes has been delayed");
+    // An answer about earlier deletes gives the source of truth another 2 s.
+    for (auto& [item, delay] : session.undisputed_deletes)
+      require((delay += time) <= (asks_the_truth() ? 4s : 0s),
+              "Flow: a live delete that nothing disputes has been delayed", item);
+  }
+}
+
+/// Whether the client has a graph, and no reason to take nothing from this server.
+bool Referee::must_be_followed(const std::string& name, const Session& session) const {
+  const Server& server = world_.servers().at(name);
+  if (visible_.size() == 0 || !session.told || session.reply_open_since || server.faults.hung_since ||
+      session.has_withdrawn_its_marker)
+    return false;
+  const std::optional<Marker> marker = session.told->valid_marker();
+  if (!marker) return !session.told->marker && (asks_the_truth() || script_.chosen_mode() == EndOfRib::quiet);
+  if (session.distortion.postdates_an_earlier_one) return false;
+  if (marker->digest &&
+      session.told->contents != world_.database().sealed(marker->generation.value()).contents)
+    return false;
+  if (marker->digest && server.has_left_deletes_unreported()) return false;
+  return marker->generation > generation_ || (marker->generation == generation_ && session.is_source);
+}
+
+bool Referee::has_news(const Session& session) const {
+  const Contents& told = session.told.value().contents;
+  for (ItemNumber item = root_item; item < told.end(); ++item) {
+    if (told[item] > past_.newest[item] && told[item] == world_.truth()[item] &&
+        !world_.shape().bag.contains(item))
+      return true;
+  }
+  return false;
+}
+
+void Referee::check_kept_items_are_asked_about(Duration time) {
+  const auto could_be_asked_about = [this](const auto& entry) {
+    const Session& session = entry.second;
+    return session.is_source && !session.reply_open_since && !session.has_withdrawn_its_marker &&
+           difference_to(session.told->contents).deleted > 0;
+  };
+  if (world_.is_paused() || world_.has_an_open_question() ||
+      !std::ranges::any_of(sessions_, could_be_asked_about))
+    return;
+  kept_without_a_question_ += time;
+  require(kept_without_a_question_ <= 60s, "Truth: it kept items for a minute without asking");
+}
+
+}  // namespace ifmap_v1::sim
