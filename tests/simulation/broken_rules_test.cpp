@@ -273,7 +273,7 @@ TEST(Simulator, CatchesHalfAReply) { EXPECT_TRUE(is_caught(make<KeepsHalfAReply>
 TEST(Simulator, CatchesAWrongDifference) { EXPECT_TRUE(is_caught(make<MisreportsACommit>, 1, "G5")); }
 TEST(Simulator, CatchesAClientThatNeverRecovers) { EXPECT_TRUE(is_caught(make<NeverWakesUp>, 6, "G6")); }
 TEST(Simulator, CatchesTheLossOfABatchBeforeItsMarker) {
-  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 1, "G2: it deleted a valid item"));
+  EXPECT_TRUE(is_caught(make<ForgetsChangesSinceTheMarker>, 40, "G2: it deleted a valid item"));
 }
 TEST(Simulator, CatchesAWaitThatEndsWhileTheServerHangs) {
   EXPECT_TRUE(is_caught(make<TakesAHungServerForASilentOne>, 67, "G2: a wait ended", Markers::taken_out));

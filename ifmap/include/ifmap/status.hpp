@@ -30,7 +30,7 @@ enum class Ground : std::uint8_t {
   truth,
   release,
   marker,  ///< Without a digest.
-  graph,   ///< The source of truth has not been heard, and the graph keeps all that the server lacks.
+  graph,   ///< No witness: the graph was confirmed before, and keeps whatever the server lacks.
   quiet,
   none,  ///< EndOfRib::none.
 };

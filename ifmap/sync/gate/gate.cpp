@@ -79,7 +79,8 @@ Ruling by_the_truth(const Session& session, bool is_mass_delete, TimePoint now) 
   if (const std::optional<Blocked> objection = objection_to_the_start(session, true))
     return taking(*objection, proof);
   const bool has_been_heard = inquiry.has_had_an_answer() || session.initial_check().has_cleared();
-  return taking(Open{has_been_heard ? Ground::truth : Ground::graph}, proof);
+  const bool lacks_something = disputes.unproven_deletes() > disputes.lacking(Absence::live);
+  return taking(Open{has_been_heard && !lacks_something ? Ground::truth : Ground::graph}, proof);
 }
 
 // Silence

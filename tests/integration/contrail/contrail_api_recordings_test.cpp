@@ -155,7 +155,7 @@ TEST_F(ContrailApiRecordings, TheAuditDeletesExactlyWhatTheApiNoLongerHas) {
 
     has_restarted = true;
     server.restart(after);
-    ASSERT_TRUE(client.reaches(State::synced, server, "truth"));
+    ASSERT_TRUE(client.reaches(State::synced, server, moment == "after" ? "truth" : "graph"));
     EXPECT_EQ(without(client.items(), after), moment == "after" ? Items{} : without(before, after));
     EXPECT_EQ(client.committed().deleted, moment == "after" ? without(before, after).size() : 0);
   }

@@ -123,7 +123,7 @@ TEST_F(WithATruth, OneThatMisbehavesHasNotAnswered) {
     ASSERT_TRUE(client.reaches(State::synced, a));
     a.restart(mock::generate(1990));
     EXPECT_TRUE(client.logs(problem));
-    EXPECT_TRUE(client.reaches(State::synced, a, "truth"));
+    EXPECT_TRUE(client.reaches(State::synced, a, "graph"));
     EXPECT_EQ(client->status().disputes.at(0).cause, Doubt::truth_silent);
     EXPECT_EQ(client.committed().deleted, 0U);
   }
