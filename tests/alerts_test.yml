@@ -13,6 +13,8 @@ tests:
       - {series: 'ifmap_standby_differing_items{instance="calm", server="b"}', values: 0x14 500x5}
       - {series: 'ifmap_kept_items{instance="calm", kind="expected"}', values: 0x14 200x5}
       - {series: 'ifmap_kept_items{instance="calm", kind="unattached"}', values: 3x20}
+      - {series: 'ifmap_disputed_items{instance="calm", cause="earlier_state"}', values: 0x17 2 2 2}
+      - {series: 'ifmap_disputed_items{instance="calm", cause="unattached"}', values: 3x20}
       - {series: 'ifmap_truth_failures_total{instance="calm"}', values: 0x9 1x7 2 3 3}
       - {series: 'ifmap_relay_lag_seconds{instance="calm"}', values: 0x19 20}
       - {series: 'ifmap_relay_refusals_total{instance="calm"}', values: 0x18 1 1}
@@ -30,6 +32,7 @@ tests:
       - {series: 'ifmap_relay_lag_seconds{instance="unread"}', values: 0x18 60 120}
       - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
       - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
+      - {series: 'ifmap_disputed_items{instance="unfed", cause="earlier_state"}', values: 2x20}
       - {series: 'ifmap_truth_failures_total{instance="blind"}', values: 0+1x20}
       - {series: 'ifmap_standby_ready{instance="alone"}', values: 0x20}
       - {series: 'ifmap_standby_differing_items{instance="split", server="b"}', values: 3x9 stale}
@@ -47,6 +50,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="IfmapClientDown", instance="gone"}', value: 1}
           - {labels: '{alertname="IfmapMassDeleteHeld", instance="holding"}', value: 1}
+          - {labels: '{alertname="IfmapServerInThePast", instance="unfed"}', value: 1}
           - {labels: '{alertname="IfmapDataStale", instance="holding"}', value: 1}
           - {labels: '{alertname="IfmapNeverSynced", instance="new"}', value: 1}
           - {labels: '{alertname="IfmapDiscoveryFailing", instance="new"}', value: 1}

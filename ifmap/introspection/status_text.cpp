@@ -129,9 +129,15 @@ void write_remedies(std::ostream& out, const Json& session, const Json& status, 
            "root.\n";
     return;
   }
-  if (field(session, "marker").is_null() && number_at(pending, "deleted") > 0)
+  const bool is_a_first_graph = field(status, "data_age_seconds").is_null();
+  if (field(session, "marker").is_null() && (is_a_first_graph || number_at(pending, "deleted") > 0))
     out << "  Careful: no marker says that it is complete. If it is being refilled, a release deletes valid "
            "items.\n";
+  const auto goes_back = [](const Json& dispute) {
+    return text_at(dispute, "cause") == to_string(Doubt::earlier_state);
+  };
+  if (std::ranges::any_of(list_at(session, "disputes"), goes_back))
+    out << "  Careful: a release takes the graph back to that earlier state.\n";
   if (!field(status, "truth").is_null() && number_at(pending, "deleted") > 0)
     out << "  A release deletes none that the source of truth still has.\n";
   out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")

@@ -15,6 +15,7 @@
 #include "ifmap/selector.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/bench/child.hpp"
+#include "tests/bench/disputes.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::bench {
@@ -170,7 +171,7 @@ double best_of_three(const Shape& shape, std::size_t size) {
 }  // namespace
 
 bool measure_shapes() {
-  const std::array<Shape, 7> shapes{{
+  const std::array<Shape, 9> shapes{{
       {"Values of 300 bytes in one bag", values_in_one_bag, 1000, 15},
       {"Link types at one node", link_types_at_one_node, 5000, 15},
       {"Node types that share one name", types_with_one_name, 3000, 15},
@@ -179,6 +180,10 @@ bool measure_shapes() {
        500, 15},
       {"One edit under `watch --around`, by the items of the graph", edit_under_watch_around, 100'000, 2},
       {"One edit at a node, by its properties", edit_at_a_node_with_properties, 5000, 2},
+      {"One commit with a standby, by the open disputes",
+       [](std::size_t count) { return commit_beside_disputes(count, Existence::exists); }, 3000, 2},
+      {"The same, by the unattached items that are kept",
+       [](std::size_t count) { return commit_beside_disputes(count, Existence::unattached); }, 3000, 2},
   }};
   fmt::print("\n| Shape | N | Processor time at N | At 10 N | Times |\n|---|--:|--:|--:|--:|\n");
   bool are_all_in_bounds = true;

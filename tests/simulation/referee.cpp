@@ -131,6 +131,7 @@ void Referee::on_reply(const std::string& server, std::span<const Update> update
     if (is_followed && has_agreed && !world_.shape().bag.contains(update.item))
       session.undisputed_deletes.try_emplace(update.item);
   }
+  session.deleted_until_its_last_reply = session.deleted.size();
   if (is_purged) {
     session.deleted.clear();
     session.deleted_as_source.clear();
@@ -219,7 +220,8 @@ void Referee::check_status_of_source(const Status& status, Session& source) {
   require(status.ground.has_value(), "G6: it is synced on no ground");
   if (!source.reply_open_since && !rules_.require_whole_generations && source.is_unchecked) {
     const auto [added, changed, deleted] = difference_to(source.told.value().contents);
-    std::size_t shown = source.deleted.size();  // Live deletes may be waiting for an answer.
+    // Live deletes may be waiting for an answer.
+    std::size_t shown = asks_the_truth() ? source.deleted_until_its_last_reply : 0;
     for (const Dispute& dispute : status.disputes) shown += dispute.items;
     require(added + changed + deleted <= shown, "G6: it differs from its server, and does not say so");
     source.is_unchecked = false;

@@ -71,7 +71,8 @@ class Referee final : public Observer {
     bool is_unchecked = false;  ///< The status has not been compared with its last reply.
     /// What it has deleted live, since it last lacked very much.
     std::set<ItemNumber> deleted = {};
-    std::set<ItemNumber> deleted_as_source = {};  ///< Of those.
+    std::set<ItemNumber> deleted_as_source = {};   ///< Of those.
+    std::size_t deleted_until_its_last_reply = 0;  ///< Their number, even if that reply left it lacking much.
     /// Those of them that nothing speaks against, and for how long the graph has still had each.
     std::map<ItemNumber, Duration> undisputed_deletes = {};
     std::optional<TimePoint> reply_open_since = {};

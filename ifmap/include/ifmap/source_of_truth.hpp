@@ -20,7 +20,7 @@ enum class Existence : std::uint8_t {
   gone,
 };
 
-/// The database that the servers are filled from. With one, an audit deletes only what it says is gone.
+/// The database that the servers are filled from. The client deletes nothing that it still has.
 /// <ifmap/contrail_api.hpp> has Contrail's.
 ///
 /// A client asks one question at a time, on a thread that does nothing else, so a call may block. It needs a
@@ -43,7 +43,7 @@ class SourceOfTruth {
   virtual Result<Answer> which_exist(std::span<const db::Item> items, const db::View& graph,
                                      const std::stop_token& stop) = 0;
 
-  /// Asked while there is no graph yet: what does a server with these nodes lack? The answer has one item
+  /// Asked at a start: what does a server with these nodes lack? The answer has one item
   /// for each such object, and needs no values. It may end at `most` items, and is otherwise taken as all.
   virtual Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> nodes,
                                                         std::size_t most, const std::stop_token& stop) = 0;

@@ -83,12 +83,14 @@ bool Baseline::is_mass_delete(const Session& session, TimePoint now) const {
 
 std::size_t Baseline::recent_loss(TimePoint now) const { return scale(now).peak - scale(now).size; }
 
-bool Baseline::begin_hold(bool has_a_marker, TimePoint now) {
-  doubts_markers_ = doubts_markers_ || has_a_marker;
+bool Baseline::begin_hold(const Session& session, const Ruling& ruling, TimePoint now) {
+  doubts_markers_ = doubts_markers_ || (ruling.lets_changes_flow && session.marker());
   if (hold_) return false;
   hold_ = scale(now);
-  if (recent_loss(now) < least_mass_delete) return false;
-  history_.forget_deletes_since(now - policy_->delete_window);
+  // What a snapshot or a purge lacks says nothing against the deletes before it.
+  const bool goes_on_deleting = session.is_source() && session.is_confirmed();
+  if (!goes_on_deleting || recent_loss(now) < least_mass_delete) return false;
+  history_.forget_unproven_deletes_since(now - policy_->delete_window);
   return true;
 }
 
@@ -97,6 +99,10 @@ bool Baseline::begin_hold(bool has_a_marker, TimePoint now) {
 void Baseline::on_committed(const Session& session, const Ruling& ruling, Commit commit, TimePoint now) {
   if (commit.difference.deleted > 0) peak_.add(size_, now);
   peak_.lower_by(commit.proven_deletes);
+  if (hold_) {
+    const std::size_t proven = std::min(commit.proven_deletes, hold_->size);
+    hold_ = {hold_->peak - proven, hold_->size - proven};
+  }
   // A mass delete that has been believed must not hold back the next small one.
   if (ruling.proof.is_conclusive) peak_.clear();
   if (ruling.proof.is_conclusive || !ruling.is_mass_delete) hold_.reset();

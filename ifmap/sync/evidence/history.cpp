@@ -25,10 +25,10 @@ void History::record(const db::SyncStage& stage, const Proof& proof, TimePoint n
     note(trait, now) = {.written = step_, .at = now};
     pinned_.erase(trait);
   }
-  const auto lose = [&](std::span<const db::Trait> traits, bool is_by_the_source, bool is_delete) {
+  const auto lose = [&](std::span<const db::Trait> traits, bool is_by_the_source, bool is_unproven_delete) {
     for (const db::Trait trait : traits) {
       Record& record = note(trait, now);
-      record = {record.written, step_, is_by_the_source, true, is_delete, now};
+      record = {record.written, step_, is_by_the_source, true, is_unproven_delete, now};
     }
   };
   // An operator may have taken the graph back on purpose, and what that replaces is not thereby the past.
@@ -36,7 +36,8 @@ void History::record(const db::SyncStage& stage, const Proof& proof, TimePoint n
   // An item that was only given up may be valid, so a server that has it must not be taken for a late one.
   for (const db::Absence absence : proof.of_deletes) {
     if (absence == db::Absence::live || absence >= db::Absence::gone)
-      lose(stage.traits_of_missing(absence, most), absence != db::Absence::gone, true);
+      lose(stage.traits_of_missing(absence, most), absence != db::Absence::gone,
+           absence == db::Absence::live && !proof.is_conclusive);
   }
 }
 
@@ -52,9 +53,9 @@ History::Record& History::note(db::Trait trait, TimePoint now) {
   return records_.try_emplace(trait, Record{.at = now}).first->second;
 }
 
-void History::forget_deletes_since(TimePoint time) {
+void History::forget_unproven_deletes_since(TimePoint time) {
   boost::unordered::erase_if(records_, [&](const auto& entry) {
-    const bool is_forgotten = entry.second.was_deleted && entry.second.at >= time;
+    const bool is_forgotten = entry.second.was_deleted_unproven && entry.second.at >= time;
     if (is_forgotten) pinned_.erase(entry.first);
     return is_forgotten;
   });

@@ -25,8 +25,8 @@ class History {
     Step lost = 0;
     bool was_lost_by_the_source = false;  ///< And not only by the word of the source of truth.
     bool is_past = false;
-    bool was_deleted = false;
-    TimePoint at = {};  ///< Of the later of the two steps.
+    bool was_deleted_unproven = false;  ///< On nothing but the live word of a server.
+    TimePoint at = {};                  ///< Of the later of the two steps.
   };
 
   History() = default;
@@ -37,7 +37,7 @@ class History {
   /// into it.
   void record(const db::SyncStage& stage, const Proof& proof, TimePoint now);
   /// For deletes that have turned out to be the first steps of a mass delete.
-  void forget_deletes_since(TimePoint time);
+  void forget_unproven_deletes_since(TimePoint time);
   /// A dispute rests on these, so newer changes must not push them out.
   void pin(std::span<const db::Trait> traits) { pinned_.insert(traits.begin(), traits.end()); }
   void unpin_all() { pinned_.clear(); }

@@ -108,13 +108,14 @@ bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes,
   }
 
   Round& round = round_.value();
-  round.has_had_a_failure = round.has_had_a_failure || has_failed_;
+  (has_failed_ ? round.has_had_a_failure : round.has_had_an_answer) = true;
   const bool ends_early =
       std::exchange(round.may_end_early, false) && (has_failed_ || has_said(Existence::exists));
   if (std::size_t place = round.place; !ends_early && !disputes.stage().kept_items_from(place, 1).empty())
     return false;
   lacking_at_last_round_ = lacking;
-  if (repeats_at_ == TimePoint::max()) repeats_at_ = after_a_pause();
+  // After a round without any answer, the scheduler's backoff alone paces the next.
+  if (repeats_at_ == TimePoint::max()) repeats_at_ = round.has_had_an_answer ? after_a_pause() : TimePoint{};
   return !std::exchange(round_, std::nullopt)->has_had_a_failure;
 }
 

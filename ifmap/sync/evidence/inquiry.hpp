@@ -54,6 +54,7 @@ class Inquiry {
   struct Round {
     std::size_t place = 0;
     bool may_end_early = false;
+    bool has_had_an_answer = false;
     bool has_had_a_failure = false;
   };
 

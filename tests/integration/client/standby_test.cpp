@@ -81,6 +81,21 @@ TEST_P(EachMode, TheStandbyTakesOverFromAServerThatHangs) {
 INSTANTIATE_TEST_SUITE_P(Standby, EachMode,
                          testing::Values(EndOfRib::marker, EndOfRib::quiet, EndOfRib::none));
 
+TEST(Standby, OneServerUnderTwoNamesGetsOneSession) {
+  mock::Server server;
+  mock::Server other;
+  for (mock::Server* each : {&server, &other}) fill(*each, mock::generate(100));
+  ClientOptions options = with_standby(options_for({&server, &other}));
+  const std::string alias = "https://localhost:" + std::to_string(port_of(server));
+  options.servers.insert(options.servers.begin() + 1, alias);
+  WatchedClient client{options};
+  ASSERT_TRUE(client.logs(alias + " is " + server.url() + " under another name"));
+  ASSERT_TRUE(client.logs(other.url() + ": standing by"));
+  EXPECT_EQ(server.counters().subscriptions, 1U);
+  EXPECT_EQ(client->status().counters.sessions_lost, 0U);
+  EXPECT_FALSE(client->move_to(alias));
+}
+
 TEST(Standby, AServerThatStaysDownIsReportedOnce) {
   mock::Server a;
   mock::Server b;
