@@ -29,6 +29,8 @@ void reserve_little() {
 }
 
 [[noreturn]] void on_uncaught() {
+  // There may be no memory even for the exception.
+  if (!std::current_exception() && errno == ENOMEM) end_if_it_is_a_shortage(std::bad_alloc{});
   try {
     if (std::current_exception()) throw;
   } catch (const std::exception& error) {
