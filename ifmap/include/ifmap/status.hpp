@@ -56,6 +56,7 @@ enum class Doubt : std::uint8_t {
   truth_objects,  ///< The source of truth has what the server lacks.
   truth_silent,   ///< It has given no answer, or a doubtful one.
   unattached,     ///< It has these items, but a whole server may lack them.
+  smaller_bag,    ///< It knows that the bag exists, and not which values that has.
 };
 
 /// What ends a wait or a dispute.

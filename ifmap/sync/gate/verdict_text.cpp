@@ -19,7 +19,7 @@ std::string_view to_string(Doubt doubt) {
                              "digest_mismatch", "behind",           "bare_root",       "too_deep",
                              "mass_delete",     "early_marker",     "earlier_state",   "settling",
                              "better_server",   "slow_server",      "trailing",        "asking",
-                             "truth_objects",   "truth_silent",     "unattached"};
+                             "truth_objects",   "truth_silent",     "unattached",      "smaller_bag"};
   return names.at(static_cast<std::size_t>(doubt));
 }
 
@@ -99,7 +99,8 @@ std::vector<Remedy> remedies_for(Doubt doubt, const Session& session) {
     case Doubt::too_deep:
     case Doubt::better_server:
     case Doubt::slow_server: return {Remedy::another_server};
-    case Doubt::earlier_state: return {Remedy::catch_up, Remedy::another_server};
+    case Doubt::earlier_state:
+    case Doubt::smaller_bag: return {Remedy::catch_up, Remedy::another_server};
     case Doubt::asking:
     case Doubt::truth_silent:
     case Doubt::unattached: return {Remedy::truth};
@@ -168,6 +169,8 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
     case Doubt::truth_silent:
       return session.truth_problem().empty() ? "it lacks items that the graph has only just had"
                                              : session.truth_problem();
+    case Doubt::smaller_bag:
+      return "it lacks values of a bag, and the source of truth is not asked about values";
     case Doubt::unattached: break;
   }
   return "they exist, but nothing links them to the root";
@@ -208,9 +211,10 @@ std::vector<Dispute> disputes_of(const Session& session, const Ruling& ruling, T
   const auto* blocked = std::get_if<Blocked>(&ruling.verdict);
   if (session.policy().asks_the_truth) {
     add(Doubt::truth_objects, disputes.lacking(Absence::exists), false);
-    add(session.inquiry().has_failed() ? Doubt::truth_silent : Doubt::asking, disputes.unexplained(),
-        ruling.is_releasable);
+    add(session.inquiry().has_failed() ? Doubt::truth_silent : Doubt::asking,
+        disputes.unexplained() - disputes.smaller_bags(), ruling.is_releasable);
     add(Doubt::truth_silent, disputes.lacking(Absence::unknown), true);
+    add(Doubt::smaller_bag, disputes.smaller_bags(), true);
     add(Doubt::unattached, disputes.lacking(Absence::unattached), true);
   } else if (blocked != nullptr && disputes.unexplained() > 0) {
     all.push_back(
