@@ -28,7 +28,11 @@ enum class Absence : std::uint8_t {
 };
 
 /// Why an addition or an edit is left out of commits.
-enum class Objection : std::uint8_t { earlier_state, smaller_bag };
+enum class Objection : std::uint8_t {
+  earlier_state,
+  smaller_bag,
+  replay,  ///< The source has gone to an earlier state live, and may be about to move on again.
+};
 
 /// A hash of one thing that can be recognised if it comes back: a value, an item's name, or a UUID. The first
 /// two include the UUIDs of the item's nodes, so an object that is made again shares none with its namesake.
@@ -39,7 +43,8 @@ struct Revision {
   std::span<const Trait> traits;
   bool is_addition = false;  ///< Of an item, or only of values to a bag.
   bool shrinks_a_bag = false;
-  /// The graph has not taken the source's last word on it, or another stage has changed it.
+  /// The graph has not taken the source's last word on it, other than as a replay, or another stage has
+  /// changed it.
   bool was_disputed = false;
 };
 

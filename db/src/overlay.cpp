@@ -109,12 +109,13 @@ void Overlay::remove(const Item& item) {
   forget_difference(place);
   if (place.visible == no_slot || lacks(place.visible)) return;
   // A source that was behind in this item may be replaying a delete that has been undone since.
-  set_absence(place.visible, place.was_disputed ? Absence::recent : Absence::fresh);
+  const bool may_be_a_replay = place.was_disputed || may_be_of_a_namesake(place.key);
+  set_absence(place.visible, may_be_a_replay ? Absence::recent : Absence::fresh);
 }
 
 void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
   // While the old graph is visible, since what is withheld is a difference from that.
-  for (const Objection objection : {Objection::earlier_state, Objection::smaller_bag}) {
+  for (const Objection objection : {Objection::earlier_state, Objection::smaller_bag, Objection::replay}) {
     if (visible().remote_items() == 0) stop_withholding(objection);  // A first graph comes with no record.
   }
   for (const Slot item : commit.items) {

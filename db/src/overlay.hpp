@@ -37,7 +37,7 @@ class Overlay {
     return withheld_.at(static_cast<std::size_t>(objection)).draft.store();
   }
   /// different(), and what is withheld. No item is in two of them.
-  [[nodiscard]] std::array<const Store*, 3> revised() const;
+  [[nodiscard]] std::array<const Store*, 4> revised() const;
 
   // For slots of visible().
   [[nodiscard]] std::optional<Absence> absence_of(Slot item) const;
@@ -54,7 +54,9 @@ class Overlay {
   [[nodiscard]] Difference difference() const;
   [[nodiscard]] std::uint64_t fingerprint() const;
   [[nodiscard]] SyncStage::Usage usage() const {
-    return {different_.memory() + withheld_[0].draft.memory() + withheld_[1].draft.memory(), fullest_bag_};
+    std::size_t memory = different_.memory();
+    for (const Withheld& each : withheld_) memory += each.draft.memory();
+    return {memory, fullest_bag_};
   }
   /// As in Turnover.
   [[nodiscard]] const std::vector<Trait>& passed() const { return passed_; }
@@ -102,6 +104,8 @@ class Overlay {
   [[nodiscard]] Place locate(const ItemKey& key) const;
   /// It takes the item back, if that is withheld.
   Place locate_to_write(const ItemKey& key);
+  /// Whether, to the source, a node of the item may be an earlier object of that name.
+  [[nodiscard]] bool may_be_of_a_namesake(const ItemKey& key) const;
   void withhold(Slot item, Withheld& into);
   /// Returns its slot in `different_`.
   Slot take_back(Slot item, Withheld& from);
@@ -141,7 +145,7 @@ class Overlay {
 
   KeptItems kept_;
   Epoch kept_at_ = 0;  ///< Of `base_`, when an item was last added to those.
-  std::array<Withheld, 2> withheld_;
+  std::array<Withheld, 3> withheld_;
   Digest withheld_digest_;
   bool is_sorting_ = false;
   std::vector<Novelty> novelties_;

@@ -13,8 +13,9 @@ Difference Overlay::difference() const {
   return all;
 }
 
-std::array<const Store*, 3> Overlay::revised() const {
-  return {&different(), &withheld(Objection::earlier_state), &withheld(Objection::smaller_bag)};
+std::array<const Store*, 4> Overlay::revised() const {
+  return {&different(), &withheld(Objection::earlier_state), &withheld(Objection::smaller_bag),
+          &withheld(Objection::replay)};
 }
 
 std::optional<Absence> Overlay::absence_of(Slot item) const {
@@ -109,9 +110,22 @@ Overlay::Place Overlay::locate_to_write(const ItemKey& key) {
     const Slot item = each.draft.store().find(key);
     if (item == no_slot) continue;
     place.different = take_back(item, each);
-    place.was_disputed = true;
+    place.was_disputed = &each.draft.store() != &withheld(Objection::replay);
   }
   return place;
+}
+
+bool Overlay::may_be_of_a_namesake(const ItemKey& key) const {
+  const Store& earlier = withheld(Objection::earlier_state);
+  if (earlier.counts().properties + kept_[Absence::recent].size() == 0) return false;
+  const auto is_a_namesake = [&](NodeKey node) {
+    const Slot ours = id_perms_of(visible(), node);
+    const Slot theirs = id_perms_of(earlier, node);
+    if (ours == no_slot) return false;
+    return theirs == no_slot ? kept_.find(ours) == Absence::recent
+                             : earlier.uuid_of(theirs) != visible().uuid_of(ours);
+  };
+  return is_a_namesake(key.node) || (key.peer && is_a_namesake(*key.peer));
 }
 
 }  // namespace ifmap_v1::db

@@ -7,17 +7,17 @@ namespace {
 
 bool is_id_perms(const ItemKey& key) { return !key.peer && key.name == id_perms; }
 
-Slot id_perms_of(const Store& store, NodeKey key) {
-  const Slot node = store.counts().properties == 0 ? no_slot : store.find(key);
-  return node == no_slot ? no_slot : store.find_property(node, id_perms);
-}
-
 Trait trait_of_uuid(const Store& store, Slot perms) {
   const std::optional<Uuid> uuid = perms == no_slot ? std::nullopt : store.uuid_of(perms);
   return uuid ? scrambled(scrambled(uuid->high) + uuid->low) : 0;
 }
 
 }  // namespace
+
+Slot id_perms_of(const Store& store, NodeKey key) {
+  const Slot node = store.counts().properties == 0 ? no_slot : store.find(key);
+  return node == no_slot ? no_slot : store.find_property(node, id_perms);
+}
 
 Trait TraitReader::uuid_at(NodeKey node, Side side) const {
   for (const Store* store : overlay_->revised()) {

@@ -8,6 +8,9 @@
 
 namespace ifmap_v1::db {
 
+/// `no_slot` if the store has none for that node.
+Slot id_perms_of(const Store& store, NodeKey key);
+
 /// Computes the traits of an overlay's items, in memory that it uses again.
 class TraitReader {
  public:

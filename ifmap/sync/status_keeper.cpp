@@ -129,7 +129,7 @@ bool StatusKeeper::note_disputes(const SessionStatus& leading, TimePoint now) {
   TruthStatus& truth = *status_.truth;
   truth.kept = truth.unattached = 0;
   for (const Dispute& dispute : leading.disputes) {
-    if (dispute.cause != Doubt::earlier_state) truth.kept += dispute.items;
+    if (dispute.cause != Doubt::earlier_state && dispute.cause != Doubt::replay) truth.kept += dispute.items;
     if (dispute.cause == Doubt::unattached) truth.unattached = dispute.items;
   }
   truth.kept_since = truth.kept > 0 ? earliest(truth.kept_since, now) : std::nullopt;

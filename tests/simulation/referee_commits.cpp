@@ -108,7 +108,7 @@ void Referee::check_history(const Contents& after) const {
   }
 }
 
-/// The exception that docs/end-of-rib.md makes for a clock that has stepped, and no more.
+/// The exception that docs/publishers.md makes for a clock that has stepped, and no more.
 bool Referee::is_fooled_by_a_clock(const Session& session) const {
   const std::optional<Marker> marker = session.told.value().marker;
   if (marker != session.snapshot_marker)

@@ -133,10 +133,6 @@ class Simulator {
     try {
       return Referee{rules, subject}.play(lines);
     } catch (const std::exception& error) {
-      if (getenv("SIM_ALL")) {
-        std::cout << fmt::format("# Seed {} failed: {}\n", seed, error.what());
-        return {};
-      }  // TEMP
       if (has_failed_.exchange(true)) return {};
       std::cout << "# Seed " << seed << " failed: " << error.what()
                 << "\n# Save this output and replay it with: simulator --replay FILE\n"

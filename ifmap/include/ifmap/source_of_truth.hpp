@@ -20,7 +20,7 @@ enum class Existence : std::uint8_t {
   gone,
 };
 
-/// The database that the servers are filled from. The client deletes nothing that it still has.
+/// The database that the servers are filled from. The client deletes nothing that it says exists.
 /// <ifmap/contrail_api.hpp> has Contrail's.
 ///
 /// A client asks one question at a time, on a thread that does nothing else, so a call may block. It needs a

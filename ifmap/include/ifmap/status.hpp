@@ -48,6 +48,7 @@ enum class Doubt : std::uint8_t {
   mass_delete,
   early_marker,   ///< Missing items have come after it, or another server has had them since.
   earlier_state,  ///< The server has what the graph has seen replaced or deleted.
+  replay,         ///< It has gone back to such a state live, and is believed if that stands for some seconds.
   settling,       ///< Quiet mode's wait.
   better_server,
   slow_server,    ///< It may be about to show that it has what this one lacks.

@@ -112,7 +112,7 @@ void Baseline::on_committed(const Session& session, const Ruling& ruling, Commit
   follow(session);
   is_confirmed_ = is_confirmed_ || is_open(ruling.verdict);
   note_excuses(session, ruling.proof.is_a_release);
-  if (session.stage().withheld(db::Objection::earlier_state) == 0) history_.unpin_all();
+  if (session.disputes().earlier_states() + session.disputes().replays() == 0) history_.unpin_all();
 
   // A release may take the graph back.
   if (ruling.proof.is_a_release && marker_)
@@ -135,6 +135,7 @@ void Baseline::follow(const Session& session) {
   has_graph_ = true;
   is_bare_root_ = session.is_bare_root() && session.disputes().unproven_deletes() == 0;
   may_be_cut_off_ = session.may_be_cut_off();
+  is_one_state_ = session.stage().difference().empty();
   marker_ = session.marker();
   doubts_markers_ = marker_ && session.disputes().awaited() > 0;
 }

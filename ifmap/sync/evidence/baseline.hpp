@@ -54,6 +54,8 @@ class Baseline {
   [[nodiscard]] bool is_confirmed() const { return is_confirmed_; }
   /// Whether its server may have left out what lies deepest.
   [[nodiscard]] bool may_be_cut_off() const { return may_be_cut_off_; }
+  /// Whether it is exactly what one server had, with nothing kept from an earlier time.
+  [[nodiscard]] bool is_one_state() const { return is_one_state_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   /// What the graph was last committed under, and since when it has had that from its present source.
   [[nodiscard]] const std::optional<Marker>& marker() const { return marker_; }
@@ -107,6 +109,7 @@ class Baseline {
   bool is_confirmed_ = false;
   bool is_bare_root_ = true;
   bool may_be_cut_off_ = false;
+  bool is_one_state_ = false;
   std::size_t size_ = 0;
   std::optional<Marker> marker_;
   TimePoint marker_since_;

@@ -1,7 +1,6 @@
 #include "ifmap/sync/evidence/history.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace ifmap_v1::sync {
 namespace {
@@ -14,25 +13,22 @@ History::History(std::span<const db::Trait> past, TimePoint saved_at) : forgotte
   for (const db::Trait trait : past) note(trait, TimePoint::min()).is_past = true;
 }
 
-void History::record(const db::SyncStage& stage, const Proof& proof, TimePoint now) {
+void History::record(const db::SyncStage& stage, const Proof& proof, bool moves_on, TimePoint now) {
   ++step_;
   // A large commit keeps room for what it takes away, which matters most.
   constexpr std::size_t most = most_events / 3;
   const db::Turnover turnover = stage.turnover(most);
   if (turnover.written.size() >= most) forgotten_until_ = now;
-  for (const db::Trait trait : turnover.passed) note(trait, now) = {step_, step_, true, true, false, now};
+  for (const db::Trait trait : turnover.passed) note(trait, now) = {step_, true, true, false, now};
   for (const db::Trait trait : turnover.written) {
-    note(trait, now) = {.written = step_, .at = now};
+    note(trait, now) = {.step = step_, .at = now};
     pinned_.erase(trait);
   }
   const auto lose = [&](std::span<const db::Trait> traits, bool is_by_the_source, bool is_unproven_delete) {
-    for (const db::Trait trait : traits) {
-      Record& record = note(trait, now);
-      record = {record.written, step_, is_by_the_source, true, is_unproven_delete, now};
-    }
+    for (const db::Trait trait : traits)
+      note(trait, now) = {step_, is_by_the_source, true, is_unproven_delete, now};
   };
-  // An operator may have taken the graph back on purpose, and what that replaces is not thereby the past.
-  if (!proof.is_a_release) lose(turnover.replaced, true, false);
+  if (moves_on) lose(turnover.replaced, true, false);
   // An item that was only given up may be valid, so a server that has it must not be taken for a late one.
   for (const db::Absence absence : proof.of_deletes) {
     if (absence == db::Absence::live || absence >= db::Absence::gone)
@@ -63,9 +59,7 @@ void History::forget_unproven_deletes_since(TimePoint time) {
 
 const History::Record* History::record_of(const Event& event) const {
   const auto found = records_.find(event.trait);
-  const bool is_latest =
-      found != records_.end() && std::max(found->second.written, found->second.lost) == event.step;
-  return is_latest ? &found->second : nullptr;
+  return found != records_.end() && found->second.step == event.step ? &found->second : nullptr;
 }
 
 History::Record History::find(db::Trait trait) const {
@@ -76,13 +70,6 @@ History::Record History::find(db::Trait trait) const {
 
 bool History::was_written_since(db::Trait trait, TimePoint time) const {
   return std::max(find(trait).at, forgotten_until_) >= time;
-}
-
-History::Step History::last_lasting_write() const {
-  for (const Event& event : events_ | std::views::reverse) {
-    if (const Record* record = record_of(event); record != nullptr && !record->is_past) return event.step;
-  }
-  return 0;
 }
 
 std::vector<db::Trait> History::past() const {

@@ -21,12 +21,11 @@ class History {
   using Step = std::uint64_t;
 
   struct Record {
-    Step written = 0;
-    Step lost = 0;
+    Step step = 0;                        ///< That has written it or lost it.
     bool was_lost_by_the_source = false;  ///< And not only by the word of the source of truth.
     bool is_past = false;
     bool was_deleted_unproven = false;  ///< On nothing but the live word of a server.
-    TimePoint at = {};                  ///< Of the later of the two steps.
+    TimePoint at = {};
   };
 
   History() = default;
@@ -34,8 +33,8 @@ class History {
   History(std::span<const db::Trait> past, TimePoint saved_at);
 
   /// Call it just before the stage is committed, and before the deletes that `proof` covers are taken back
-  /// into it.
-  void record(const db::SyncStage& stage, const Proof& proof, TimePoint now);
+  /// into it. Unless the stage `moves_on`, its values may be older than those that they replace.
+  void record(const db::SyncStage& stage, const Proof& proof, bool moves_on, TimePoint now);
   /// For deletes that have turned out to be the first steps of a mass delete.
   void forget_unproven_deletes_since(TimePoint time);
   /// A dispute rests on these, so newer changes must not push them out.
@@ -46,8 +45,6 @@ class History {
   [[nodiscard]] Record find(db::Trait trait) const;
   /// It may err towards yes.
   [[nodiscard]] bool was_written_since(db::Trait trait, TimePoint time) const;
-  /// The last step that wrote something which the graph still has.
-  [[nodiscard]] Step last_lasting_write() const;
   /// Oldest first.
   [[nodiscard]] std::vector<db::Trait> past() const;
 

@@ -164,7 +164,8 @@ Ruling by_marker_or_silence(const Session& session, Rivals rivals, bool is_mass_
 /// A session that has been beside a source gets a moment to catch up with it. It may be all that is left, so
 /// that wait ends by itself.
 Ruling believing_everything(const Session& session, TimePoint now) {
-  const bool trails = session.has_been_beside_a_source() && session.disputes().open_after({}) > 0;
+  const bool trails = session.has_been_beside_a_source() &&
+                      session.disputes().open_after({}) + session.disputes().replays() > 0;
   const std::optional<Blocked> blocked =
       trails ? wait(session, Doubt::trailing, session.policy().quiet_period, now) : std::nullopt;
   return blocked ? Ruling{*blocked} : taking(Open{Ground::none}, of_everything());
@@ -185,7 +186,10 @@ Ruling first_graph(const Session& session, Rivals rivals, TimePoint now) {
 Ruling weigh(const Session& session, Rivals rivals, bool is_mass_delete, TimePoint now) {
   if (session.policy().end_of_rib == EndOfRib::none) return believing_everything(session, now);
   if (const std::optional<Doubt> doubt = reason_to_take_nothing(session)) return {Blocked{*doubt}};
-  if (session.digest().is_met()) {
+  // A difference from the digest that an operator has accepted does not outrank the source of truth.
+  const bool is_only_excused =
+      session.policy().asks_the_truth && session.digest().tolerated() != db::Digest{};
+  if (session.digest().is_met() && !is_only_excused) {
     // The digest shows that the server is whole, and not that it is current.
     const std::optional<Blocked> objection = objection_to_the_start(session, true);
     return objection ? Ruling{*objection} : taking(Open{Ground::digest}, of_everything());
@@ -198,7 +202,7 @@ Ruling weigh(const Session& session, Rivals rivals, bool is_mass_delete, TimePoi
 /// What a release would settle: everything but the deletes that the source of truth contradicts, or might.
 Proof of_a_release(const Session& session) {
   const Disputes& disputes = session.disputes();
-  const bool may_object = session.policy().asks_the_truth && !session.marker_watch().last().digest &&
+  const bool may_object = session.policy().asks_the_truth &&
                           (disputes.lacking(Absence::exists) > 0 || !session.inquiry().has_failed());
   if (!may_object) return of_everything();
   return {{Absence::unattached, Absence::unknown, Absence::gone, Absence::confirmed}, true, true, true};

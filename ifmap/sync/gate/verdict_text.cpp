@@ -17,9 +17,10 @@ std::string_view to_string(Ground ground) {
 std::string_view to_string(Doubt doubt) {
   constexpr std::array names{"no_marker",       "withdrawn_marker", "outdated_marker", "unreadable_marker",
                              "digest_mismatch", "behind",           "bare_root",       "too_deep",
-                             "mass_delete",     "early_marker",     "earlier_state",   "settling",
-                             "better_server",   "slow_server",      "trailing",        "asking",
-                             "truth_objects",   "truth_silent",     "unattached",      "smaller_bag"};
+                             "mass_delete",     "early_marker",     "earlier_state",   "replay",
+                             "settling",        "better_server",    "slow_server",     "trailing",
+                             "asking",          "truth_objects",    "truth_silent",    "unattached",
+                             "smaller_bag"};
   return names.at(static_cast<std::size_t>(doubt));
 }
 
@@ -110,6 +111,7 @@ std::vector<Remedy> remedies_for(Doubt doubt, const Session& session) {
       break;
     case Doubt::digest_mismatch:
     case Doubt::bare_root:
+    case Doubt::replay:
     case Doubt::settling:
     case Doubt::trailing: break;
   }
@@ -156,6 +158,7 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
     case Doubt::earlier_state:
       return "it would bring back what the graph has seen replaced or deleted" +
              such_as(session.stage().withheld_items(db::Objection::earlier_state, 1));
+    case Doubt::replay: return "it may be replaying changes that the graph has been through";
     case Doubt::settling: return describe_settling(session);
     case Doubt::better_server:
       return session.disputes().unexplained() > 0 || !session.baseline().has_graph()
@@ -208,6 +211,7 @@ std::vector<Dispute> disputes_of(const Session& session, const Ruling& ruling, T
   add(Doubt::earlier_state, disputes.earlier_states(), true);
   for (const db::Item& item : session.stage().withheld_items(db::Objection::earlier_state, 10))
     all.back().examples.push_back(name_of(item));
+  add(Doubt::replay, disputes.replays(), false);
   const auto* blocked = std::get_if<Blocked>(&ruling.verdict);
   if (session.policy().asks_the_truth) {
     add(Doubt::truth_objects, disputes.lacking(Absence::exists), false);

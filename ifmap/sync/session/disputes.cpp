@@ -7,47 +7,60 @@ namespace ifmap_v1::sync {
 using db::Absence;
 using db::Objection;
 
-void Disputes::sort_revisions(const Origin& origin, const History& history) {
-  std::optional<History::Step> last_lasting_write;
-  // A value may rightly come back, as when a port is disabled and enabled again. But a late server sends the
-  // same, while it replays what the graph has been through. So a live change to an earlier state is news only
-  // from a server that has been at the later one.
-  const auto is_news = [&](const db::Revision& revision, const History::Record& past) {
-    if (!origin.is_live) return false;
-    if (origin.followed_since && past.was_lost_by_the_source && past.lost >= *origin.followed_since)
-      return true;
-    if (revision.was_disputed || !revision.is_addition) return !revision.was_disputed;
-    // That it lacked the item shows nothing, unless it has had something that the graph got later.
-    if (may_be_catching_up_) return false;
-    if (!last_lasting_write) last_lasting_write = history.last_lasting_write();
-    return past.written == 0 || past.written < *last_lasting_write;
-  };
+namespace {
 
-  // A refill only adds, so an edit or a delete shows that it is over.
-  if (origin.is_live && lacking(Absence::live) > 0 && !shows_a_lag_) may_be_catching_up_ = false;
+// A value or a link may rightly come back, as when a port is disabled and enabled again. But a late server
+// sends the same while it replays what the graph has been through, and then soon moves on. So a live return
+// is believed at once only from the session that has made that history. From any other it must have stood for
+// a moment, and a server that has lagged gets longer to work off its backlog.
+constexpr std::chrono::seconds replay_time{5};
+constexpr std::chrono::seconds backlog_time{120};
+
+}  // namespace
+
+void Disputes::sort_revisions(const Origin& origin, const History& history, TimePoint now) {
+  bool has_replayed = false;
   stage_->sort_revisions([&](const db::Revision& revision) -> std::optional<Objection> {
-    if (origin.is_live && !revision.is_addition && !revision.was_disputed && !shows_a_lag_)
-      may_be_catching_up_ = false;
+    // What a lagging server gains may be part of a refill, and so as old as a snapshot.
+    const bool is_live = origin.is_live && !revision.was_disputed && !(lags_ && revision.is_addition);
     for (const db::Trait trait : revision.traits) {
-      if (const History::Record record = history.find(trait); !record.is_past || is_news(revision, record))
-        continue;
+      const History::Record record = history.find(trait);
+      const bool is_its_own_history =
+          origin.followed_since && record.was_lost_by_the_source && record.step >= *origin.followed_since;
+      if (!record.is_past || (origin.is_live && is_its_own_history)) continue;
       returned_.push_back(trait);
-      return Objection::earlier_state;
+      has_replayed = has_replayed || is_live;
+      return is_live ? Objection::replay : Objection::earlier_state;
     }
     if (revision.shrinks_a_bag && (!origin.believes_deletes || revision.was_disputed))
       return Objection::smaller_bag;
     return std::nullopt;
   });
-  shows_a_lag_ = lacking(Absence::awaited) + lacking(Absence::exists) + earlier_states() > 0;
-  may_be_catching_up_ = may_be_catching_up_ || shows_a_lag_;
+  const bool lagged = std::exchange(lags_, open_after({}) > 0);
+  if (!has_replayed && !lagged && !lags_) return;
+  replay_ends_at_ = std::max(replay_ends_at_, now + (lagged || lags_ ? backlog_time : replay_time));
+  has_replay_ended_ = false;
 }
 
-void Disputes::settle(const Proof& proof, History& history, TimePoint now) {
+Deadline Disputes::probe_due() const {
+  return replays() == 0 || lags_ || has_replay_ended_ ? std::nullopt : Deadline{replay_ends_at_};
+}
+
+void Disputes::on_answer(const ProbeAnswer& answer) {
+  if (!probe_due() || answer.sent_at < probe_due()) return;
+  has_replay_ended_ = !answer.has_unread;
+  replay_ends_at_ = answer.sent_at + replay_time;
+}
+
+void Disputes::settle(const Proof& proof, bool may_be_ahead, History& history, TimePoint now) {
   if (proof.of_earlier_states) stage_->stop_withholding(Objection::earlier_state);
+  if (believes_replays(proof)) stage_->stop_withholding(Objection::replay);
   if (proof.of_smaller_bags) stage_->stop_withholding(Objection::smaller_bag);
+  // An operator may take the graph back on purpose, and so may the snapshot of a server that is in the past.
+  const bool moves_on = !proof.is_a_release && (may_be_ahead || earlier_states() == 0);
   // A first graph replaces nothing, and is most of a million items.
   if (stage_->size() + stage_->difference().deleted > stage_->difference().added)
-    history.record(*stage_, proof, now);
+    history.record(*stage_, proof, moves_on, now);
   for (const Absence absence : proof.of_deletes) stage_->reclassify(absence, Absence::fresh);
 }
 
@@ -57,7 +70,7 @@ std::size_t Disputes::not_known_to_be_gone() const {
 
 bool Disputes::has_changes_for(const Proof& proof) const {
   return !stage_->pending().empty() || (proof.of_earlier_states && earlier_states() > 0) ||
-         (proof.of_smaller_bags && smaller_bags() > 0) ||
+         (proof.of_smaller_bags && smaller_bags() > 0) || (believes_replays(proof) && replays() > 0) ||
          std::ranges::any_of(proof.of_deletes, [this](Absence absence) { return lacking(absence) > 0; });
 }
 

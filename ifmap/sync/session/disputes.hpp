@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ifmap/sync/evidence/history.hpp"
+#include "ifmap/sync/evidence/listening_clock.hpp"
 #include "ifmap/sync/gate/verdict.hpp"
 
 namespace ifmap_v1::sync {
@@ -26,19 +27,24 @@ class Disputes {
   explicit Disputes(db::SyncStage& stage) : stage_{&stage} {}
 
   /// Withholds the new revisions that go back, or take values out of a bag.
-  void sort_revisions(const Origin& origin, const History& history);
+  void sort_revisions(const Origin& origin, const History& history, TimePoint now);
+  /// From when on the answer to a probe would show that the replays have stood. Nothing if none would.
+  [[nodiscard]] Deadline probe_due() const;
+  void on_answer(const ProbeAnswer& answer);
   void reclassify(db::Absence from, db::Absence to) { stage_->reclassify(from, to); }
   void reclassify(const db::Item& item, db::Absence to) { stage_->reclassify(item, to); }
   /// The next sort_revisions() looks at them afresh.
   void reopen_earlier_states() { stage_->stop_withholding(db::Objection::earlier_state); }
-  /// Makes what `proof` covers part of the next commit, and records that in the history.
-  void settle(const Proof& proof, History& history, TimePoint now);
+  /// Makes what `proof` covers part of the next commit, and records that in the history. `may_be_ahead` says
+  /// that the server may have newer values than the graph, even if it has some earlier ones.
+  void settle(const Proof& proof, bool may_be_ahead, History& history, TimePoint now);
   /// The traits that disputes have come to rest on since the last call.
   std::vector<db::Trait> take_returned_traits() { return std::exchange(returned_, {}); }
 
   [[nodiscard]] const db::SyncStage& stage() const { return *stage_; }
   [[nodiscard]] std::size_t lacking(db::Absence absence) const { return stage_->missing(absence); }
   [[nodiscard]] std::size_t earlier_states() const { return stage_->withheld(db::Objection::earlier_state); }
+  [[nodiscard]] std::size_t replays() const { return stage_->withheld(db::Objection::replay); }
   [[nodiscard]] std::size_t smaller_bags() const { return stage_->withheld(db::Objection::smaller_bag); }
   /// What a wait is for.
   [[nodiscard]] std::size_t awaited() const { return lacking(db::Absence::awaited) + smaller_bags(); }
@@ -53,15 +59,20 @@ class Disputes {
   }
   /// Whether a commit with this proof would change the graph.
   [[nodiscard]] bool has_changes_for(const Proof& proof) const;
-  /// How many would stay open after it. Live deletes are about to be settled, and unattached items speak
-  /// against no server, so neither counts.
+  /// How many would stay open after it. Live deletes and replays are about to be settled, and unattached
+  /// items speak against no server, so those do not count.
   [[nodiscard]] std::size_t open_after(const Proof& proof) const;
 
  private:
+  [[nodiscard]] bool believes_replays(const Proof& proof) const {
+    return proof.of_earlier_states || has_replay_ended_;
+  }
+
   db::SyncStage* stage_;
   std::vector<db::Trait> returned_;
-  bool shows_a_lag_ = false;  ///< As of the last sort, it lacked what it should have, or was in the past.
-  bool may_be_catching_up_ = false;  ///< The same, at any time since its last ordinary change.
+  TimePoint replay_ends_at_;
+  bool lags_ = false;
+  bool has_replay_ended_ = false;
 };
 
 }  // namespace ifmap_v1::sync

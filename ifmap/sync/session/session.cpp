@@ -90,6 +90,7 @@ void Session::on_reply_end(bool is_beside_a_source, TimePoint now) {
 void Session::on_answer(const ProbeAnswer& answer, TimePoint now) {
   pulse_.on_answer(answer, now);
   digest_.on_answer(answer, now);
+  disputes_.on_answer(answer);
   if (wait_ && !is_standby()) wait_->clock.on_answer(answer, now);
   if (auto* contender = std::get_if<Contender>(&role_)) contender->awaits_an_answer = false;
 }
@@ -137,7 +138,7 @@ void Session::sort_differences(bool is_live, TimePoint now) {
   const auto* source = as<Source>();
   disputes_.sort_revisions({is_live, is_live && !lacks_much_,
                             source == nullptr ? std::nullopt : std::optional{source->first_step}},
-                           baseline_->history());
+                           baseline_->history(), now);
 
   if ((lacks_much_ && !lacked_much) || policy_->is_too_many(deletes, baseline_->size())) {
     restart(Restart::mass_delete, now);
@@ -232,7 +233,7 @@ void Session::prepare_commit(const Ruling& ruling, History& history, TimePoint n
     digest_.tolerate();
     replica_.marker.stop_expecting();
   }
-  disputes_.settle(ruling.proof, history, now);
+  disputes_.settle(ruling.proof, is_source() || !baseline_->is_one_state(), history, now);
 }
 
 std::optional<Position> Session::take_position() {

@@ -30,6 +30,11 @@ void Session::watch(TimePoint now, Actions& actions) {
   digest_.watch_grace(now, actions);
   if (!has_snapshot()) return;
   if (depth_ && is_whole()) depth_->measure_when_due(stage(), policy_->root, now, actions);
+  if (const Deadline due = disputes_.probe_due(); due > now) {
+    actions.wake_at(due);
+  } else if (due) {
+    pulse_.probe(now, actions);
+  }
   claim_.inquiry.forget_old_answers(disputes_, now);
   if (policy_->asks_the_truth && claim_.inquiry.believes_live_deletes_at() > now)
     actions.wake_at(claim_.inquiry.believes_live_deletes_at());

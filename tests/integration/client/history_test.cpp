@@ -76,6 +76,18 @@ TEST_F(History, AnObjectDoesNotGiveWayToItsEarlierNamesake) {
   EXPECT_EQ(client_->items(), sorted(with(network(2, "deny"))));
 }
 
+TEST_F(History, ALateServersDeleteOfThatNamesakeDeletesNothing) {
+  a_.publish(network(2, "allow"));
+  ASSERT_TRUE(client_->comes_to_hold(with(network(2, "allow"))));
+  ASSERT_EQ(fail_over(), 1U);
+  b_.remove(network(1, "allow"));
+  const db::Item later = property("config-root:root", "later");
+  b_.publish(Items{later});
+  Items expected = with(network(2, "allow"));
+  expected.push_back(later);
+  EXPECT_TRUE(client_->comes_to_hold(expected));
+}
+
 TEST_F(History, OutlastsARestartAndGivesWayToARelease) {
   a_.publish(network(1, "deny"));
   ASSERT_TRUE(client_->comes_to_hold(with(network(1, "deny"))));

@@ -90,8 +90,9 @@ TEST_P(RandomCommits, WhatIsSetAsideStillCountsAsWhatItsSourceSays) {
     if (takes_everything) {
       for (const db::Absence absence : {db::Absence::live, db::Absence::awaited, db::Absence::recent})
         committer.stage.reclassify(absence, db::Absence::fresh);
-      committer.stage.stop_withholding(db::Objection::earlier_state);
-      committer.stage.stop_withholding(db::Objection::smaller_bag);
+      for (const auto objection :
+           {db::Objection::earlier_state, db::Objection::smaller_bag, db::Objection::replay})
+        committer.stage.stop_withholding(objection);
     }
     const db::Difference promised = committer.stage.pending();
     EXPECT_EQ(committer.stage.commit(), promised);
