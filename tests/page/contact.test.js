@@ -20,10 +20,11 @@ test('after a quick restart during a hold, nothing of the old process is left', 
   const proxy = await startProxy(t, first);
   const page = await openPage(t, proxy, {at: '#type=network&name=red'});
   await shows(page, '#node', 'crimson');
-  await server.publish(graphOf('router', 'scarlet'));
+  await server.tell('restart');
+  await server.tell(`mark ${Date.now()}`);
   await stateIs(page, 'held');
 
-  const second = await startClient(t, server.options, {user: 'cn2'});
+  const second = await startClient(t, (await startMockWith(t, graphOf('router', 'scarlet'))).options);
   await stateIs(await openPage(t, second), 'synced');
   proxy.client = second;
   await stateIs(page, 'synced');

@@ -17,10 +17,16 @@ async function openHold(t, options = withReleases) {
   const kept = onTheRoot('network:red', ...numbered('router:r', 20));
   const server = await startMock(t);
   await server.publish([...kept, [['network:red'], 'colour', 'crimson'], ...ports]);
-  const proxy = await startProxy(t, await startClient(t, [...server.options, ...options]));
+  const client = await startClient(t, [...server.options, ...options]);
+  const proxy = await startProxy(t, client);
   const page = await openPage(t, proxy);
   await stateIs(page, 'synced');
+  // The publisher's digest would prove the deletes, so the client must see only a plain marker.
+  client.child.kill('SIGSTOP');
+  await server.tell('end-sessions');
   await server.publish(kept);
+  await server.tell(`mark ${Date.now()}`);
+  client.child.kill('SIGCONT');
   await stateIs(page, 'held');
   return {page, server, proxy};
 }
@@ -70,8 +76,8 @@ test('the list stays on its page while the hold changes', async t => {
   assert.equal(await first.innerText(), before);
 });
 
-test('it says that the deletes will happen, and its command stops the clock', async t => {
-  const {page, server} = await openHold(t);
+test('with a hold time it says that the deletes will happen, and its command stops the clock', async t => {
+  const {page, server} = await openHold(t, ['--hold-time', '900']);
   await shows(page, '#waits', /the deletes below happen in 1[45] min, at about \d\d:\d\d UTC/);
   await inSight(page.getByText('If the server is wrong'));
   await ifmap(...await commandOf(page, 'mark'), ...server.options.slice(2));
@@ -109,13 +115,12 @@ test('no release is offered when releases are off', async t => {
   const {page} = await openHold(t, []);
   const card = await page.locator('#waits').innerText();
   assert.doesNotMatch(card, /ifmap release/);
-  assert.match(card, /Releases are off/);
+  assert.match(card, /This port takes no releases/);
 });
 
 test('what is kept, and why the source of truth does not say that it is gone', async t => {
   const server = await startMock(t, '--generate', '1000', '--no-marker', '--contrail-api');
-  const {page} = await openSynced(t,
-    [...server.options, ...withReleases, '--end-of-rib', 'quiet', '--quiet-period', '0.5']);
+  const {page} = await openSynced(t, [...server.options, ...withReleases]);
   await shows(page, '#truth', /Last asked .* ago, and it answered\.$/);
 
   await server.tell('api error');
@@ -128,6 +133,17 @@ test('what is kept, and why the source of truth does not say that it is gone', a
   await server.tell('refill');
   await card.waitFor({state: 'detached'});
   assert.doesNotMatch(await page.locator('#truth').innerText(), /kept/);
+});
+
+test('a server that is in the past, and what a release of it would do', async t => {
+  const servers = [await startMock(t, '--generate', '300'), await startMock(t, '--generate', '300')];
+  const {page} = await openSynced(t, [...servers.flatMap(({options}) => options), ...withReleases]);
+  await servers[0].tell('delete 3');
+  await shows(page, 'body', '162 links');
+  await servers[0].tell('stop');
+  await shows(page, '#headline', 'Its server would take 3 items back');
+  assert.equal(await page.locator('#waits ul li').count(), 3);
+  await shows(page, '#waits', 'a release takes the graph back');
 });
 
 test('a server that restarts with a part of the graph, listed by type', async t => {

@@ -94,10 +94,10 @@ test('selected text stays selected while the figures around it change', async t 
   await shows(page, '#waits', 'delete 800');
   assert.equal(await selected(), 'production');
 
-  await select('#waits', 'a second server');
+  await select('#waits', 'catching up');
   await server.tell('delete 5');
   await shows(page, '#waits', 'delete 805');
-  assert.equal(await selected(), 'a second server');
+  assert.equal(await selected(), 'catching up');
 
   await select('#headline', server.url);
   const hasText = await page.locator('#headline').textContent();

@@ -65,7 +65,7 @@ export function ifWrong({server, state, marker, seconds_left: left}) {
 }
 
 /** @type {(session: Session, status: Status) => Child[]} */
-export function ifRight({server, marker, pending, hold, seconds_left: left}, status) {
+export function ifRight({server, marker, pending, hold, disputes, seconds_left: left}, status) {
   const heading = html('h3', {}, 'If the server is right');
   if (!status.takes_releases) {
     return [heading, paragraph('This port takes no releases. ',
@@ -74,10 +74,13 @@ export function ifRight({server, marker, pending, hold, seconds_left: left}, sta
   }
   const doubt =
     'Careful: no marker says that it is complete. If it is being refilled, a release deletes valid items.';
+  const mayBePartial = !marker && (pending.deleted > 0 || status.data_age_seconds === null);
+  const goesBack = disputes.some(({cause}) => cause === 'earlier_state');
   return [heading,
     paragraph('This makes the client take it now, with its deletes. It is refused if those have changed.'),
-    marker || pending.deleted === 0 ? '' :
-      paragraph(strong(doubt), status.truth ? ' It deletes none that the source of truth still has.' : ''),
+    mayBePartial ?
+      paragraph(strong(doubt), status.truth ? ' It deletes none that the source of truth still has.' : '') : '',
+    goesBack ? paragraph(strong('Careful: a release takes the graph back to that earlier state.')) : '',
     command('release', ['ifmap', 'release', clientUrl, '--server', server, '--deletes', `${pending.deleted}`,
       '--hold', hold ?? '', '--release-token-file', 'FILE']),
     paragraph(faint('FILE holds this client\'s release token.', location.protocol === 'https:' ?
