@@ -61,6 +61,12 @@ void write_truth(std::ostream& out, const Json& truth) {
   out << '\n';
 }
 
+std::string age_of_data(const Json& status) {
+  if (text_at(status, "state") != "synced")
+    return "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago";
+  return list_at(status, "disputes").empty() ? "current" : "current, apart from the disputed items below";
+}
+
 void write_headline(std::ostream& out, const Json& status) {
   const std::string server = text_at(status, "server");
   out << "State:      " << text_at(status, "state") << " for "
@@ -71,11 +77,7 @@ void write_headline(std::ostream& out, const Json& status) {
     out << "none yet\n";
   } else {
     out << text_at(graph, "nodes") << " nodes, " << text_at(graph, "properties") << " properties, "
-        << text_at(graph, "links") << " links" << marker_in(status) << "\nData:       "
-        << (text_at(status, "state") == "synced"
-                ? (list_at(status, "disputes").empty() ? "current"
-                                                       : "current, apart from the disputed items below")
-                : "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago")
+        << text_at(graph, "links") << " links" << marker_in(status) << "\nData:       " << age_of_data(status)
         << (is_true(status, "cached") ? ", from the cache\n" : "\n");
   }
   for (const Json& session : list_at(status, "sessions")) {

@@ -29,7 +29,7 @@ class Cluster {
     require(synchronizer_.roster().sessions().size() == 2 && status.disputes.at(0).items == items);
   }
 
-  void edit(int number) {
+  void edit(std::size_t number) {
     const std::array entries{
         Entry{EntryKind::updated, {config_root(), {}, contrail_metadata("edited", std::to_string(number))}}};
     for (const sync::Session& session : synchronizer_.roster().sessions()) {
@@ -37,7 +37,7 @@ class Cluster {
       synchronizer_.on_reply_end(session.id(), false, now_);
       pass(5ms);
     }
-    require(synchronizer_.status().counters.committed.changed == static_cast<std::size_t>(number));
+    require(synchronizer_.status().counters.committed.changed == number);
   }
 
  private:
@@ -82,11 +82,11 @@ class Cluster {
 }  // namespace
 
 double commit_beside_disputes(std::size_t disputes, Existence word) {
-  constexpr int edits = 10'000;
+  constexpr std::size_t edits = 10'000;
   Cluster cluster{word};
   cluster.restart_without(disputes);
   const std::clock_t start = std::clock();
-  for (int number = 0; number < edits; ++number) cluster.edit(number);
+  for (std::size_t number = 0; number < edits; ++number) cluster.edit(number);
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / edits;
 }
 

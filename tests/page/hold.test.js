@@ -141,7 +141,7 @@ test('a server that is in the past, and what a release of it would do', async t 
   await servers[0].tell('delete 3');
   await shows(page, 'body', '162 links');
   await servers[0].tell('stop');
-  await shows(page, '#headline', 'Its server would take 3 items back');
+  await shows(page, '#troubles', 'Its server would take 3 items back');
   assert.equal(await page.locator('#waits ul li').count(), 3);
   await shows(page, '#waits', 'a release takes the graph back');
 });

@@ -149,7 +149,7 @@ void Referee::on_release(const std::string& /*server*/, bool accepted) {
 
 void Referee::on_commit(const std::string& server, db::Difference reported) {
   Contents after = world_.subject().contents();
-  Session& session = sessions_[server];
+  const Session& session = sessions_[server];
   if (rules_.are_checked) check_commit(server, after, reported);
   remember_commit(session, after);
   visible_ = std::move(after);

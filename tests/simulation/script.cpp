@@ -107,6 +107,14 @@ class NeverCalled final : public SourceOfTruth {
   }
 };
 
+std::string description_of(std::string_view what, const Status& status) {
+  if (what == "standby") return describe(status.standby.value());
+  if (what == "status") return describe(status);
+  if (what == "api") return describe(status.truth.value());
+  if (what != "reason") refuse("cannot expect", what);
+  return status.reason;
+}
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -282,14 +290,8 @@ void Script::expect(Words words) {
     if (std::chrono::floor<std::chrono::seconds>(age) == duration(word(words, 1))) return;
     throw std::runtime_error{"the graph is " + in_seconds(age) + " old"};
   }
-  if (what != "reason" && what != "standby" && what != "api" && what != "status")
-    refuse("cannot expect", what);
-  const std::string_view phrase{word(words, 1).begin(), words.back().end()};
-  std::string text = subject.status().reason;
-  if (what == "standby") text = describe(subject.status().standby.value());
-  if (what == "status") text = describe(subject.status());
-  if (what == "api") text = describe(subject.status().truth.value());
-  if (text.find(phrase) == std::string::npos)
+  const std::string text = description_of(what, subject.status());
+  if (text.find(std::string_view{word(words, 1).begin(), words.back().end()}) == std::string::npos)
     throw std::runtime_error{"the " + std::string{what} + " is: " + text};
 }
 

@@ -96,27 +96,32 @@ bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes,
     has_unasked_live_deletes_ = true;
   }
 
-  const std::size_t lacking = disputes.not_known_to_be_gone();
-  const auto after_a_pause = [&]() -> TimePoint {
-    if (lacking <= sample_size) return now + pauses_.next(random);
-    return now + (repeat_interval(random) * static_cast<Duration::rep>(1 + (lacking / items_for_each_pause)));
-  };
-  if (asks_about_live_deletes_) {
-    if (has_said(Existence::exists)) pauses_.reset();
-    if (!round_ && lacking > 0) repeats_at_ = after_a_pause();
-    return false;
-  }
+  if (!asks_about_live_deletes_)
+    return go_on_with_the_round(has_said(Existence::exists), disputes, now, random);
+  if (has_said(Existence::exists)) pauses_.reset();
+  if (const std::size_t lacking = disputes.not_known_to_be_gone(); !round_ && lacking > 0)
+    repeats_at_ = now + pause_for(lacking, random);
+  return false;
+}
 
+bool Inquiry::go_on_with_the_round(bool has_an_objection, const Disputes& disputes, TimePoint now,
+                                   Random& random) {
   Round& round = round_.value();
   (has_failed_ ? round.has_had_a_failure : round.has_had_an_answer) = true;
-  const bool ends_early =
-      std::exchange(round.may_end_early, false) && (has_failed_ || has_said(Existence::exists));
+  const bool ends_early = std::exchange(round.may_end_early, false) && (has_failed_ || has_an_objection);
   if (std::size_t place = round.place; !ends_early && !disputes.stage().kept_items_from(place, 1).empty())
     return false;
+  const std::size_t lacking = disputes.not_known_to_be_gone();
   lacking_at_last_round_ = lacking;
   // After a round without any answer, the scheduler's backoff alone paces the next.
-  if (repeats_at_ == TimePoint::max()) repeats_at_ = round.has_had_an_answer ? after_a_pause() : TimePoint{};
+  if (repeats_at_ == TimePoint::max())
+    repeats_at_ = round.has_had_an_answer ? now + pause_for(lacking, random) : TimePoint{};
   return !std::exchange(round_, std::nullopt)->has_had_a_failure;
+}
+
+Duration Inquiry::pause_for(std::size_t lacking, Random& random) {
+  if (lacking <= sample_size) return pauses_.next(random);
+  return repeat_interval(random) * static_cast<Duration::rep>(1 + (lacking / items_for_each_pause));
 }
 
 }  // namespace ifmap_v1::sync

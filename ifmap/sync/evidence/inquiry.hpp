@@ -58,6 +58,10 @@ class Inquiry {
     bool has_had_a_failure = false;
   };
 
+  /// Returns as on_answers() does.
+  bool go_on_with_the_round(bool has_an_objection, const Disputes& disputes, TimePoint now, Random& random);
+  Duration pause_for(std::size_t lacking, Random& random);
+
   Batch asked_;
   TimePoint asked_at_;
   bool asks_about_live_deletes_ = false;

@@ -53,23 +53,23 @@ std::optional<std::string> Roster::next_server(TimePoint now) {
 
 /// irond does not report every delete, and only a new snapshot is sure to be right.
 bool Roster::resubscribe_if_changes_were_lost(TimePoint now) {
-  for (const Session& session : sessions_) {
-    if (!session.is_whole() || !session.digest().suspects_a_lost_change()) continue;
-    if (!session.is_standby() && !session.is_waiting()) continue;
-    const std::string server = session.server();
-    if (const TimePoint not_before = servers_[server].resubscriptions.not_before; now < not_before) {
-      actions_->wake_at(not_before);
-      continue;
-    }
-    servers_.on_resubscribed(server, now);
-    actions_->warn(server + ": " + protocol::digest_mismatch +
-                   "; subscribing afresh, in case a change was lost");
-    const Role role = session.is_standby() ? Role{Standby{}} : Contender{session.marker()};
-    close(session);
-    subscribe(server, role, now);
-    return true;
-  }
-  return false;
+  const auto suspect = std::ranges::find_if(sessions_, [&](const Session& session) {
+    if (!session.is_whole() || !session.digest().suspects_a_lost_change()) return false;
+    if (!session.is_standby() && !session.is_waiting()) return false;
+    const TimePoint not_before = servers_[session.server()].resubscriptions.not_before;
+    if (now < not_before) actions_->wake_at(not_before);
+    return now >= not_before;
+  });
+  if (suspect == sessions_.end()) return false;
+
+  const std::string server = suspect->server();
+  servers_.on_resubscribed(server, now);
+  actions_->warn(server + ": " + protocol::digest_mismatch +
+                 "; subscribing afresh, in case a change was lost");
+  const Role role = suspect->is_standby() ? Role{Standby{}} : Contender{suspect->marker()};
+  close(*suspect);
+  subscribe(server, role, now);
+  return true;
 }
 
 void Roster::open_standby(TimePoint now) {

@@ -149,8 +149,7 @@ TEST_F(ContrailApiRecordings, TheAuditDeletesExactlyWhatTheApiNoLongerHas) {
     const ScriptedServer api{[&](const http::Request& request) {
       return RecordedListings{has_restarted ? moment : "before"}(request);
     }};
-    ClientOptions options = asking(api.url(), options_for({&server}));
-    WatchedClient client{options};
+    WatchedClient client{asking(api.url(), options_for({&server}))};
     ASSERT_TRUE(client.reaches(State::synced, server, "truth"));
 
     has_restarted = true;
