@@ -218,11 +218,8 @@ void Synchronizer::judge(Session& session, TimePoint now) {
   }
   Ruling ruling = sync::judge(session, rivals, now);
   // Beside a working source, a mass delete is that one server's trouble alone.
-  if (ruling.is_mass_delete && !roster_.has_working_source_beside(session, now) &&
-      baseline_.begin_hold(session, ruling, now)) {
-    for (Session& each : roster_.sessions()) each.reconsider_earlier_states(now);
-    ruling = sync::judge(session, rivals, now);
-  }
+  if (ruling.is_mass_delete && !roster_.has_working_source_beside(session, now))
+    baseline_.begin_hold(ruling.lets_changes_flow && session.marker(), now);
   if (session.take_release() && session.last_report().releasable) ruling = sync::release(session, ruling);
 
   if (!is_to_be_committed(session, ruling, now)) {

@@ -177,7 +177,7 @@ void Referee::remember_commit(const Session& session, const Contents& after) {
       ++outcome_.false_deletes;
       past_.falsely_deleted.set(item, 1);
     } else if (session.deleted_as_source.contains(item) || asks_the_truth()) {
-      past_.seen_deleted.set(item, 1);
+      past_.seen_deleted.set(item, visible_[item]);
     }
   }
   const std::size_t lost = past_.falsely_deleted.size() - past_.falsely_deleted.count(world_.shape().bag);

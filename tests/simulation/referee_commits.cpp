@@ -42,8 +42,11 @@ void Referee::check_whole_generation(const Contents& after) {
 void Referee::check_no_rollback(const Contents& after) const {
   for (ItemNumber item = root_item; item < after.end(); ++item) {
     if (after[item] == visible_[item] || !after.has(item)) continue;
-    require(!past_.seen_deleted.has(item), "G4: it brought a deleted item back, which it had seen deleted",
-            item);
+    // Nothing ties a value of a bag to another version of it.
+    const bool is_another_value =
+        world_.shape().bag.contains(item) && past_.seen_deleted[item] != after[item];
+    require(!past_.seen_deleted.has(item) || is_another_value,
+            "G4: it brought a deleted item back, which it had seen deleted", item);
     require(after[item] > visible_[item] || !past_.replaced.contains({item, after[item]}),
             "G4: it went back to an older value, which it had seen replaced", item);
   }

@@ -83,15 +83,9 @@ bool Baseline::is_mass_delete(const Session& session, TimePoint now) const {
 
 std::size_t Baseline::recent_loss(TimePoint now) const { return scale(now).peak - scale(now).size; }
 
-bool Baseline::begin_hold(const Session& session, const Ruling& ruling, TimePoint now) {
-  doubts_markers_ = doubts_markers_ || (ruling.lets_changes_flow && session.marker());
-  if (hold_) return false;
+void Baseline::begin_hold(bool has_a_marker, TimePoint now) {
+  doubts_markers_ = doubts_markers_ || has_a_marker;
   hold_ = scale(now);
-  // What a snapshot or a purge lacks says nothing against the deletes before it.
-  const bool goes_on_deleting = session.is_source() && session.is_confirmed();
-  if (!goes_on_deleting || recent_loss(now) < least_mass_delete) return false;
-  history_.forget_unproven_deletes_since(now - policy_->delete_window);
-  return true;
 }
 
 // Commits

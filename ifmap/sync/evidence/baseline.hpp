@@ -77,8 +77,7 @@ class Baseline {
   /// Whether deletes are disputed in spite of a marker. A new session does not settle them with that marker,
   /// or with one like it.
   [[nodiscard]] bool doubts_markers() const { return doubts_markers_; }
-  /// Returns whether the history has forgotten deletes, because they were the first steps of this one.
-  bool begin_hold(const Session& session, const Ruling& ruling, TimePoint now);
+  void begin_hold(bool has_a_marker, TimePoint now);
 
   struct Commit {
     db::Difference difference;

@@ -19,21 +19,23 @@ void History::record(const db::SyncStage& stage, const Proof& proof, bool moves_
   constexpr std::size_t most = most_events / 3;
   const db::Turnover turnover = stage.turnover(most);
   if (turnover.written.size() >= most) forgotten_until_ = now;
-  for (const db::Trait trait : turnover.passed) note(trait, now) = {step_, true, true, false, now};
+  const auto lose = [&](std::span<const db::Trait> traits, bool is_by_the_source) {
+    for (const db::Trait trait : traits) note(trait, now) = {step_, is_by_the_source, true, now};
+  };
+  lose(turnover.passed, true);
   for (const db::Trait trait : turnover.written) {
     note(trait, now) = {.step = step_, .at = now};
     pinned_.erase(trait);
   }
-  const auto lose = [&](std::span<const db::Trait> traits, bool is_by_the_source, bool is_unproven_delete) {
-    for (const db::Trait trait : traits)
-      note(trait, now) = {step_, is_by_the_source, true, is_unproven_delete, now};
-  };
-  if (moves_on) lose(turnover.replaced, true, false);
-  // An item that was only given up may be valid, so a server that has it must not be taken for a late one.
+  if (moves_on) lose(turnover.replaced, true);
   for (const db::Absence absence : proof.of_deletes) {
-    if (absence == db::Absence::live || absence >= db::Absence::gone)
-      lose(stage.traits_of_missing(absence, most), absence != db::Absence::gone,
-           absence == db::Absence::live && !proof.is_conclusive);
+    const std::vector<db::Trait> traits = stage.traits_of_missing(absence, most);
+    if (absence == db::Absence::live || absence >= db::Absence::gone) {
+      lose(traits, absence != db::Absence::gone);
+    } else {
+      for (const db::Trait trait : traits)
+        note(trait, now) = {.step = step_, .at = now, .was_given_up = true};
+    }
   }
 }
 
@@ -47,14 +49,6 @@ History::Record& History::note(db::Trait trait, TimePoint now) {
   }
   events_.push_back({trait, step_});
   return records_.try_emplace(trait, Record{.at = now}).first->second;
-}
-
-void History::forget_unproven_deletes_since(TimePoint time) {
-  boost::unordered::erase_if(records_, [&](const auto& entry) {
-    const bool is_forgotten = entry.second.was_deleted_unproven && entry.second.at >= time;
-    if (is_forgotten) pinned_.erase(entry.first);
-    return is_forgotten;
-  });
 }
 
 const History::Record* History::record_of(const Event& event) const {

@@ -24,8 +24,9 @@ class History {
     Step step = 0;                        ///< That has written it or lost it.
     bool was_lost_by_the_source = false;  ///< And not only by the word of the source of truth.
     bool is_past = false;
-    bool was_deleted_unproven = false;  ///< On nothing but the live word of a server.
     TimePoint at = {};
+    /// A server only lacked it. It may be valid, so one that has it must not be taken for a late one.
+    bool was_given_up = false;
   };
 
   History() = default;
@@ -35,8 +36,6 @@ class History {
   /// Call it just before the stage is committed, and before the deletes that `proof` covers are taken back
   /// into it. Unless the stage `moves_on`, its values may be older than those that they replace.
   void record(const db::SyncStage& stage, const Proof& proof, bool moves_on, TimePoint now);
-  /// For deletes that have turned out to be the first steps of a mass delete.
-  void forget_unproven_deletes_since(TimePoint time);
   /// A dispute rests on these, so newer changes must not push them out.
   void pin(std::span<const db::Trait> traits) { pinned_.insert(traits.begin(), traits.end()); }
   void unpin_all() { pinned_.clear(); }

@@ -20,11 +20,14 @@ constexpr std::chrono::seconds backlog_time{120};
 
 void Disputes::sort_revisions(const Origin& origin, const History& history, TimePoint now) {
   bool has_replayed = false;
+  bool has_edited = lacking(Absence::live) > 0;
   stage_->sort_revisions([&](const db::Revision& revision) -> std::optional<Objection> {
+    has_edited = has_edited || !revision.is_addition;
     // What a lagging server gains may be part of a refill, and so as old as a snapshot.
     const bool is_live = origin.is_live && !revision.was_disputed && !(lags_ && revision.is_addition);
     for (const db::Trait trait : revision.traits) {
       const History::Record record = history.find(trait);
+      is_refilling_ = is_refilling_ || (origin.is_live && record.was_given_up);
       const bool is_its_own_history =
           origin.followed_since && record.was_lost_by_the_source && record.step >= *origin.followed_since;
       if (!record.is_past || (origin.is_live && is_its_own_history)) continue;
@@ -36,7 +39,8 @@ void Disputes::sort_revisions(const Origin& origin, const History& history, Time
       return Objection::smaller_bag;
     return std::nullopt;
   });
-  const bool lagged = std::exchange(lags_, open_after({}) > 0);
+  if (origin.is_live && has_edited) is_refilling_ = false;  // A refill only adds.
+  const bool lagged = std::exchange(lags_, is_refilling_ || open_after({}) > 0);
   if (!has_replayed && !lagged && !lags_) return;
   replay_ends_at_ = std::max(replay_ends_at_, now + (lagged || lags_ ? backlog_time : replay_time));
   has_replay_ended_ = false;

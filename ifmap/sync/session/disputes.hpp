@@ -33,8 +33,6 @@ class Disputes {
   void on_answer(const ProbeAnswer& answer);
   void reclassify(db::Absence from, db::Absence to) { stage_->reclassify(from, to); }
   void reclassify(const db::Item& item, db::Absence to) { stage_->reclassify(item, to); }
-  /// The next sort_revisions() looks at them afresh.
-  void reopen_earlier_states() { stage_->stop_withholding(db::Objection::earlier_state); }
   /// Makes what `proof` covers part of the next commit, and records that in the history. `may_be_ahead` says
   /// that the server may have newer values than the graph, even if it has some earlier ones.
   void settle(const Proof& proof, bool may_be_ahead, History& history, TimePoint now);
@@ -72,6 +70,7 @@ class Disputes {
   std::vector<db::Trait> returned_;
   TimePoint replay_ends_at_;
   bool lags_ = false;
+  bool is_refilling_ = false;  ///< It has brought back what was given up, and has only added since.
   bool has_replay_ended_ = false;
 };
 

@@ -111,8 +111,10 @@ void Session::take_stock(bool is_beside_a_source, TimePoint now) {
   const bool is_doubted = is_beside_a_source || (is_snapshot && baseline_->doubts_markers());
   weigh_marker(is_doubted && !baseline_->is_above_floor(marker()));
 
-  // A server that is being refilled may send anything. The source's word still counts, short of a purge.
-  const bool is_believed = disputes_.lacking(Absence::awaited) == 0 || (is_source() && !is_purged());
+  // A server that is being refilled may send anything. The source's word still counts, except between a purge
+  // and the new root.
+  const bool may_be_purging = is_purged() && !marker_watch().look().root_written_at;
+  const bool is_believed = disputes_.lacking(Absence::awaited) == 0 || (is_source() && !may_be_purging);
   const bool is_live = is_believed && !is_snapshot && !is_purge;
   sort_differences(is_live, now);
   if (!is_live || lacks_much_) replica_.stage.forget_passed();  // What a purge takes away is not the past.
@@ -202,12 +204,6 @@ void Session::on_source_current(TimePoint as_of, TimePoint now) {
   auto* standby = std::get_if<Standby>(&role_);
   if (standby != nullptr && standby->leads_since && as_of >= *standby->leads_since + usual_lead)
     *standby = {};
-}
-
-void Session::reconsider_earlier_states(TimePoint now) {
-  if (!has_snapshot()) return;
-  disputes_.reopen_earlier_states();
-  if (is_whole()) sort_differences(false, now);
 }
 
 // Roles and commits

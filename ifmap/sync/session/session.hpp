@@ -43,8 +43,6 @@ class Session {
   void follow_commit(const db::Difference& difference, bool is_by_a_new_source, TimePoint now);
   /// At this time it was alive, and had nothing more to say.
   void on_source_current(TimePoint as_of, TimePoint now);
-  /// The history has changed its mind.
-  void reconsider_earlier_states(TimePoint now);
 
   // What the decisions do.
 
