@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 
 #include "base/http/openssl.hpp"
+#include "base/random_id.hpp"
 #include "ifmap/protocol/marker_item.hpp"
 #include "tests/bench/replies.hpp"
 
@@ -47,12 +48,14 @@ class Replay {
     };
     if (request.empty()) return whole_;
     if (asks("poll")) return poll(buffer);
+    if (asks("renewSession") && request.find(id_) == std::string::npos)
+      return buffer = response(R"(<errorResult errorCode="InvalidSessionID"/>)");
     if (asks("renewSession")) return buffer = has_hung() ? "" : response("<renewSessionResult/>");
     ++session_;
     if (asks("endSession")) return buffer = response("<endSessionResult/>");
     if (!asks("subscribe"))
-      return buffer = response(
-                 R"(<newSessionResult session-id="1" ifmap-publisher-id="peer" max-poll-result-size="2147483647"/>)");
+      return buffer = response("<newSessionResult " + id_ +
+                               R"( ifmap-publisher-id="peer" max-poll-result-size="2147483647"/>)");
     split(control_->piece_size);
     return buffer = response("<subscribeReceived/>");
   }
@@ -140,6 +143,8 @@ class Replay {
   std::vector<std::string> items_;
   std::string whole_ = poll_response(result("searchResult", items_));
   Control* control_;
+  /// Its own, or a client would take two of these servers for one.
+  std::string id_ = "session-id=\"" + random_id() + "\"";
   std::vector<std::string> pieces_;
   std::size_t piece_size_ = 0;
   std::atomic<std::size_t> next_piece_ = 0;
