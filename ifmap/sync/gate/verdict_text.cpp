@@ -149,7 +149,7 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
     case Doubt::behind: return describe_lag(session);
     case Doubt::bare_root:
       return session.marker() ? protocol::marked_bare_root
-                              : session.marker_watch().objection() + ", and nothing but a bare root";
+                              : session.marker_watch().objection() + ", and it has only a bare root";
     case Doubt::too_deep: return too_deep;
     case Doubt::mass_delete: return describe_mass_delete(session, now);
     case Doubt::early_marker:

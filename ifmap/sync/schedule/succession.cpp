@@ -21,7 +21,7 @@ void Roster::review_roles(TimePoint now) {
     const Session& session = *next++;
     // A source with disputes still brings changes.
     const bool feeds = session.is_working(now) || (session.is_source() && session.is_synced());
-    if (!is_listed(session) && !feeds) leave(session, "discovery no longer lists it", now);
+    if (!is_listed(session) && !feeds) leave(session, "discovery has dropped it", now);
   }
 
   Session* usable = usable_source(now);
@@ -147,7 +147,7 @@ Move Roster::cause_of_move(const Session& old_source, const Session& successor) 
   const SessionStatus& report = old_source.last_report();
   if (is_wanted(successor))
     return because(MoveCause::requested, "an operator has asked for " + successor.server());
-  if (!is_listed(old_source)) return because(MoveCause::unlisted, "discovery no longer lists it");
+  if (!is_listed(old_source)) return because(MoveCause::unlisted, "discovery has dropped it");
   if (old_source.is_slow()) return because(MoveCause::slow, "its reply was too slow");
   if (!old_source.is_synced()) return because(MoveCause::unconfirmed, report.reason);
   if (old_source.doubts() > 0 && !report.disputes.empty())
