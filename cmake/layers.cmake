@@ -11,7 +11,7 @@ set(layers
   "db/reconcile:"
   "discovery:           base/http"
   "discovery/zookeeper: base/http discovery/internal"
-  "ifmap/contrail:      base/http discovery/internal"
+  "ifmap/contrail:      base/http db/internal discovery/internal ifmap/protocol"
   "ifmap/protocol:      db/internal"
   "ifmap/session:       base/http ifmap/protocol"
   "ifmap/sync:          db/internal discovery/internal ifmap/protocol"
@@ -22,7 +22,7 @@ set(layers
   "ifmap/relay:         base/http db/internal ifmap/client ifmap/protocol"
   "ifmap/mock:          base/http db/internal ifmap/protocol"
   "ifmap/program:       base/http discovery/internal ifmap/client ifmap/contrail ifmap/introspection"
-  "ifmap/cli:           base/http db/internal ifmap/client ifmap/contrail ifmap/formats ifmap/introspection ifmap/program ifmap/protocol ifmap/publisher"
+  "ifmap/cli:           base/http db/internal discovery/internal ifmap/client ifmap/contrail ifmap/formats ifmap/introspection ifmap/program ifmap/protocol ifmap/publisher ifmap/sync"
   "ifmap/l2gw:          base/http db/internal ifmap/program"
   "ifmap/reference:     ifmap/cli ifmap/l2gw ifmap/program")
 

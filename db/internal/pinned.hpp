@@ -53,6 +53,10 @@ class Pinned {
   [[nodiscard]] Digest digest_from(const NodeId& root) const;
   [[nodiscard]] std::optional<Place> find(const NodeId& node) const;
   [[nodiscard]] bool has_property(const NodeId& node, Name name) const;
+  /// Whatever the item's value.
+  [[nodiscard]] bool has(const Item& item) const;
+  /// Of an item that is no bag.
+  [[nodiscard]] bool has_value(const Item& item) const;
 
   [[nodiscard]] std::optional<Part> all(std::size_t most) const;
   /// What `depth` steps from `start` reach, along the links that it `follows`.

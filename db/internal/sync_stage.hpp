@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -31,8 +32,11 @@ enum class Absence : std::uint8_t {
 enum class Objection : std::uint8_t {
   earlier_state,
   smaller_bag,
-  replay,  ///< The source has gone to an earlier state live, and may be about to move on again.
+  replay,      ///< The source has gone to an earlier state live, and may be about to move on again.
+  unverified,  ///< It has not come live, and a source of truth has not been heard about it.
 };
+inline constexpr std::array objections{Objection::earlier_state, Objection::smaller_bag, Objection::replay,
+                                       Objection::unverified};
 
 /// A hash of one thing that can be recognised if it comes back: a value, an item's name, or a UUID. The first
 /// two include the UUIDs of the item's nodes, so an object that is made again shares none with its namesake.
@@ -46,6 +50,7 @@ struct Revision {
   /// The graph has not taken the source's last word on it, other than as a replay, or another stage has
   /// changed it.
   bool was_disputed = false;
+  bool is_bag = false;
 };
 
 /// What the additions and edits of a commit would take out of the graph, and put into it.
@@ -73,6 +78,8 @@ class SyncStage : public Stage {
   [[nodiscard]] Difference difference() const;
   /// Whether the item of this name is part of that.
   [[nodiscard]] bool differs_in(const Item& item) const;
+  /// The same, unless what the source has there is withheld.
+  [[nodiscard]] bool would_change(const Item& item) const;
   /// A hash for each item of that, which lasts while the source says the same of the item.
   [[nodiscard]] std::vector<Trait> differing_items() const;
   // Each list of these two ends once it has about `most` traits.
@@ -93,8 +100,12 @@ class SyncStage : public Stage {
   [[nodiscard]] std::size_t size() const;
   /// Whatever the item's value.
   [[nodiscard]] bool has(const Item& item) const;
+  /// Of an item that is no bag.
+  [[nodiscard]] bool has_value(const Item& item) const;
   [[nodiscard]] bool has_links(const NodeId& node) const;
   [[nodiscard]] std::vector<NodeIdentity> nodes() const;
+  /// For another thread to read, while this stage moves on.
+  [[nodiscard]] Graph copy() const;
   /// In links, to the farthest node. It walks them all.
   [[nodiscard]] std::size_t depth_from(const NodeId& root) const;
   /// The first call may walk all items. From then on the stage keeps it up to date, and passes it on to the
@@ -125,6 +136,15 @@ class SyncStage : public Stage {
   [[nodiscard]] std::size_t withheld(Objection objection) const;
   /// With the values that the source has. A bag comes without.
   [[nodiscard]] std::vector<Item> withheld_items(Objection objection, std::size_t most) const;
+  /// The next of those that are no bags. It moves `place` on, which begins at 0.
+  [[nodiscard]] std::vector<Item> withheld_values_from(Objection objection, std::size_t& place,
+                                                       std::size_t most) const;
+  /// Sorts a withheld item again, unless the source has another value by now. `objection_to` also gets the
+  /// present objection.
+  void reconsider(const Item& item,
+                  const std::function<std::optional<Objection>(const Revision&, Objection)>& objection_to);
+  /// All additions and edits that a commit would make, apart from those of bags.
+  void withhold_pending(Objection objection);
   void stop_withholding(Objection objection);
   /// Empties Turnover::passed.
   void forget_passed();

@@ -115,7 +115,7 @@ void Overlay::remove(const Item& item) {
 
 void Overlay::rebase(VersionPtr base, const CommitRecord& commit) {
   // While the old graph is visible, since what is withheld is a difference from that.
-  for (const Objection objection : {Objection::earlier_state, Objection::smaller_bag, Objection::replay}) {
+  for (const Objection objection : objections) {
     if (visible().remote_items() == 0) stop_withholding(objection);  // A first graph comes with no record.
   }
   for (const Slot item : commit.items) {

@@ -37,7 +37,7 @@ class Overlay {
     return withheld_.at(static_cast<std::size_t>(objection)).draft.store();
   }
   /// different(), and what is withheld. No item is in two of them.
-  [[nodiscard]] std::array<const Store*, 4> revised() const;
+  [[nodiscard]] std::array<const Store*, objections.size() + 1> revised() const;
 
   // For slots of visible().
   [[nodiscard]] std::optional<Absence> absence_of(Slot item) const;
@@ -77,6 +77,10 @@ class Overlay {
   void reclassify(Absence from, Absence to);
   /// `objection_to` gets a slot of different(), and Revision::was_disputed.
   void sort_revisions(const std::function<std::optional<Objection>(Slot, bool)>& objection_to);
+  /// `objection_to` gets a slot of different(), and the present objection.
+  void reconsider(const Item& item,
+                  const std::function<std::optional<Objection>(Slot, Objection)>& objection_to);
+  void withhold_pending(Objection objection);
   void stop_withholding(Objection objection);
   /// Moves on to `base`, which `commit` has made of the present one. The source still says the same.
   void rebase(VersionPtr base, const CommitRecord& commit);
@@ -106,7 +110,7 @@ class Overlay {
   Place locate_to_write(const ItemKey& key);
   /// Whether, to the source, a node of the item may be an earlier object of that name.
   [[nodiscard]] bool may_be_of_a_namesake(const ItemKey& key) const;
-  void withhold(Slot item, Withheld& into);
+  void withhold(Slot item, Objection objection);
   /// Returns its slot in `different_`.
   Slot take_back(Slot item, Withheld& from);
   void note_revised(const Place& place);
@@ -145,7 +149,7 @@ class Overlay {
 
   KeptItems kept_;
   Epoch kept_at_ = 0;  ///< Of `base_`, when an item was last added to those.
-  std::array<Withheld, 3> withheld_;
+  std::array<Withheld, objections.size()> withheld_;
   Digest withheld_digest_;
   bool is_sorting_ = false;
   std::vector<Novelty> novelties_;

@@ -13,9 +13,11 @@ Difference Overlay::difference() const {
   return all;
 }
 
-std::array<const Store*, 4> Overlay::revised() const {
-  return {&different(), &withheld(Objection::earlier_state), &withheld(Objection::smaller_bag),
-          &withheld(Objection::replay)};
+std::array<const Store*, objections.size() + 1> Overlay::revised() const {
+  std::array<const Store*, objections.size() + 1> stores{&different()};
+  std::ranges::transform(withheld_, stores.begin() + 1,
+                         [](const Withheld& each) { return &each.draft.store(); });
+  return stores;
 }
 
 std::optional<Absence> Overlay::absence_of(Slot item) const {
@@ -68,11 +70,33 @@ void Overlay::sort_revisions(const std::function<std::optional<Objection>(Slot, 
     const Novelty novelty = std::exchange(novelties_[item], Novelty::none);
     if (novelty == Novelty::none) continue;
     if (const std::optional<Objection> objection = objection_to(item, novelty == Novelty::after_a_dispute))
-      withhold(item, withheld_.at(static_cast<std::size_t>(*objection)));
+      withhold(item, *objection);
   }
 }
 
-void Overlay::withhold(Slot item, Withheld& into) {
+void Overlay::reconsider(const Item& item,
+                         const std::function<std::optional<Objection>(Slot, Objection)>& objection_to) {
+  for (const Objection before : objections) {
+    Withheld& from = withheld_.at(static_cast<std::size_t>(before));
+    const Slot found = from.draft.store().find(key_of(item));
+    if (found == no_slot) continue;
+    if (!from.draft.store().has_single_value(found, pack(item.metadata.value, buffer_))) return;
+    const Slot taken = take_back(found, from);
+    if (const std::optional<Objection> objection = objection_to(taken, before)) withhold(taken, *objection);
+    return;
+  }
+}
+
+void Overlay::withhold_pending(Objection objection) {
+  std::vector<Slot> items;
+  different().for_each_item([&](Slot item) {
+    if (!different().is_bag(item)) items.push_back(item);
+  });
+  for (const Slot item : items) withhold(item, objection);
+}
+
+void Overlay::withhold(Slot item, Objection objection) {
+  Withheld& into = withheld_.at(static_cast<std::size_t>(objection));
   Place place = locate(different().item_key(item));
   withheld_digest_ += digester_.of(different(), item);
   into.draft.put_from(different(), item);

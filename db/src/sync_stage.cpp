@@ -71,6 +71,10 @@ bool SyncStage::differs_in(const Item& item) const {
   return absence_of(item) || impl().overlay().revises(key_of(item));
 }
 
+bool SyncStage::would_change(const Item& item) const {
+  return absence_of(item) || impl().overlay().different().find(key_of(item)) != no_slot;
+}
+
 std::vector<Trait> SyncStage::differing_items() const {
   const Overlay& overlay = impl().overlay();
   Digester digester;
@@ -159,6 +163,31 @@ std::vector<Item> SyncStage::withheld_items(Objection objection, std::size_t mos
       items.push_back(store.is_bag(item) ? name_of(store.item_key(item)) : item_at(store, item));
   }
   return items;
+}
+
+std::vector<Item> SyncStage::withheld_values_from(Objection objection, std::size_t& place,
+                                                  std::size_t most) const {
+  const Store& store = impl().overlay().withheld(objection);
+  std::vector<Item> items;
+  for (; place < store.item_slots() && items.size() < most; ++place) {
+    const auto item = static_cast<Slot>(place);
+    if (store.has_item(item) && !store.is_bag(item)) items.push_back(item_at(store, item));
+  }
+  return items;
+}
+
+void SyncStage::reconsider(
+    const Item& item,
+    const std::function<std::optional<Objection>(const Revision&, Objection)>& objection_to) {
+  impl().write([&](Overlay& overlay) {
+    TraitReader reader{overlay};
+    overlay.reconsider(
+        item, [&](Slot slot, Objection before) { return objection_to(reader.revision_at(slot), before); });
+  });
+}
+
+void SyncStage::withhold_pending(Objection objection) {
+  impl().write([&](Overlay& overlay) { overlay.withhold_pending(objection); });
 }
 
 void SyncStage::stop_withholding(Objection objection) {

@@ -28,6 +28,18 @@ bool SyncStage::has(const Item& item) const {
   return overlay.source_has(overlay.visible().find(key)) || overlay.revises(key);
 }
 
+bool SyncStage::has_value(const Item& item) const {
+  const Overlay& overlay = impl().overlay();
+  const ItemKey key = key_of(item);
+  std::string buffer;
+  const std::string_view value = pack(item.metadata.value, buffer);
+  for (const Store* store : overlay.revised()) {
+    if (const Slot slot = store->find(key); slot != no_slot) return store->has_single_value(slot, value);
+  }
+  const Slot slot = overlay.visible().find(key);
+  return overlay.source_has(slot) && overlay.visible().has_single_value(slot, value);
+}
+
 bool SyncStage::has_links(const NodeId& node) const { return impl().overlay().has_links(key_of(node)); }
 
 std::vector<NodeIdentity> SyncStage::nodes() const {
@@ -65,6 +77,20 @@ std::vector<NodeIdentity> SyncStage::nodes() const {
     });
   }
   return nodes;
+}
+
+Graph SyncStage::copy() const {
+  const Overlay& overlay = impl().overlay();
+  Graph graph;
+  Stage stage{graph};
+  Draft& draft = stage.impl().overlay().different_draft();
+  overlay.visible().for_each_item([&](Slot item) {
+    if (overlay.source_has(item)) draft.put_from(overlay.visible(), item);
+  });
+  for (const Store* store : overlay.revised())
+    store->for_each_item([&](Slot item) { draft.put_from(*store, item); });
+  stage.commit();
+  return graph;
 }
 
 std::size_t SyncStage::depth_from(const NodeId& root) const {

@@ -65,7 +65,8 @@ Revision TraitReader::revision_at(Slot item) {
   for (const Trait uuid : uuids) {
     if (uuid != 0 && std::ranges::count(known, uuid) == 0) traits_.push_back(uuid);
   }
-  return {traits_, is_addition || (different.is_bag(item) && !shrinks_a_bag), shrinks_a_bag};
+  return {traits_, is_addition || (different.is_bag(item) && !shrinks_a_bag), shrinks_a_bag, false,
+          different.is_bag(item)};
 }
 
 void TraitReader::add_what_it_replaces(Slot item, std::vector<Trait>& out) {

@@ -21,6 +21,12 @@ groups:
         labels: {severity: page}
         annotations: {summary: "The server of {{ $labels.instance }} would take {{ $value }} items back"}
 
+      - alert: IfmapServerStale
+        expr: ifmap_disputed_items{cause="stale"} > 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "The server of {{ $labels.instance }} has missed {{ $value }} changes"}
+
       # Longer than a refill and the refill period together.
       - alert: IfmapDataStale
         expr: ifmap_data_age_seconds > 900

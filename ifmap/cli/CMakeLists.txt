@@ -1,7 +1,7 @@
 add_library(ifmap_cli STATIC
   arguments.cpp control.cpp demo.cpp destination.cpp diff.cpp dump.cpp file_contents.cpp file_publisher.cpp file_watch.cpp
   mark.cpp mock.cpp mock_commands.cpp progress_bar.cpp publish.cpp publishing_record.cpp register.cpp relay.cpp
-  share.cpp sources.cpp status.cpp unknown_types.cpp watch.cpp)
+  server_findings.cpp server_verdicts.cpp share.cpp sources.cpp status.cpp unknown_types.cpp verify.cpp watch.cpp)
 ifmap_configure(ifmap_cli)
 target_link_libraries(ifmap_cli PUBLIC ifmap_program ifmap::mock ifmap::relay)
 

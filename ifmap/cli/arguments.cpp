@@ -115,6 +115,21 @@ Examples:
     app.get_option(name)->group("");  // Hidden: A and B say where to look.
 }
 
+void define(App& app, Verify& verify) {
+  app.footer(
+      R"(It compares each server with Contrail's API, or else with its own digest and the other servers. A difference
+counts only if it is still there 5 s later.
+
+Exit status: 0 all are right, 1 one is wrong or they differ, 3 it cannot tell.
+
+Examples:
+  ifmap verify --config contrail-control.conf --user reader --pin SHA256
+  ifmap verify --server https://cfg1:8443 --server https://cfg2:8443 --user reader --ca ca.pem)");
+  add_choice(app, "--format", verify.as_json, {{"text", false}, {"json", true}}, "How to show it (text)");
+  add_seconds(app, "--timeout", verify.timeout, "Give a server up after this long");
+  add_sync(app, verify.connection);
+}
+
 void define(App& app, Watch& watch) {
   app.footer(
       R"(SIGHUP makes it read its certificates and secrets again. The service ifmap-watch runs it with the
@@ -314,7 +329,7 @@ void define_commands(App& app, std::function<Exit()>& chosen) {
   app.name("ifmap")->description("Mirror an IF-MAP configuration graph, and fail over without false deletes");
   app.set_version_flag("--version", "ifmap " IFMAP_VERSION);
   app.footer(R"(Is this node in sync?        ifmap status
-Do my servers agree?         ifmap diff https://cfg1:8443 https://cfg2:8443 --user reader
+Which server is wrong?       ifmap verify --server https://cfg1:8443 --server https://cfg2:8443 --user reader
 What is attached to a VM?    ifmap dump --server URL --user reader --format tree --around UUID --depth 2
 What would be deleted?       ifmap status --deletes
 What changed this hour?      ifmap status 127.0.0.1:8083 --changes --since 3600
@@ -327,6 +342,7 @@ Exit status: 0 done, 1 differences, 2 bad usage or input, 3 no usable server, or
   add_command<Watch>(app, chosen, "watch", "Stay connected, and print each change and state");
   add_command<Relay>(app, chosen, "relay", "Serve the confirmed graph to other IF-MAP clients");
   add_command<Diff>(app, chosen, "diff", "Compare two servers or dumps, down to the field");
+  add_command<Verify>(app, chosen, "verify", "Say which server is wrong, and in which objects");
   add_command<ShowStatus>(app, chosen, "status",
                           "Ask a running client whether it is in sync, and if not why");
   add_command<Release>(app, chosen, "release", "Let a running client take what it holds back");

@@ -37,6 +37,12 @@ struct Diff {
   Secrets secrets = Secrets::masked;
 };
 
+struct Verify {
+  Connection connection;
+  std::optional<std::chrono::milliseconds> timeout;
+  bool as_json = false;
+};
+
 struct Watch {
   Connection connection;
   Selector selector;
@@ -116,6 +122,7 @@ struct Demo {
 
 Exit run(const Dump& dump);
 Exit run(const Diff& diff);
+Exit run(const Verify& verify);
 Exit run(const Watch& watch);
 Exit run(const Relay& command);
 Exit run(const ShowStatus& status);

@@ -62,19 +62,15 @@ Driver::Driver(http::Loop& loop, db::Graph& graph, HistoryKeeper& history_keeper
       health_timer_{loop},
       login_check_{loop, access_, std::bind_front(&Driver::on_login_checked, this)} {
   if (!options.source_of_truth) return;
-  TruthThread::Listener listener{[this](SessionId id, Result<SourceOfTruth::Answer> answer) {
-                                   synchronizer_.on_existence(id, std::move(answer), Clock::now());
-                                   step();
-                                 },
-                                 [this](SessionId id, Result<std::vector<db::Item>> answer) {
-                                   synchronizer_.on_lacking(id, std::move(answer), Clock::now());
-                                   step();
-                                 },
-                                 [this](const Result<>& outcome) {
-                                   synchronizer_.on_truth_probed(outcome);
-                                   step();
-                                 }};
-  truth_thread_ = std::make_unique<TruthThread>(options.source_of_truth, graph, loop, std::move(listener));
+  TruthThreads::Listener listener{[this](SessionId id, Result<sync::Reply> reply) {
+                                    synchronizer_.on_truth_reply(id, std::move(reply), Clock::now());
+                                    step();
+                                  },
+                                  [this](const Result<>& outcome) {
+                                    synchronizer_.on_truth_probed(outcome);
+                                    step();
+                                  }};
+  truth_threads_ = std::make_unique<TruthThreads>(options.source_of_truth, graph, loop, std::move(listener));
 }
 
 Driver::~Driver() {
@@ -95,7 +91,7 @@ void Driver::check_health() {
   reporter_.log(access_.read_files_again());
   const Status& status = synchronizer_.status();
   if (status.state > State::connecting) login_check_.try_if_new(access_, status.server);
-  if (truth_thread_) truth_thread_->probe();
+  if (truth_threads_) truth_threads_->probe();
 }
 
 void Driver::on_login_checked(const std::string& problem) {
@@ -193,7 +189,7 @@ void Driver::step_within(Duration delay) {
 
 void Driver::stop() {
   if (std::exchange(is_running_, false)) source_->stop();
-  truth_thread_.reset();
+  truth_threads_.reset();
   timer_.cancel();
   health_timer_.cancel();
   if (connections_.empty()) return loop_->quit();

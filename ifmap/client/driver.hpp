@@ -10,7 +10,7 @@
 #include "ifmap/client/reporter.hpp"
 #include "ifmap/client/server_warnings.hpp"
 #include "ifmap/client/subscription.hpp"
-#include "ifmap/client/truth_thread.hpp"
+#include "ifmap/client/truth_threads.hpp"
 #include "ifmap/session/login_check.hpp"
 #include "ifmap/sync/synchronizer.hpp"
 
@@ -71,8 +71,7 @@ class Driver {
   void perform(const sync::Probe& action);
   void perform(const sync::Close& action);
   void perform(const sync::Rediscover& action);
-  void perform(const sync::AskWhichExist& action) { truth_thread_->ask(action); }
-  void perform(const sync::AskWhatIsLacking& action) { truth_thread_->ask(action); }
+  void perform(const sync::Ask& action) { truth_threads_->ask(action); }
   void perform(const sync::Commit& action);
   void perform(const sync::Lost& /*only_for_the_history*/) {}
   void perform(const sync::Announce& action);
@@ -102,7 +101,7 @@ class Driver {
   http::Timer health_timer_;
   session::LoginCheck login_check_;
   std::map<sync::SessionId, std::unique_ptr<Connection>> connections_;
-  std::unique_ptr<TruthThread> truth_thread_;  ///< Null without a source of truth, and after stop().
+  std::unique_ptr<TruthThreads> truth_threads_;  ///< Null without a source of truth, and after stop().
   std::mutex baseline_mutex_;
   /// Held while the baseline may change, and from a commit until the baseline has followed it. If memory runs
   /// out, that is in drop_sessions().

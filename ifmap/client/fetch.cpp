@@ -48,7 +48,7 @@ class Fetch {
     if (status.state == State::synced) return take_confirmed(status);
 
     const bool has_no_server = status.server.empty() && !status.discovery_problem.empty();
-    if (!has_no_server && !sync::has_tried_all(synchronizer.roster())) return;
+    if (!has_no_server && !sync::has_tried_all(synchronizer.roster(), Clock::now())) return;
     // Waiting does not mend a password or a certificate.
     const auto is_lasting = [](const std::optional<Error>& error) {
       return error && (error->cause == Cause::unauthorized || error->cause == Cause::untrusted);

@@ -78,10 +78,11 @@ std::string provenance_text(const sync::Provenance& provenance) {
   json["peak"] = provenance.peak;
   json["doubts_markers"] = provenance.doubts_markers;
   if (provenance.size_when_held) json["size_when_held"] = *provenance.size_when_held;
-  json["excused"] = {{"unmarked_server", excuses.unmarked_server},
-                     {"digest_difference", excuses.digest_difference.to_string()},
-                     {"cut_off", excuses.is_cut_off},
-                     {"lacking", boost::json::array(excuses.lacking.begin(), excuses.lacking.end())}};
+  json["excused"] = {
+      {"unmarked_server", excuses.unmarked_server},
+      {"digest_difference", excuses.digest_difference.to_string()},
+      {"cut_off", excuses.is_cut_off},
+      {"discrepancies", boost::json::array(excuses.discrepancies.begin(), excuses.discrepancies.end())}};
   return boost::algorithm::replace_all_copy(formats::serialise(json), "-", "\\u002d");
 }
 
@@ -98,11 +99,11 @@ Result<sync::Provenance> read_provenance(std::string_view text) {
     if (json.contains("size_when_held"))
       provenance.size_when_held = value_to<std::size_t>(json.at("size_when_held"));
     const boost::json::object& excused = json.at("excused").as_object();
-    const auto lacking = value_to<std::vector<db::Trait>>(excused.at("lacking"));
+    const auto discrepancies = value_to<std::vector<db::Trait>>(excused.at("discrepancies"));
     provenance.excuses = {text_at(excused, "unmarked_server"),
                           db::Digest::parse(text_at(excused, "digest_difference")),
                           excused.at("cut_off").as_bool(),
-                          {lacking.begin(), lacking.end()}};
+                          {discrepancies.begin(), discrepancies.end()}};
     return provenance;
   } catch (const std::exception&) {
     return Error{Cause::bad_input, "its record of the graph's history is unreadable"};

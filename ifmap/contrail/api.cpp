@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <mutex>
 
+#include "ifmap/contrail/api_addresses.hpp"
 #include "ifmap/contrail/api_questions.hpp"
 #include "ifmap/names.hpp"
 
@@ -20,18 +20,14 @@ class Api final : public SourceOfTruth {
   explicit Api(const ContrailApiOptions& options)
       : trust_{options.tls, trust_advice},
         timeout_{checked_time(options.timeout, "API's timeout")},
-        login_{options} {
-    for (const std::string& url : options.urls) urls_.push_back(http::parse_url(url));
-    if (urls_.empty()) throw std::invalid_argument{"Contrail's API needs a URL"};
-  }
+        login_{options},
+        addresses_{options} {}
 
   Result<Answer> which_exist(std::span<const db::Item> items, const db::View& graph,
                              const std::stop_token& stop) override {
     return ask<Answer>(stop, [&](ApiSession& api) {
       Answer answer = contrail::which_exist(api, items, graph);
-      if (answer.doubt.empty()) return answer;
-      answer.doubt = urls_.front().to_string() + ": " + answer.doubt;
-      turn_to_next();
+      name_the_doubter(api, answer.doubt);
       return answer;
     });
   }
@@ -40,6 +36,20 @@ class Api final : public SourceOfTruth {
                                                 const std::stop_token& stop) override {
     return ask<std::vector<db::Item>>(stop, [&](ApiSession& api) {
       return contrail::what_is_lacking(api, nodes, std::max<std::size_t>(most, 1));
+    });
+  }
+
+  Result<std::vector<Currency>> which_are_current(std::span<const db::Item> items, const db::View& graph,
+                                                  const std::stop_token& stop) override {
+    return ask<std::vector<Currency>>(
+        stop, [&](ApiSession& api) { return contrail::which_are_current(api, items, graph); });
+  }
+
+  Result<Comparison> compare(const db::View& graph, std::size_t most, const std::stop_token& stop) override {
+    return ask<Comparison>(stop, [&](ApiSession& api) {
+      Comparison comparison = contrail::compare(api, graph, std::max<std::size_t>(most, 1));
+      name_the_doubter(api, comparison.doubt);
+      return comparison;
     });
   }
 
@@ -57,16 +67,17 @@ class Api final : public SourceOfTruth {
  private:
   template <class Reply>
   Result<Reply> ask(const std::stop_token& stop, const std::function<Reply(ApiSession&)>& question) {
-    const std::lock_guard lock{mutex_};
+    const Result<std::vector<http::Url>> urls = addresses_.in_order(stop);
+    if (!urls) return urls.error();
     std::map<std::string, Error> failures;
-    for (std::size_t left = urls_.size(); left > 0; --left) {
+    for (const http::Url& url : urls.value()) {
       try {
         login_.read_file_again();
-        ApiSession api{urls_.front(), trust_, timeout_, login_, stop};
+        ApiSession api{url, trust_, timeout_, login_, stop};
         return question(api);
       } catch (const Exception& error) {
-        failures[urls_.front().to_string()] = {error.cause(), error.what()};
-        turn_to_next();
+        failures[url.to_string()] = {error.cause(), error.what()};
+        addresses_.on_failed(url);
       }
     }
     return summary_of(failures);
@@ -82,13 +93,17 @@ class Api final : public SourceOfTruth {
     return summary;
   }
 
-  void turn_to_next() { std::ranges::rotate(urls_, urls_.begin() + 1); }
+  /// The next question goes to another server.
+  void name_the_doubter(const ApiSession& api, std::string& doubt) {
+    if (doubt.empty()) return;
+    doubt = api.url().to_string() + ": " + doubt;
+    addresses_.on_failed(api.url());
+  }
 
   http::Trust trust_;
   Duration timeout_;
-  std::mutex mutex_;  ///< Clients may share us.
   ApiLogin login_;
-  std::vector<http::Url> urls_;
+  ApiAddresses addresses_;
 };
 
 }  // namespace

@@ -1,49 +1,50 @@
 #include "ifmap/contrail/api_object.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "base/json_fields.hpp"
+#include "ifmap/protocol/timestamp.hpp"
 
 namespace ifmap_v1::contrail {
 namespace {
 
 namespace json = boost::json;
 
-// These throw std::invalid_argument, or Boost's error, for a value of another type.
-
+/// Throws std::invalid_argument, or Boost's error, for a value of another type.
 std::string text_of(const json::value& value) { return std::string{value.as_string()}; }
 
-std::string joined_name(const json::value& fq_name) {
-  std::string name;
-  for (std::string_view separator; const json::value& part : fq_name.as_array())
-    name.append(std::exchange(separator, ":")).append(part.as_string());
-  return name;
-}
-
-void read_field(std::string_view name, const json::value& value, ApiObject& object) {
-  object.fields.insert(boost::to_lower_copy(std::string{name}));
-  if (name == "parent_type") object.parent_type = text_of(value);
-  if (name == "parent_uuid") object.parent = text_of(value);
-  if (name.ends_with("_back_refs")) {
-    object.is_referred_to = object.is_referred_to || !value.as_array().empty();
-  } else if (name.ends_with("_refs")) {
-    for (const json::value& each : value.as_array()) object.references.insert(text_of(field(each, "uuid")));
+void read_neighbors(const json::value& fields, ApiObject& object) {
+  for (const auto& [name, value] : fields.as_object()) {
+    if (value.is_null()) continue;
+    if (name == "parent_uuid") object.neighbors.insert(text_of(value));
+    if (name.ends_with("_back_refs")) {
+      object.is_referred_to = object.is_referred_to || !value.as_array().empty();
+    } else if (name.ends_with("_refs")) {
+      for (const json::value& each : value.as_array()) object.neighbors.insert(text_of(field(each, "uuid")));
+    }
   }
 }
 
 }  // namespace
 
-std::string field_name(std::string_view name) { return boost::replace_all_copy(std::string{name}, "-", "_"); }
-
 std::optional<ApiObject> ApiObject::read(const std::string& type, const json::value& fields) {
   try {
-    ApiObject object{{type, joined_name(field(fields, "fq_name"))}, text_of(field(fields, "uuid"))};
-    for (const auto& [name, value] : fields.as_object()) {
-      if (!value.is_null()) read_field(name, value, object);
+    ApiObject object{node_of(type, fields), text_of(field(fields, "uuid"))};
+    read_neighbors(fields, object);
+    for (db::Item& item : items_of(type, fields)) {
+      if (item.peer) {
+        db::NodeId other_end = item.node == object.id ? *item.peer : item.node;
+        object.links.emplace(std::move(other_end), std::move(item));
+      } else {
+        std::string name = boost::to_lower_copy(item.metadata.name);
+        object.properties.emplace(std::move(name), std::move(item));
+      }
     }
+    if (const json::string* time = field(field(fields, "id_perms"), "last_modified").if_string())
+      object.modified_at = protocol::parse_timestamp(*time, {});
     return object;
   } catch (const std::invalid_argument&) {
     return std::nullopt;
@@ -52,12 +53,20 @@ std::optional<ApiObject> ApiObject::read(const std::string& type, const json::va
   }
 }
 
-bool ApiObject::has_property(std::string_view name) const {
-  return fields.contains(boost::to_lower_copy(field_name(name)));
+const db::Item* ApiObject::property(std::string_view name) const {
+  std::string key = boost::to_lower_copy(std::string{name});
+  std::ranges::replace(key, '_', '-');
+  const auto found = properties.find(key);
+  return found == properties.end() ? nullptr : &found->second;
 }
 
-bool ApiObject::hangs_from_the_root() const {
-  return parent_type == "config-root" || std::ranges::count(top_types, id.type) > 0;
+const db::Item* ApiObject::own_link(const db::Item& link) const {
+  const auto [first, last] = links.equal_range(link.node == id ? link.peer.value() : link.node);
+  for (const db::Item& own : std::ranges::subrange{first, last} | std::views::values) {
+    const std::string& name = link.metadata.name;
+    if (name == own.metadata.name || name != link_name(own.peer.value().type, own.node.type)) return &own;
+  }
+  return nullptr;
 }
 
 }  // namespace ifmap_v1::contrail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,34 +8,33 @@
 
 #include <boost/json/value.hpp>
 
-#include "ifmap/db/item.hpp"
+#include "ifmap/contrail/translator.hpp"
+#include "ifmap/entry.hpp"
+#include "ifmap/names.hpp"
 
 namespace ifmap_v1::contrail {
 
-/// The types whose objects hang from the root. The API shows no parent for them.
-inline constexpr std::array<std::string_view, 2> top_types{"global-system-config", "domain"};
-
-/// One object in a listing of the API, reduced to what says which items it stands for.
+/// One object in a listing of the API, with the items that it stands for.
 struct ApiObject {
   /// Nothing if it is not shaped like an object.
   static std::optional<ApiObject> read(const std::string& type, const boost::json::value& fields);
 
-  /// Whether it has the property of this name, as IF-MAP spells it.
-  [[nodiscard]] bool has_property(std::string_view name) const;
-  [[nodiscard]] bool hangs_from_the_root() const;
-  [[nodiscard]] bool is_child_of(const ApiObject& other) const { return parent == other.uuid; }
-  [[nodiscard]] bool refers_to(const ApiObject& other) const { return references.contains(other.uuid); }
+  // Each returns null if there is none.
+  /// By its name in IF-MAP.
+  [[nodiscard]] const db::Item* property(std::string_view name) const;
+  /// The link from its parent, or the one of its references, that `link` may stand for. Later releases may
+  /// have named a link otherwise, so any name will do but that of the link the other way.
+  [[nodiscard]] const db::Item* own_link(const db::Item& link) const;
+
+  [[nodiscard]] bool hangs_from_the_root() const { return links.contains(config_root()); }
 
   db::NodeId id;
   std::string uuid;
-  std::string parent_type;
-  std::string parent;                ///< A UUID, or empty.
-  std::set<std::string> references;  ///< UUIDs.
-  bool is_referred_to = false;       ///< Known only if back references were asked for.
-  std::set<std::string> fields;      ///< Those that are not null, in lower case.
+  std::map<std::string, db::Item> properties = {};  ///< By their names in lower case.
+  std::multimap<db::NodeId, db::Item> links = {};   ///< By their other ends.
+  std::set<std::string> neighbors = {};             ///< The UUIDs of those.
+  bool is_referred_to = false;                      ///< Known only if back references were asked for.
+  std::optional<Timestamp> modified_at = {};
 };
-
-/// `virtual-network` is `virtual_network`.
-std::string field_name(std::string_view name);
 
 }  // namespace ifmap_v1::contrail

@@ -1,7 +1,7 @@
 #include "ifmap/contrail/api_session.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <iterator>
 
 #include <boost/algorithm/string/classification.hpp>
@@ -20,13 +20,15 @@ namespace {
 /// A request stops the API server, and its embedded IF-MAP server, for about 0.15 s at this size.
 constexpr std::size_t most_uuids = 1000;
 
-/// Calls `visit` with each request's worth, joined by commas.
-void in_portions(ApiSession::Uuids uuids, const std::function<void(const std::string&)>& visit) {
-  while (!uuids.empty()) {
-    const std::size_t size = std::min(uuids.size(), most_uuids);
-    visit(fmt::to_string(fmt::join(uuids.first(size), ",")));
-    uuids = uuids.subspan(size);
-  }
+/// Each costs some twenty requests to single out.
+constexpr std::size_t most_unreadable_objects = 3;
+
+std::string comma_separated(ApiSession::Uuids uuids) { return fmt::to_string(fmt::join(uuids, ",")); }
+
+/// One object spoils the whole listing: one with a colon in a map's key, or one that has only just been
+/// deleted.
+bool is_spoilt(const http::Reply& reply) {
+  return reply.status == 500 || (reply.status == 404 && reply.body.starts_with("Unknown id"));
 }
 
 /// Null if it is not JSON.
@@ -40,6 +42,25 @@ Doubt unexpected_reply(const std::string& subject) {
   return Doubt{"its reply about " + subject + " is not what Contrail's API sends"};
 }
 
+/// What the reply has under the type's plural.
+boost::json::value collection_in(const http::Reply& reply, const std::string& type) {
+  boost::json::value body = body_of(reply, type);
+  if (!body.is_object()) throw unexpected_reply(type);
+  return std::move(body.get_object()[type + "s"]);
+}
+
+std::vector<ApiObject> objects_in(const http::Reply& reply, const std::string& type, bool is_detailed) {
+  const boost::json::value listing = collection_in(reply, type);
+  if (!listing.is_array()) throw unexpected_reply(type);
+  std::vector<ApiObject> found;
+  for (const boost::json::value& each : listing.get_array()) {
+    std::optional<ApiObject> object = ApiObject::read(type, is_detailed ? field(each, type) : each);
+    if (!object) throw unexpected_reply(type);
+    found.push_back(std::move(*object));
+  }
+  return found;
+}
+
 }  // namespace
 
 Doubt hidden_objects(const std::string& type) {
@@ -51,11 +72,14 @@ ApiSession::ApiSession(const http::Url& url, const http::Trust& trust, Duration 
     : url_{url}, service_{url, trust, timeout, stop}, login_{&login}, stop_{std::move(stop)} {}
 
 http::Reply ApiSession::call(const std::string& path, const boost::json::value& body) {
-  http::Reply reply = service_.call(path, body, login_->headers_for(url_));
-  if (reply.status == 401 && login_->renew(url_, stop_))
+  const http::Headers login = login_->headers_for(url_);
+  http::Reply reply = service_.call(path, body, login);
+  if (reply.status == 401 && login_->renew(url_, login, stop_))
     reply = service_.call(path, body, login_->headers_for(url_));
-  // Contrail answers 404 and 500 for single types and objects. The others are about us, or from a proxy.
-  if (reply.status != 200 && reply.status != 404 && reply.status != 500) throw Exception{refusal(reply)};
+  // Contrail answers these for single types and objects. The others are about us, or from a proxy.
+  const bool hides_a_name = reply.status == 403 && path == "/fqname-to-id";
+  if (std::ranges::count(std::array{200U, 400U, 404U, 500U}, reply.status) == 0 && !hides_a_name)
+    throw Exception{refusal(reply)};
   return reply;
 }
 
@@ -73,60 +97,58 @@ std::vector<std::string> ApiSession::types() {
   return types;
 }
 
-boost::json::value ApiSession::collection(const std::string& type, boost::json::object request) {
+http::Reply ApiSession::call_for(const std::string& type, boost::json::object request) {
   request["type"] = type;
   request["exclude_hrefs"] = true;
-  boost::json::value body = body_of(call("/list-bulk-collection", request), type);
-  if (!body.is_object()) throw unexpected_reply(type);
-  return std::move(body.get_object()[type + "s"]);
+  return call("/list-bulk-collection", request);
 }
 
-std::size_t ApiSession::count_with(const std::string& type, boost::json::object request) {
+std::size_t ApiSession::count(const std::string& type, boost::json::object request) {
   request["count"] = true;
-  const std::int64_t count = whole_number(field(collection(type, std::move(request)), "count")).value_or(-1);
+  const boost::json::value counted = collection_in(call_for(type, std::move(request)), type);
+  const std::int64_t count = whole_number(field(counted, "count")).value_or(-1);
   if (count < 0) throw unexpected_reply(type);
   return static_cast<std::size_t>(count);
 }
 
-std::size_t ApiSession::count(const std::string& type, Uuids uuids) {
-  std::size_t total = 0;
-  in_portions(uuids, [&](const std::string& list) { total += count_with(type, {{"obj_uuids", list}}); });
-  return total;
-}
-
-std::size_t ApiSession::count_all(const std::string& type) { return count_with(type, {}); }
-
-std::vector<ApiObject> ApiSession::objects(const std::string& type, boost::json::object request) {
-  const bool is_detailed = request.contains("detail");
-  const boost::json::value listing = collection(type, std::move(request));
-  if (!listing.is_array()) throw unexpected_reply(type);
-  std::vector<ApiObject> found;
-  for (const boost::json::value& each : listing.get_array()) {
-    std::optional<ApiObject> object = ApiObject::read(type, is_detailed ? field(each, type) : each);
-    if (!object) throw unexpected_reply(type);
-    found.push_back(std::move(*object));
-  }
-  return found;
-}
+std::size_t ApiSession::count_all(const std::string& type) { return count(type, {}); }
 
 /// Always in detail, because a field that is asked for under a wrong name looks like one that is absent.
 std::vector<ApiObject> ApiSession::read(const std::string& type, Uuids uuids,
                                         const std::string& more_fields) {
   std::vector<ApiObject> found;
-  in_portions(uuids, [&](const std::string& list) {
-    boost::json::object request{{"obj_uuids", list}, {"detail", true}};
+  std::vector<Uuids> portions;
+  in_portions(uuids, most_uuids, [&](Uuids portion) { portions.push_back(portion); });
+  while (!portions.empty()) {
+    const Uuids portion = portions.back();
+    portions.pop_back();
+    boost::json::object request{{"obj_uuids", comma_separated(portion)}, {"detail", true}};
     if (!more_fields.empty()) request["fields"] = more_fields;
-    std::ranges::move(objects(type, std::move(request)), std::back_inserter(found));
-  });
+    const http::Reply reply = call_for(type, std::move(request));
+    if (!is_spoilt(reply) || unreadable_objects_ == most_unreadable_objects) {
+      std::ranges::move(objects_in(reply, type, true), std::back_inserter(found));
+    } else if (portion.size() > 1) {
+      portions.insert(portions.end(),
+                      {portion.first(portion.size() / 2), portion.subspan(portion.size() / 2)});
+    } else {
+      unreadable_[type] = "asked about " + type + " " + portion.front() + ", " + refusal(reply).message;
+      ++unreadable_objects_;
+    }
+  }
   return found;
 }
 
-std::vector<ApiObject> ApiSession::list(const std::string& type, std::size_t count) {
+Doubt ApiSession::why_not_shown(const std::string& type) const {
+  return unreadable_.contains(type) ? Doubt{unreadable_.at(type)} : hidden_objects(type);
+}
+
+ApiSession::Listing ApiSession::list(const std::string& type, std::size_t count) {
   if (count == 0) return {};
-  std::vector<ApiObject> all = objects(type, {});
+  Listing listing{objects_in(call_for(type, {}), type, false)};
   // Some may have been deleted since they were counted.
-  if (all.size() < count && all.size() < count_all(type)) throw hidden_objects(type);
-  return all;
+  if (listing.objects.size() < count) count = std::min(count, count_all(type));
+  listing.hidden = count - std::min(count, listing.objects.size());
+  return listing;
 }
 
 std::optional<std::string> ApiSession::uuid_of(const db::NodeId& node) {
@@ -149,7 +171,9 @@ bool ApiSession::check_cluster(std::span<const db::NodeIdentity> nodes) {
       if (node.id.type == type && node.uuid) uuids.push_back(node.uuid->to_string());
     }
     if (uuids.empty()) continue;
-    if (count(std::string{type}, uuids) > 0) return true;
+    if (count(std::string{type},
+              {{"obj_uuids", comma_separated(Uuids{uuids}.first(std::min(uuids.size(), most_uuids)))}}) > 0)
+      return true;
     throw Exception{{Cause::refused, fmt::format("it is another cluster's: it does not know the {} {}", type,
                                                  uuids.front())}};
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,18 +25,27 @@ class ApiSession {
  public:
   using Uuids = std::span<const std::string>;
 
+  struct Listing {
+    std::vector<ApiObject> objects;
+    std::size_t hidden = 0;  ///< How many more it counts.
+  };
+
   ApiSession(const http::Url& url, const http::Trust& trust, Duration timeout, ApiLogin& login,
              std::stop_token stop);
 
+  [[nodiscard]] const http::Url& url() const { return url_; }
+
   std::vector<std::string> types();
-  /// How many of these exist. No login is told less.
-  std::size_t count(const std::string& type, Uuids uuids);
+  /// No login is told less.
   std::size_t count_all(const std::string& type);
-  /// Those of them that exist and that the login may see. `more_fields` are separated by commas.
+  /// Those of them that exist, that the login may see, and that the API can read. `more_fields` are separated
+  /// by commas.
   std::vector<ApiObject> read(const std::string& type, Uuids uuids, const std::string& more_fields = {});
   /// Every object of the type, with only its UUID and its name. In names, `+` and `%` come out mangled.
   /// `count` is what count_all() has just said.
-  std::vector<ApiObject> list(const std::string& type, std::size_t count);
+  Listing list(const std::string& type, std::size_t count);
+  /// For an object that exists, and that read() has left out.
+  [[nodiscard]] Doubt why_not_shown(const std::string& type) const;
   /// Nothing if no object has this name.
   std::optional<std::string> uuid_of(const db::NodeId& node);
 
@@ -44,18 +55,28 @@ class ApiSession {
 
  private:
   http::Reply call(const std::string& path, const boost::json::value& body);
-  /// What the reply has under the type's plural.
-  boost::json::value collection(const std::string& type, boost::json::object request);
-  std::size_t count_with(const std::string& type, boost::json::object request);
-  std::vector<ApiObject> objects(const std::string& type, boost::json::object request);
+  http::Reply call_for(const std::string& type, boost::json::object request);
+  std::size_t count(const std::string& type, boost::json::object request);
 
   http::Url url_;
   JsonService service_;
   ApiLogin* login_;
   std::stop_token stop_;
+  std::map<std::string, std::string> unreadable_;  ///< By type: what it has answered for such an object.
+  std::size_t unreadable_objects_ = 0;
 };
 
 /// For objects that are counted but not shown.
 Doubt hidden_objects(const std::string& type);
+
+/// A few objects that the API hides or cannot read must not hold up the rest. A login without the admin role
+/// is shown far less.
+inline bool is_negligible(std::size_t part, std::size_t whole) { return part <= 1 + (whole / 10); }
+
+template <class Element, class Visit>
+void in_portions(std::span<const Element> all, std::size_t most, Visit visit) {
+  for (; !all.empty(); all = all.subspan(std::min(all.size(), most)))
+    visit(all.first(std::min(all.size(), most)));
+}
 
 }  // namespace ifmap_v1::contrail

@@ -172,6 +172,7 @@ Result<ContrailConfig> read_contrail_config(const std::filesystem::path& file) {
     ContrailConfig config{client_from(settings), {}, {}};
     try {
       config.discovery = discovery_from(settings);
+      config.names_a_discovery_server = !settings.word("DISCOVERY.server").empty();
     } catch (const std::invalid_argument& error) {
       if (config.client.servers.empty()) throw;
       config.notes.push_back(printable(error.what()) + "; it is not needed beside a server_url");

@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/http/message.hpp"
 #include "base/http/trust.hpp"
 #include "base/http/url.hpp"
 #include "base/time.hpp"
@@ -22,10 +23,13 @@ class Keystone {
   [[nodiscard]] std::string new_token(const std::stop_token& stop);
 
  private:
+  [[nodiscard]] http::Reply ask(bool in_v2, const std::stop_token& stop) const;
+
   KeystoneLogin login_;
   http::Url url_;
   http::Trust trust_;
   Duration timeout_;
+  bool speaks_v2_;
   TimePoint may_try_at_;
 };
 

@@ -3,7 +3,6 @@
 #include <unordered_set>
 
 #include "ifmap/contrail/api_questions.hpp"
-#include "ifmap/names.hpp"
 
 namespace ifmap_v1::contrail {
 namespace {
@@ -26,13 +25,12 @@ class Absentees {
   [[nodiscard]] std::size_t attached() const { return attached_.size(); }
 
   void add(const ApiObject& object) {
-    if (!object.has_property("id-perms")) return;
-    names_[object.uuid] = object.id;
-    std::set<std::string> neighbors = object.references;
-    if (!object.parent.empty()) neighbors.insert(object.parent);
+    const db::Item* id_perms = object.property("id-perms");
+    if (id_perms == nullptr) return;
+    id_perms_[object.uuid] = *id_perms;
 
     bool is_attached = object.hangs_from_the_root() || only_linked_to_.contains(object.id);
-    for (const std::string& neighbor : neighbors) {
+    for (const std::string& neighbor : object.neighbors) {
       is_attached = is_attached || is_present(neighbor);
       links_.insert({{object.uuid, neighbor}, {neighbor, object.uuid}});
     }
@@ -43,10 +41,10 @@ class Absentees {
   std::vector<db::Item> take_attached(std::size_t most) {
     std::vector<db::Item> items;
     for (std::size_t next = 0; next < attached_.size() && items.size() < most; ++next) {
-      const auto name = names_.extract(attached_[next]);
-      if (!name) continue;
-      items.push_back({name.mapped(), std::nullopt, contrail_metadata("id-perms")});
-      const auto [first, last] = links_.equal_range(name.key());
+      const auto object = id_perms_.extract(attached_[next]);
+      if (!object) continue;
+      items.push_back(object.mapped());
+      const auto [first, last] = links_.equal_range(object.key());
       for (const auto& [self, neighbor] : std::ranges::subrange{first, last}) attached_.push_back(neighbor);
     }
     return items;
@@ -55,7 +53,7 @@ class Absentees {
  private:
   std::unordered_set<std::string> present_;  ///< UUIDs, as are all other strings here.
   std::set<db::NodeId> only_linked_to_;
-  std::map<std::string, db::NodeId> names_;
+  std::map<std::string, db::Item> id_perms_;
   std::multimap<std::string, std::string> links_;
   std::vector<std::string> attached_;
 };
@@ -66,18 +64,25 @@ std::vector<db::Item> what_is_lacking(ApiSession& api, std::span<const db::NodeI
                                       std::size_t most) {
   api.check_cluster(nodes);  // A server that has nothing to check by lacks the top objects.
   Absentees absentees{nodes};
+  std::size_t shown = 0;
+  std::size_t hidden = 0;
+  std::string type_with_hidden;
   for (const std::string& type : api.types()) {
+    ApiSession::Listing listing = api.list(type, api.count_all(type));
+    shown += listing.objects.size();
+    hidden += listing.hidden;
+    if (listing.hidden > 0) type_with_hidden = type;
     std::vector<std::string> absent;
-    for (ApiObject& object : api.list(type, api.count_all(type))) {
+    for (ApiObject& object : listing.objects) {
       if (!absentees.is_present(object.uuid)) absent.push_back(std::move(object.uuid));
     }
-    for (std::span<const std::string> rest = absent; !rest.empty();) {
-      const std::size_t size = std::min(rest.size(), most);
-      for (const ApiObject& object : api.read(type, rest.first(size))) absentees.add(object);
-      if (absentees.attached() >= most) return absentees.take_attached(most);
-      rest = rest.subspan(size);
-    }
+    in_portions(std::span<const std::string>{absent}, most, [&](ApiSession::Uuids portion) {
+      if (absentees.attached() >= most) return;
+      for (const ApiObject& object : api.read(type, portion)) absentees.add(object);
+    });
+    if (absentees.attached() >= most) return absentees.take_attached(most);
   }
+  if (!is_negligible(hidden, shown + hidden)) throw hidden_objects(type_with_hidden);
   return absentees.take_attached(most);
 }
 

@@ -56,8 +56,9 @@ void expose_sync(Exposition& out, const Report& report) {
   out.metric("pending_deletes", "Items that committing the session with this server would delete.");
   for (const SessionStatus& session : status.sessions)
     out.sample("server", session.server, session.pending.deleted);
-  out.metric("disputed_items", "Items that the graph keeps against the word of its server.");
-  std::map<std::string_view, std::size_t> by_cause{{to_string(Doubt::earlier_state), 0}};
+  out.metric("disputed_items", "Items that the graph keeps against its server's word, or that are stale.");
+  std::map<std::string_view, std::size_t> by_cause{{to_string(Doubt::earlier_state), 0},
+                                                   {to_string(Doubt::stale), 0}};
   for (const Dispute& dispute : status.disputes) by_cause[to_string(dispute.cause)] += dispute.items;
   for (const auto& [cause, items] : by_cause) out.sample("cause", cause, items);
   out.metric("releasable", "1 if a release would end the wait for this server.");

@@ -86,10 +86,15 @@ json::value truth_json(const Status& status, TimePoint now) {
   const auto age = [now](std::optional<TimePoint> since) {
     return since ? or_null(now - *since) : json::value{};
   };
-  return json::object{{"question", or_null(truth.question)}, {"question_age_seconds", age(truth.last_asked)},
-                      {"problem", or_null(truth.problem)},   {"kept", truth.kept},
-                      {"unattached", truth.unattached},      {"kept_seconds", age(truth.kept_since)},
-                      {"questions", truth.questions},        {"failures", truth.failures}};
+  return json::object{{"question", or_null(truth.question)},
+                      {"question_age_seconds", age(truth.last_asked)},
+                      {"problem", or_null(truth.problem)},
+                      {"kept", truth.kept},
+                      {"unattached", truth.unattached},
+                      {"kept_seconds", age(truth.kept_since)},
+                      {"questions", truth.questions},
+                      {"failures", truth.failures},
+                      {"comparison_age_seconds", age(truth.last_compared)}};
 }
 
 json::value relay_json(const RelayStatus& relay, TimePoint now) {

@@ -53,6 +53,9 @@ void write_truth(std::ostream& out, const Json& truth) {
   } else {
     out << "last asked " << age << " ago" << (problem.empty() ? ", and it answered\n" : "\n");
   }
+  if (!field(truth, "comparison_age_seconds").is_null())
+    out << "Compared:   " << span_of_time(number_at(truth, "comparison_age_seconds"))
+        << " ago, with all of it\n";
   if (!problem.empty()) out << "Problem:    " << problem << '\n';
   if (number_at(truth, "kept") == 0) return;
   out << "Kept:       " << text_at(truth, "kept") << " items, for "
@@ -63,7 +66,8 @@ void write_truth(std::ostream& out, const Json& truth) {
 
 std::string age_of_data(const Json& status) {
   if (text_at(status, "state") != "synced")
-    return "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago";
+    return std::string{text_at(status, "doubt") == to_string(Doubt::stale) ? "stale, " : ""} +
+           "last known to be current " + span_of_time(number_at(status, "data_age_seconds")) + " ago";
   return list_at(status, "disputes").empty() ? "current" : "current, apart from the disputed items below";
 }
 
@@ -140,6 +144,8 @@ void write_remedies(std::ostream& out, const Json& session, const Json& status, 
   };
   if (std::ranges::any_of(list_at(session, "disputes"), goes_back))
     out << "  Careful: a release takes the graph back to that earlier state.\n";
+  if (text_at(session, "doubt") == to_string(Doubt::stale))
+    out << "  Careful: a release mends nothing, and ends the warning about these items for good.\n";
   if (!field(status, "truth").is_null() && number_at(pending, "deleted") > 0)
     out << "  A release deletes none that the source of truth still has.\n";
   out << "  Accept it:  ifmap release " << target << " --deletes " << text_at(pending, "deleted")

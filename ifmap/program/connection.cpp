@@ -5,6 +5,7 @@
 #include "base/environment.hpp"
 #include "base/http/url.hpp"
 #include "discovery/internal/contrail_tls.hpp"
+#include "discovery/internal/first_listing.hpp"
 #include "ifmap/contrail/embedded_server.hpp"
 #include "ifmap/contrail/listed_hosts.hpp"
 #include "ifmap/discovery/contrail.hpp"
@@ -12,6 +13,8 @@
 
 namespace ifmap_v1::cli {
 namespace {
+
+constexpr const char* api_service = "ApiServer";
 
 /// `flags` is what the flags `user` and `password-file` begin with.
 std::string password_in(const char* variable, const std::string& flags) {
@@ -53,7 +56,8 @@ void complete_from(const ContrailConfig& config, bool uses_discovery, ClientOpti
     std::tie(options.tls.cert, options.tls.key) = std::tie(daemon.tls.cert, daemon.tls.key);
 }
 
-std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connection, const Tls& like_servers) {
+std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connection, const Tls& like_servers,
+                                                      const std::string& service) {
   discovery::ContrailOptions options = connection.discovery.empty()
                                            ? connection.config->discovery
                                            : discovery::ContrailOptions{connection.discovery};
@@ -69,13 +73,38 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
     options.tls = {like_servers.ca, like_servers.pins, like_servers.insecure, options.tls.cert,
                    options.tls.key};
   options.tls.any_server_name = connection.client.tls.any_server_name;
-  return discovery::contrail_source(options, connection.service);
+  return discovery::contrail_source(options, service);
 }
 
+/// Null unless --config leads to a discovery service that lists Contrail's API, or is about to.
+std::shared_ptr<discovery::Source> discovery_of_the_api(const Connection& connection,
+                                                        const ClientOptions& client) {
+  if (!connection.config || connection.is_mode_given) return nullptr;
+  const bool has_the_servers = client.servers.empty() && connection.zookeeper.empty();
+  if (!has_the_servers && !connection.config->names_a_discovery_server) return nullptr;
+  const auto lists = [&](const std::string& service) {
+    const auto source = contrail_discovery(connection, client.tls, service);
+    return !discovery::first_listing(*source, connection.discovery_timeout).servers.empty();
+  };
+  // One process registers both, so a service that lists neither belongs to a cluster that is still starting.
+  const bool is_starting = has_the_servers && !lists(connection.service);
+  if (is_starting || lists(api_service)) return contrail_discovery(connection, client.tls, api_service);
+  log(LogLevel::info, "discovery gives no ApiServer, so Contrail's API is not asked");
+  return nullptr;
+}
+
+/// Null if there is none.
 std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, const ClientOptions& client) {
+  ContrailApiOptions options = connection.api;
+  if (options.urls.empty()) options.discovery = discovery_of_the_api(connection, client);
+  if (options.urls.empty() && !options.discovery) {
+    const bool has_options =
+        !options.user.empty() || !options.token_file.empty() || says_whom_to_trust(options.tls);
+    if (has_options) throw std::invalid_argument{"the options of Contrail's API need --contrail-api"};
+    return nullptr;
+  }
   if (client.end_of_rib == EndOfRib::none)
     throw std::invalid_argument{"--contrail-api is not asked with --end-of-rib none"};
-  ContrailApiOptions options = connection.api;
   if (!options.user.empty()) {
     if (options.password_file.empty())
       options.password = password_in("IFMAP_API_PASSWORD", "--contrail-api-");
@@ -84,7 +113,8 @@ std::shared_ptr<SourceOfTruth> source_of_truth(const Connection& connection, con
   }
   // What loosens the trust in the servers does not carry over: the API's login is an administrator's.
   const Tls& like_servers = client.tls;
-  if (!says_whom_to_trust(options.tls)) options.tls = {like_servers.ca, like_servers.pins};
+  if (!says_whom_to_trust(options.tls) && !options.discovery)
+    options.tls = {like_servers.ca, like_servers.pins};
   std::tie(options.tls.cert, options.tls.key) = std::tie(like_servers.cert, like_servers.key);
   return contrail_api(options);
 }
@@ -116,9 +146,9 @@ ClientOptions Connection::client_options() const {
     options.discovery = zookeeper::source(zookeeper_options(), service);
   } else if (options.servers.empty()) {
     if (!says_whom_to_trust(options.tls)) contrail::refuse_to_trust_any_listed_host(options);
-    options.discovery = contrail_discovery(*this, options.tls);
+    options.discovery = contrail_discovery(*this, options.tls, service);
   }
-  if (!api.urls.empty()) options.source_of_truth = source_of_truth(*this, options);
+  if (follows_the_graph) options.source_of_truth = source_of_truth(*this, options);
   options.on_log = log;
   return options;
 }

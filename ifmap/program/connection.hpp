@@ -27,8 +27,10 @@ struct Connection {
   std::string service = "IfmapServer";
 
   ContrailApiOptions api;
+  bool follows_the_graph = false;  ///< As opposed to a publisher, which has no use for the API.
+  bool is_mode_given = false;
 
-  /// Takes the times and the mode at once. Its servers, trust and login are only used if no flag gives them.
+  /// Takes the times at once. Its servers, trust and login are only used if no flag gives them.
   void read_config(const std::filesystem::path& file);
 
   [[nodiscard]] bool names_a_server() const {

@@ -26,31 +26,24 @@ Option* add_pins(App& app, const std::string& name, Tls& tls, const std::string&
 void add_contrail_api(App& app, Connection& connection) {
   ContrailApiOptions& api = connection.api;
   app.option_defaults()->group("Contrail's API");
-  Option* url =
-      app.add_option(
-             "--contrail-api", api.urls,
-             "Ask this API, such as http://cfg1:8082, before deleting what a server lacks; repeatable")
-          ->type_name("URL")
-          ->allow_extra_args(false);
+  app.add_option("--contrail-api", api.urls,
+                 "Check the servers against this API, such as http://cfg1:8082; repeatable (with --config, "
+                 "by discovery)")
+      ->type_name("URL")
+      ->allow_extra_args(false);
   Option* user = add_text(app, "--contrail-api-user", "NAME", api.user,
-                          "Log in with Basic and IFMAP_API_PASSWORD, and not with Keystone's OS_* variables")
-                     ->needs(url);
+                          "Log in with Basic and IFMAP_API_PASSWORD, and not with Keystone's OS_* variables");
   add_file(app, "--contrail-api-password-file", api.password_file, "Read the API's password from this file")
       ->needs(user);
   add_file(app, "--contrail-api-token-file", api.token_file, "Log in to the API with the token in this file")
-      ->needs(url)
       ->excludes(user);
   add_file(app, "--contrail-api-ca", api.tls.ca,
-           "Trust these authorities for the API (the servers' --ca or --pin)")
-      ->needs(url);
+           "Trust these authorities for the API (the servers' --ca or --pin)");
   add_pins(app, "--contrail-api-pin", api.tls,
-           "Trust only the API's certificate with this fingerprint; repeatable")
-      ->needs(url);
+           "Trust only the API's certificate with this fingerprint; repeatable");
   app.add_flag("--contrail-api-insecure", api.tls.insecure,
-               "Log in to the API under any certificate, and with Keystone's token even over HTTP")
-      ->needs(url);
-  add_seconds(app, "--contrail-api-timeout", api.timeout, "How long to wait for each answer of the API (10)")
-      ->needs(url);
+               "Log in to the API under any certificate, and with Keystone's token even over HTTP");
+  add_seconds(app, "--contrail-api-timeout", api.timeout, "How long to wait for each answer of the API (10)");
 }
 
 }  // namespace
@@ -164,6 +157,7 @@ Option* add_zookeeper(App& app, Connection& connection) {
 
 void add_sync(App& app, Connection& connection) {
   add_connection(app, connection);
+  connection.follows_the_graph = true;
   ClientOptions& client = connection.client;
   add_seconds(app, "--probe-interval", client.probe_interval,
               "Ask an idle server this often if it is alive (5)");
@@ -181,9 +175,10 @@ void add_sync(App& app, Connection& connection) {
   app.option_defaults()->group("End-of-RIB");
   add_choice(app, "--end-of-rib", client.end_of_rib,
              {{"marker", EndOfRib::marker}, {"quiet", EndOfRib::quiet}, {"none", EndOfRib::none}},
-             "What confirms that a server is complete, without --contrail-api (marker)");
+             "What confirms that a server is complete, without --contrail-api (marker)")
+      ->each([&connection](const std::string& /*mode*/) { connection.is_mode_given = true; });
   add_seconds(app, "--quiet-period", client.quiet_period,
-              "In quiet mode, how long to wait for the items that a server lacks (45)");
+              "How late a server may be before it is stale, and quiet mode's wait for what it lacks (45)");
   add_seconds(app, "--refill-period", client.refill_period,
               "How long to wait for more of them, once some have come back (300)");
   add_parsed(app, "--max-delete-percent", "N",

@@ -13,6 +13,7 @@
 #include "ifmap/options.hpp"
 #include "ifmap/protocol/marker_watch.hpp"
 #include "ifmap/status.hpp"
+#include "ifmap/sync/question.hpp"
 
 namespace ifmap_v1::sync {
 
@@ -55,17 +56,12 @@ struct Close {
 /// Ask discovery for a fresh listing.
 struct Rediscover {};
 
-/// Call SourceOfTruth::which_exist(), and report with Synchronizer::on_existence().
-struct AskWhichExist {
+/// Put the question to the source of truth, and report with Synchronizer::on_truth_reply().
+struct Ask {
   SessionId id;
-  std::shared_ptr<const std::vector<db::Item>> items;
-};
-
-/// Call SourceOfTruth::what_is_lacking(), and report with Synchronizer::on_lacking().
-struct AskWhatIsLacking {
-  SessionId id;
-  std::shared_ptr<const std::vector<db::NodeIdentity>> nodes;
-  std::size_t most;
+  Question question;
+  /// It may take long, and must not delay the others. One of each kind is open at most.
+  bool is_in_the_background = false;
 };
 
 /// Commit the stage, report that with Synchronizer::on_committed(), and advance again. It always comes alone.
@@ -93,8 +89,8 @@ struct Log {
   std::string message;
 };
 
-using Action = std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, AskWhichExist, AskWhatIsLacking,
-                            Commit, Lost, Announce, Log>;
+using Action =
+    std::variant<Subscribe, ReadMarker, Probe, Close, Rediscover, Ask, Commit, Lost, Announce, Log>;
 
 /// Collects what the decisions want done, and when they want to be asked again.
 class Actions {

@@ -96,6 +96,10 @@ void StatusKeeper::summarise(const std::list<Session>& sessions, const discovery
   SessionStatus leading = follows_a_source ? status_.sessions.front() : leading_session(servers);
   if (leading.reason.empty()) leading.reason = last_loss_.empty() ? "starting" : last_loss_;
   const bool has_other_disputes = leading.state >= State::waiting && note_disputes(leading, now);
+  for (const Session& session : sessions) {
+    if (session.server() == leading.server && session.staleness())
+      status_.stale_since = earliest(status_.stale_since, session.staleness()->since);
+  }
   status_.ground = leading.ground;
   status_.doubt = leading.doubt;
   status_.remedies = std::move(leading.remedies);
@@ -129,7 +133,9 @@ bool StatusKeeper::note_disputes(const SessionStatus& leading, TimePoint now) {
   TruthStatus& truth = *status_.truth;
   truth.kept = truth.unattached = 0;
   for (const Dispute& dispute : leading.disputes) {
-    if (dispute.cause != Doubt::earlier_state && dispute.cause != Doubt::replay) truth.kept += dispute.items;
+    const bool is_of_values = dispute.cause == Doubt::earlier_state || dispute.cause == Doubt::replay ||
+                              dispute.cause == Doubt::stale;
+    if (!is_of_values) truth.kept += dispute.items;
     if (dispute.cause == Doubt::unattached) truth.unattached = dispute.items;
   }
   truth.kept_since = truth.kept > 0 ? earliest(truth.kept_since, now) : std::nullopt;

@@ -15,7 +15,7 @@ Synchronizer::Synchronizer(db::Graph& graph, Policy policy, Random::result_type 
     : graph_{&graph},
       policy_{std::move(policy)},
       roster_{graph, policy_, baseline_, status_, actions_, seed},
-      truth_{policy_, roster_, actions_, seed} {
+      truth_{graph, policy_, baseline_, roster_, actions_, seed} {
   if (policy_.asks_the_truth) status_.on_truth(truth_.status());
 }
 
@@ -99,7 +99,7 @@ void Synchronizer::on_all_failed(const Error& error, TimePoint now) {
   if (committing_ && committing_->difference) baseline_.on_committed_without_details(*committing_->session);
   committing_.reset();
   roster_.servers().forget_open_looks();
-  truth_.abandon_question();
+  truth_.abandon_questions();
   while (!roster_.sessions().empty()) roster_.lose(roster_.sessions().front(), error, now);
 }
 
@@ -122,6 +122,7 @@ void Synchronizer::on_committed(const db::Difference& difference, TimePoint now)
   if (!has_disputes && (has_moved_on || !was_working) && roster_.servers().choice().lists(source.server()))
     roster_.dismiss_contenders(now, [](const Session& /*any*/) { return true; });
 
+  truth_.on_graph_changed();
   source.on_committed(ruling, now);
   status_.on_committed(source, ruling, difference, now);
   for (Session& other : roster_.sessions() | std::views::drop(1))
@@ -205,6 +206,7 @@ void Synchronizer::watch(Session& session, TimePoint now) {
   const bool was_synced = session.is_synced();
   const bool was_slow = session.is_slow();
   session.watch(now, actions_);
+  if (session.is_whole()) session.on_staleness(truth_.sweep().staleness_after(session.stage()));
   if (was_slow != session.is_slow()) roster_.on_news(now);
   if (was_synced && !session.is_synced()) status_.on_source_slow(session.pulse().reply_open_since());
   baseline_.history().pin(session.disputes().take_returned_traits());

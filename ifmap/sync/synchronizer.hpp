@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ifmap/sync/schedule/roster.hpp"
-#include "ifmap/sync/schedule/truth_scheduler.hpp"
+#include "ifmap/sync/truth/truth_scheduler.hpp"
 
 namespace ifmap_v1::sync {
 
@@ -50,13 +50,9 @@ class Synchronizer {
   void on_marker_read(SessionId id, const MarkerReading& reading, TimePoint now) {
     roster_.servers().on_look_ended(id, reading, now);
   }
-  /// The answer to AskWhichExist.
-  void on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) {
-    truth_.on_existence(id, std::move(answer), now);
-  }
-  /// The answer to AskWhatIsLacking.
-  void on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) {
-    truth_.on_lacking(id, std::move(answer), now);
+  /// The answer to Ask.
+  void on_truth_reply(SessionId id, Result<Reply> reply, TimePoint now) {
+    truth_.on_reply(id, std::move(reply), now);
   }
   /// The session, of either kind, is over.
   void on_failure(SessionId id, const Error& error, TimePoint now);

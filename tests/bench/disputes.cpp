@@ -58,12 +58,18 @@ class Cluster {
       synchronizer_.on_committed(commit->stage->commit(), now_);
     } else if (const auto* probe = std::get_if<sync::Probe>(&action)) {
       synchronizer_.on_answer(probe->id, {now_}, now_);
-    } else if (const auto* question = std::get_if<sync::AskWhichExist>(&action)) {
-      synchronizer_.on_existence(question->id,
-                                 SourceOfTruth::Answer{std::vector(question->items->size(), word_)}, now_);
-    } else if (const auto* start = std::get_if<sync::AskWhatIsLacking>(&action)) {
-      synchronizer_.on_lacking(start->id, std::vector<db::Item>{}, now_);
+    } else if (const auto* ask = std::get_if<sync::Ask>(&action)) {
+      synchronizer_.on_truth_reply(ask->id, reply_to(ask->question), now_);
     }
+  }
+
+  [[nodiscard]] sync::Reply reply_to(const sync::Question& question) const {
+    if (const auto* deletes = std::get_if<sync::WhichExist>(&question))
+      return SourceOfTruth::Answer{std::vector(deletes->items->size(), word_)};
+    if (const auto* values = std::get_if<sync::WhichAreCurrent>(&question))
+      return std::vector(values->items->size(), Currency::current);
+    if (std::holds_alternative<sync::Compare>(question)) return SourceOfTruth::Comparison{};
+    return std::vector<db::Item>{};
   }
 
   static sync::Policy policy() {

@@ -60,8 +60,17 @@ class Transcript final : public Observer {
     if (!accepted) note("refused");
   }
 
-  void on_question(std::size_t items) override {
-    note(items == 0 ? "census" : "check " + std::to_string(items));
+  /// The sweeps go on all the time, and are left out.
+  void on_question(const sync::Ask& action) override {
+    if (const auto* deletes = std::get_if<sync::WhichExist>(&action.question)) {
+      note("check " + std::to_string(deletes->items->size()));
+    } else if (const auto* values = std::get_if<sync::WhichAreCurrent>(&action.question)) {
+      note((action.is_in_the_background ? "recheck " : "verify ") + std::to_string(values->items->size()));
+    } else if (const auto* all = std::get_if<sync::Compare>(&action.question)) {
+      if (all->graph) note("compare");
+    } else {
+      note("census");
+    }
   }
 
   void on_step(const Status& status) override {

@@ -1,5 +1,5 @@
 # The shipped decision code in a world with virtual time, for the scenarios and the simulator.
-add_library(simulated_world STATIC publishing.cpp referee.cpp referee_commits.cpp referee_delays.cpp
+add_library(simulated_world STATIC database.cpp publishing.cpp referee.cpp referee_commits.cpp referee_delays.cpp
   schedule.cpp script.cpp world.cpp)
 ifmap_configure(simulated_world)
 target_link_libraries(simulated_world PUBLIC ifmap::client)

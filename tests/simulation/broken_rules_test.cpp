@@ -80,9 +80,10 @@ class TakesDoubtForGone final : public Subject {
  public:
   using Subject::Subject;
 
-  void on_existence(SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) override {
-    if (answer) std::ranges::replace(answer->items, Existence::unknown, Existence::gone);
-    Subject::on_existence(id, std::move(answer), now);
+  void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) override {
+    if (auto* answer = reply ? std::get_if<SourceOfTruth::Answer>(&reply.value()) : nullptr)
+      std::ranges::replace(answer->items, Existence::unknown, Existence::gone);
+    Subject::on_truth_reply(action, std::move(reply), now);
   }
 };
 
@@ -90,8 +91,34 @@ class TakesAFailedCensusForAClearOne final : public Subject {
  public:
   using Subject::Subject;
 
-  void on_lacking(SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) override {
-    Subject::on_lacking(id, answer ? std::move(answer) : std::vector<db::Item>{}, now);
+  void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) override {
+    if (!reply && std::holds_alternative<sync::WhatIsLacking>(action.question))
+      reply = sync::Reply{std::vector<db::Item>{}};
+    if (!reply && std::holds_alternative<sync::Compare>(action.question))
+      reply = sync::Reply{SourceOfTruth::Comparison{}};
+    Subject::on_truth_reply(action, std::move(reply), now);
+  }
+};
+
+class NeverHearsOfValues final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) override {
+    if (auto* answer = reply ? std::get_if<std::vector<Currency>>(&reply.value()) : nullptr)
+      std::ranges::fill(*answer, Currency::unknown);
+    Subject::on_truth_reply(action, std::move(reply), now);
+  }
+};
+
+class NeverSweeps final : public Subject {
+ public:
+  using Subject::Subject;
+
+  void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) override {
+    const auto* question = std::get_if<sync::Compare>(&action.question);
+    if (question != nullptr && !question->graph) reply = sync::Reply{SourceOfTruth::Comparison{}};
+    Subject::on_truth_reply(action, std::move(reply), now);
   }
 };
 
@@ -304,6 +331,13 @@ TEST(Simulator, CatchesADeleteOfWhatIsInDoubt) {
 TEST(Simulator, CatchesAPartialGraphAtAStart) {
   EXPECT_TRUE(is_caught(make<TakesAFailedCensusForAClearOne>, 153, "Truth: it was ready with part",
                         Markers::replaced_by_an_api));
+}
+TEST(Simulator, CatchesAnOutdatedValueThatIsTaken) {
+  EXPECT_TRUE(
+      is_caught(make<NeverHearsOfValues>, 1, "G4: it took from a snapshot", Markers::replaced_by_an_api));
+}
+TEST(Simulator, CatchesAStaleServerThatGoesUnnoticed) {
+  EXPECT_TRUE(is_caught(make<NeverSweeps>, 1, "Truth: it has not noticed", Markers::replaced_by_an_api));
 }
 
 TEST(Simulator, CatchesAClientThatIgnoresTheDigest) {

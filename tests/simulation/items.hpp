@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <string>
 
+#include "ifmap/db/view.hpp"
 #include "ifmap/names.hpp"
 #include "tests/simulation/model.hpp"
 
@@ -31,6 +33,28 @@ inline ItemNumber number_of(const db::Item& item) {
     return node == config_root() ? 0 : std::stoull(node.name);
   };
   return std::max(number(item.node), number(*item.peer));
+}
+
+inline Contents contents_of(const db::View& view) {
+  Contents read;
+  const std::optional<db::Node> root = view.find("config-root", "root");
+  if (!root) return read;
+  const auto number = [](std::string_view text) {
+    unsigned value = 0;
+    std::from_chars(text.begin(), text.end(), value);
+    return value;
+  };
+  if (const auto perms = root->property("id-perms")) read.set(root_item, number(perms->content));
+  for (const db::Metadata& property : root->properties()) {
+    const std::string_view value = property.value.content;
+    if (property.name == "tag") read.set(number(value), number(value.substr(value.find('.') + 1)));
+  }
+  const std::vector<db::Link> at_the_root = root->links();
+  for (const db::Link link : at_the_root.size() == view.counts().links ? at_the_root : view.links()) {
+    const auto [one, other] = link.ends();
+    read.set(std::max(number(one.name()), number(other.name())), number(link.value().content));
+  }
+  return read;
 }
 
 }  // namespace ifmap_v1::sim

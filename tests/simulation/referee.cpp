@@ -2,6 +2,8 @@
 
 #include "tests/simulation/referee.hpp"
 
+#include <array>
+
 #include "db/src/versions/reader_id.hpp"
 
 namespace ifmap_v1::sim {
@@ -76,22 +78,29 @@ void Referee::on_subscribed(const std::string& server) {
   Session& session = sessions_.at(server);
   session.distortion = world_.server(server).distortion();
   session.snapshot_marker = world_.server(server).state().marker;
+  session.subscribed_at = world_.now();
+  const Contents& held = world_.server(server).state().contents;
+  for (ItemNumber item = root_item; asks_the_truth() && item < held.end(); ++item) {
+    if (held[item] != world_.truth()[item]) session.outdated_in_its_snapshot.set(item, held[item]);
+  }
 }
 
 void Referee::on_reply_begin(const std::string& server) {
   sessions_.at(server).reply_open_since = world_.now();
 }
 
-void Referee::on_question(std::size_t items) {
-  if (rules_.log != nullptr) on_log("asking the source of truth about " + std::to_string(items) + " items");
+void Referee::on_question(const sync::Ask& action) {
+  constexpr std::array subjects{"which items exist", "which values are current", "what is lacking",
+                                "what differs"};
+  if (rules_.log != nullptr)
+    on_log(std::string{"asking the source of truth "} + subjects.at(action.question.index()));
+  require(!world_.has_an_open_question(is_about_disputes(action)), "Truth: it asked two questions at once");
+  if (!is_about_disputes(action)) return;
   kept_without_a_question_ = {};
-  require(!world_.has_an_open_question(), "Truth: it asked two questions at once");
-  const auto lacks_something = [this](const auto& entry) {
-    const std::optional<ServerState>& told = entry.second.told;
-    return told && difference_to(told->contents).deleted > 0;
+  const auto differs = [this](const auto& entry) {
+    return entry.second.told && entry.second.told->contents != visible_;
   };
-  require(!has_been_synced_ || std::ranges::any_of(sessions_, lacks_something),
-          "Truth: it asked though nothing was missing");
+  require(std::ranges::any_of(sessions_, differs), "Truth: it asked though no server differed");
 }
 
 void Referee::on_log(const std::string& message) {
@@ -101,9 +110,13 @@ void Referee::on_log(const std::string& message) {
 
 void Referee::on_time(Duration time) {
   has_api_been_troubled_ = has_api_been_troubled_ || world_.database().is_troubled();
+  if (world_.database().is_troubled()) api_troubled_until_ = world_.now() + time;
+  has_api_lagged_ = has_api_lagged_ || world_.database().faults.lag > 0s;
+  has_api_kept_deleted_items_ = has_api_kept_deleted_items_ || world_.database().faults.lag_of_deletes > 0s;
   measure_staleness(time);
   if (rules_.are_checked) check_changes_flow(time);
   if (asks_the_truth()) check_kept_items_are_asked_about(time);
+  if (asks_the_truth()) check_staleness_is_noticed(time);
   for (auto& [server, session] : sessions_) {
     if (!session.told) continue;
     const bool is_attended = !world_.is_paused() && !world_.server(server).faults.hung_since;
@@ -187,8 +200,7 @@ void Referee::remember_commit(const Session& session, const Contents& after) {
 }
 
 void Referee::check_old_view() {
-  require(!old_view_ || Subject::contents_of(old_view_->view) == old_view_->contents,
-          "G1: an open view has changed");
+  require(!old_view_ || contents_of(old_view_->view) == old_view_->contents, "G1: an open view has changed");
   const db::FreshReader as_if_on_another_thread;
   old_view_.emplace(world_.subject().graph(), visible_);
 }
@@ -199,6 +211,10 @@ void Referee::on_step(const Status& status) {
     on_log(status.server + ": " + std::string{to_string(status.state)} + " (" + status.reason + ")");
   require(world_.subject().size() == real_size(visible_), "G1: the graph changed without a commit");
   require(!status.reason.empty(), "G6: the status gives no reason");
+  const bool calls_a_server_stale =
+      std::ranges::count(status.sessions, Doubt::stale, &SessionStatus::doubt) > 0;
+  require(!calls_a_server_stale || !rules_.forbid_stale_verdicts, "Truth: it called a healthy server stale");
+  require(status.doubt != Doubt::stale || status.stale_since, "G6: it does not say since when it is stale");
   for (const SessionStatus& session : status.sessions) {
     if (session.state != State::waiting && session.state != State::held) continue;
     const auto offers = [&](Remedy remedy) { return std::ranges::count(session.remedies, remedy) > 0; };
@@ -220,10 +236,11 @@ void Referee::check_status_of_source(const Status& status, Session& source) {
   require(status.ground.has_value(), "G6: it is synced on no ground");
   if (!source.reply_open_since && !rules_.require_whole_generations && source.is_unchecked) {
     const auto [added, changed, deleted] = difference_to(source.told.value().contents);
-    // Live deletes may be waiting for an answer.
+    // Live deletes and new values may be waiting for an answer.
     std::size_t shown = asks_the_truth() ? source.deleted_until_its_last_reply : 0;
     for (const Dispute& dispute : status.disputes) shown += dispute.items;
-    require(added + changed + deleted <= shown, "G6: it differs from its server, and does not say so");
+    require((asks_the_truth() ? 0 : added + changed) + deleted <= shown,
+            "G6: it differs from its server, and does not say so");
     source.is_unchecked = false;
   }
   const std::optional<ItemRange> left_out = world_.server(status.server).leaves_out;

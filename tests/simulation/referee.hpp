@@ -5,6 +5,7 @@
 #include <ostream>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "tests/simulation/script.hpp"
 #include "tests/simulation/violation.hpp"
@@ -23,6 +24,8 @@ struct Rules {
   /// Every marker has the digest of its generation, so the graph must be a whole one, whatever else goes
   /// wrong.
   bool require_whole_generations = false;
+  /// Every publisher in the script is at most half a minute late, so no server may be called stale.
+  bool forbid_stale_verdicts = false;
 };
 
 struct Outcome {
@@ -78,6 +81,10 @@ class Referee final : public Observer {
     std::optional<TimePoint> reply_open_since = {};
     Server::Distortion distortion = {};  ///< Of its snapshot.
     std::optional<Marker> snapshot_marker = {};
+    /// What its snapshot has, and the database had replaced or deleted by then.
+    Contents outdated_in_its_snapshot = {};
+    TimePoint subscribed_at = {};
+    Duration news_delay{};
 
     /// The time since the snapshot in which the client was awake and the server alive.
     Duration attended{};
@@ -106,7 +113,7 @@ class Referee final : public Observer {
   void on_end(const std::string& server, bool failed) override;
   void on_commit(const std::string& server, db::Difference reported) override;
   void on_release(const std::string& server, bool accepted) override;
-  void on_question(std::size_t items) override;
+  void on_question(const sync::Ask& action) override;
   void on_log(const std::string& message) override;
   void on_time(Duration time) override;
   void on_step(const Status& status) override;
@@ -125,6 +132,7 @@ class Referee final : public Observer {
   void check_hold(const Contents& after) const;
   void check_generation(const Session& session, const Marker& marker, const Contents& after);
   void check_against_the_truth(const Session& session, const Contents& after) const;
+  void check_values_against_the_truth(const Session& session, const Contents& after) const;
   void check_quiet_wait(const std::string& name, const Contents& after) const;
   void check_history(const Contents& after) const;
   [[nodiscard]] bool is_fooled_by_a_clock(const Session& session) const;
@@ -139,6 +147,7 @@ class Referee final : public Observer {
   void measure_staleness(Duration time);
   void check_changes_flow(Duration time);
   void check_kept_items_are_asked_about(Duration time);
+  void check_staleness_is_noticed(Duration time);
   [[nodiscard]] bool must_be_followed(const std::string& name, const Session& session) const;
   [[nodiscard]] bool has_news(const Session& session) const;
 
@@ -164,6 +173,11 @@ class Referee final : public Observer {
   bool has_api_been_troubled_ = false;          ///< The same.
   std::optional<Contents> truth_at_the_start_;  ///< Apart from what a lagging API may not know yet.
   Duration kept_without_a_question_{};
+  TimePoint api_troubled_until_;
+  bool has_api_lagged_ = false;
+  bool has_api_kept_deleted_items_ = false;
+  /// For how long each item has been wrong in the same way, while the status said that all was well.
+  std::map<std::tuple<ItemNumber, Contents::Version, Contents::Version>, Duration> unnoticed_;
   std::string last_reason_;  ///< Only for the log.
   Outcome outcome_;
 };

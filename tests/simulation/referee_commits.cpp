@@ -24,6 +24,7 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   require(!marker || marker->generation || !generation_, "G4: it took a marker without a generation");
   check_no_rollback(after);
   if (marker && marker->generation) check_generation(session, *marker, after);
+  if (asks_the_truth()) check_values_against_the_truth(session, after);
   if (asks_the_truth()) return check_against_the_truth(session, after);
   if (!marker) check_quiet_wait(server, after);
   check_hold(after);
@@ -45,7 +46,8 @@ void Referee::check_no_rollback(const Contents& after) const {
     // Nothing ties a value of a bag to another version of it.
     const bool is_another_value =
         world_.shape().bag.contains(item) && past_.seen_deleted[item] != after[item];
-    require(!past_.seen_deleted.has(item) || is_another_value,
+    // The source of truth outranks the history, even when it is wrong.
+    require(!past_.seen_deleted.has(item) || is_another_value || has_api_kept_deleted_items_,
             "G4: it brought a deleted item back, which it had seen deleted", item);
     require(after[item] > visible_[item] || !past_.replaced.contains({item, after[item]}),
             "G4: it went back to an older value, which it had seen replaced", item);
@@ -78,6 +80,18 @@ void Referee::check_against_the_truth(const Session& session, const Contents& af
     require(visible_.size() > 0 || !truth_at_the_start_.value().has(item) ||
                 world_.shape().bag.contains(item) || item == root_item,
             "Truth: it was ready with part of the graph");
+  }
+}
+
+/// Unless the API has been troubled during the session, it has had the time to contradict any of these.
+void Referee::check_values_against_the_truth(const Session& session, const Contents& after) const {
+  if (api_troubled_until_ >= session.subscribed_at) return;
+  for (ItemNumber item = root_item; item < after.end(); ++item) {
+    if (after[item] == visible_[item] || !after.has(item) || world_.shape().bag.contains(item)) continue;
+    require(after[item] > visible_[item], "G4: it went back to a value that the source of truth has replaced",
+            item);
+    require(after[item] != session.outdated_in_its_snapshot[item],
+            "G4: it took from a snapshot what the source of truth has replaced or deleted", item);
   }
 }
 

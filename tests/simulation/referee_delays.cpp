@@ -39,7 +39,12 @@ void Referee::check_changes_flow(Duration time) {
              may_api_object;
     });
     if ((has_a_source && !session.is_source) || !must_be_followed(name, session)) continue;
-    require(!has_news(session), "Flow: an addition or an edit that nothing disputes has been delayed");
+    // A source of truth gets 5 s to object to new values, and one that is late may object to those that are
+    // right.
+    session.news_delay = has_news(session) ? session.news_delay + time : 0s;
+    const Duration allowed = world_.now() < api_troubled_until_ + 60s ? 10s : 0s;
+    require(session.news_delay <= allowed || has_api_lagged_,
+            "Flow: an addition or an edit that nothing disputes has been delayed");
     // An answer about earlier deletes gives the source of truth another 2 s.
     for (auto& [item, delay] : session.undisputed_deletes)
       require((delay += time) <= (asks_the_truth() ? 4s : 0s),
@@ -79,11 +84,26 @@ void Referee::check_kept_items_are_asked_about(Duration time) {
     return session.is_source && !session.reply_open_since && !session.has_withdrawn_its_marker &&
            difference_to(session.told->contents).deleted > 0;
   };
-  if (world_.is_paused() || world_.has_an_open_question() ||
+  if (world_.is_paused() || world_.has_an_open_question(true) ||
       !std::ranges::any_of(sessions_, could_be_asked_about))
     return;
   kept_without_a_question_ += time;
   require(kept_without_a_question_ <= 60s, "Truth: it kept items for a minute without asking");
+}
+
+void Referee::check_staleness_is_noticed(Duration time) {
+  auto earlier = std::exchange(unnoticed_, {});
+  if (!world_.has_started() || world_.is_paused() || visible_ == world_.truth()) return;
+  const Status& status = world_.subject().status();
+  const bool says_all_is_well = status.state == State::synced && status.disputes.empty();
+  // One slow answer puts the next sweep off by two minutes.
+  if (!says_all_is_well || has_been_released_ || world_.now() < api_troubled_until_ + 240s) return;
+  for (ItemNumber item = root_item + 1; item < std::max(visible_.end(), world_.truth().end()); ++item) {
+    if (visible_[item] == world_.truth()[item] || world_.shape().bag.contains(item)) continue;
+    const std::tuple key{item, visible_[item], world_.truth()[item]};
+    require((unnoticed_[key] = earlier[key] + time) <= 120s,
+            "Truth: it has not noticed a stale item in two minutes", item);
+  }
 }
 
 }  // namespace ifmap_v1::sim

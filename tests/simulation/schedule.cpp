@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <random>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -61,6 +62,7 @@ class Author {
   }
 
   Schedule compose(bool has_an_api) && {
+    has_an_api_ = has_an_api;
     write_database();
     const std::optional<Time> power_cut =
         one_in(4) ? std::optional{between(100s, troubled_time)} : std::nullopt;
@@ -68,8 +70,28 @@ class Author {
     if (feeding_ == Feeding::by_the_publisher) run_publisher();
     flap_discovery();
     pause_client();
-    if (has_an_api) trouble_api();
-    const Time start = has_an_api && one_in(4) ? between(1s, troubled_time) : 1ms;
+    return std::move(*this).finish();
+  }
+
+  Schedule compose_with_late_publishers() && {
+    has_an_api_ = is_healthy_ = true;
+    write_database();
+    for (const std::string& name : names_) {
+      Time sent{};
+      for (const Batch& batch : batches_ | std::views::drop(1)) {
+        sent = std::max(sent, batch.at + between(1ms, 30s));
+        at(sent, write(name, batch.touched, batch.after));
+      }
+      for (std::size_t left = below(4); left > 0; --left) at_any_time("kick " + name);
+    }
+    return std::move(*this).finish();
+  }
+
+ private:
+  /// Adds the client and its API, and puts all in order.
+  Schedule finish() && {
+    if (has_an_api_) trouble_api();
+    const Time start = has_an_api_ && one_in(4) ? between(1s, troubled_time) : 1ms;
     start_client(start);
     trouble_client(start);
 
@@ -82,7 +104,6 @@ class Author {
     return std::move(schedule_);
   }
 
- private:
   /// The publisher's connection to one server.
   struct Feeder {
     std::string server;
@@ -121,7 +142,7 @@ class Author {
   ItemNumber choose_shape(ItemNumber last) {
     if (feeding_ == Feeding::by_the_publisher) return last;
     if (extras_() % 8 == 0) schedule_.lines.emplace_back("set bag 2-9");
-    if (extras_() % 20 != 0 || names_.size() == 1) return last;
+    if (extras_() % 20 != 0 || names_.size() == 1 || is_healthy_) return last;
     chain_ = {last + 1, last + 301};
     schedule_.lines.push_back("set chain " + chain_items());
     schedule_.lines.push_back("limit-depth " + names_.back());
@@ -180,12 +201,25 @@ class Author {
     if (late > 0) at(between(sent, feeder.now - 1ms), write(feeder.server, items.first(late), batch.after));
   }
 
+  /// The publisher deletes valid items, and does nothing more until it has put them back. Returns when that
+  /// is.
+  Time delete_wrongly(const Feeder& feeder, Time start, Time limit) {
+    const Contents& contents = batches_[feeder.generation].after;
+    std::vector<ItemNumber> items = shuffled_links(contents);
+    items.resize(1 + below(one_in(3) ? items.size() : std::min<std::size_t>(items.size(), 20)));
+    at(start, "delete " + feeder.server + " " + listed(items));
+    const Time end = start + between(1s, 300s);
+    if (end < limit) at(end, write(feeder.server, items, contents));
+    return end;
+  }
+
   /// Publishes, each with its marker some time later, the batches that are due before `limit`.
   void follow(Feeder& feeder, Time limit) {
     while (feeding_ != Feeding::by_the_publisher && feeder.generation + 1 < batches_.size()) {
       const Batch& batch = batches_[feeder.generation + 1];
       Time sent = std::max(feeder.now, batch.at) + between(1ms, 2s);
       if (sent >= feeder.lag_start) sent = std::max(sent, feeder.lag_end);
+      if (has_an_api_ && sent < limit && one_in(60)) sent = delete_wrongly(feeder, sent, limit);
       if (sent >= limit) return;
       feeder.now = std::min(sent + between(1ms, longest_marker_delay_), limit);
       send(feeder, batch, sent);
@@ -232,9 +266,9 @@ class Author {
     outages.push_back(Time::max());
 
     Feeder feeder{name};
-    if (one_in(4)) {
+    if (one_in(has_an_api_ ? 2 : 4)) {
       feeder.lag_start = between(0s, troubled_time);
-      feeder.lag_end = feeder.lag_start + between(5s, 400s);
+      feeder.lag_end = feeder.lag_start + between(5s, has_an_api_ ? 1200s : 400s);
     }
     bool is_up = true;
     mark(feeder);
@@ -347,7 +381,8 @@ class Author {
       const Time start = one_in(10) ? Time{} : between(0s, troubled_time);
       const auto time_of = [&](Time most) { return to_string(between(1ms, most).count()) + "ms"; };
       const std::array<std::string, 5> troubles{"down", "filtered", "slow " + time_of(one_in(3) ? 120s : 5s),
-                                                "lags " + time_of(45s), "remembers " + time_of(600s)};
+                                                "lags " + time_of(45s),
+                                                "remembers " + time_of(is_healthy_ ? 45s : 600s)};
       at(start, "api " + troubles.at(below(troubles.size())));
       at(start + between(1s, 900s), "api heals");
     }
@@ -369,6 +404,8 @@ class Author {
   Feeding feeding_;
   std::vector<std::string> names_;
   bool lies_ = false;
+  bool has_an_api_ = false;
+  bool is_healthy_ = false;
   Time longest_marker_delay_{};
   std::vector<Batch> batches_;
   std::multimap<Time, std::string> events_;
@@ -417,6 +454,10 @@ std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed) {
   std::vector<std::string> lines = Author{seed}.compose(true).without_markers();
   lines.erase(lines.begin());  // It needs no mode.
   return lines;
+}
+
+std::vector<std::string> make_schedule_with_late_publishers(std::uint64_t seed) {
+  return Author{seed}.compose_with_late_publishers().lines;
 }
 
 std::vector<std::string> make_schedule_with_digests(std::uint64_t seed) {

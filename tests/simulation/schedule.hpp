@@ -27,7 +27,11 @@ std::vector<std::string> as_a_fetch(std::vector<std::string> lines, std::uint64_
 
 Schedule make_schedule(std::uint64_t seed);
 /// The same events without markers, for a client that asks an API, and with troubles of that API among them.
+/// Publishers also die for long, and delete valid items.
 std::vector<std::string> make_schedule_with_an_api(std::uint64_t seed);
+/// The same API and database, with servers that get every change within half a minute, and only lose
+/// sessions.
+std::vector<std::string> make_schedule_with_late_publishers(std::uint64_t seed);
 /// The same kind of events, but each marker has a digest, and deletes go unreported. With an odd seed the
 /// servers are fed by the script, which sets markers too early. With an even one the shipped publisher feeds
 /// them, while someone else sets markers too early and changes their items.

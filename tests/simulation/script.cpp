@@ -94,19 +94,6 @@ std::string describe(const PublishedServer& server) {
       server.requests, server.last_error ? server.last_error->message : "no error");
 }
 
-/// It only turns the questions on. The world answers them in its place, as the Driver would.
-class NeverCalled final : public SourceOfTruth {
-  Result<Answer> which_exist(std::span<const db::Item> /*items*/, const db::View& /*graph*/,
-                             const std::stop_token& /*stop*/) override {
-    throw std::logic_error{"the decisions have called the source of truth"};
-  }
-  Result<std::vector<db::Item>> what_is_lacking(std::span<const db::NodeIdentity> /*nodes*/,
-                                                std::size_t /*most*/,
-                                                const std::stop_token& /*stop*/) override {
-    throw std::logic_error{"the decisions have called the source of truth"};
-  }
-};
-
 std::string description_of(std::string_view what, const Status& status) {
   if (what == "standby") return describe(status.standby.value());
   if (what == "status") return describe(status);
@@ -197,7 +184,8 @@ void Script::set(Words words) {
   } else if (name == "standby") {
     options_.standby = value == "on";
   } else if (name == "api") {
-    options_.source_of_truth = value == "on" ? std::make_shared<NeverCalled>() : nullptr;
+    const std::shared_ptr<SourceOfTruth> owned_by_the_world{std::shared_ptr<void>{}, &world_->database()};
+    options_.source_of_truth = value == "on" ? owned_by_the_world : nullptr;
   } else if (name == "order") {
     listing_.ordered = value != "shuffled";
   } else if (name == "seed") {
@@ -334,7 +322,7 @@ bool Script::change_items(std::string_view command, const std::string& name, Wor
     if (server != nullptr) {
       server->put(item, version, world_->stamp());
     } else {
-      world_->database().set(item, version, world_->now());
+      world_->database().set(item, version);
     }
   }
   return true;

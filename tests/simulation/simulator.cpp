@@ -102,8 +102,11 @@ class Simulator {
       const Rules rules{.require_whole_generations = true};
       return play_each_way(seed, lines, rules, tallies);
     }
-    if (evidence_ == Evidence::api)
-      return play_each_way(seed, make_schedule_with_an_api(seed), {}, with_an_api_);
+    if (evidence_ == Evidence::api) {
+      play_each_way(seed, make_schedule_with_an_api(seed), {}, with_an_api_);
+      return play_each_way(seed, make_schedule_with_late_publishers(seed), {.forbid_stale_verdicts = true},
+                           with_late_publishers_);
+    }
     const Schedule schedule = make_schedule(seed);
     const bool is_truthful = !schedule.has_early_marker;
     BothWays& truthful = schedule.has_clock_step ? truthful_with_step_ : truthful_;
@@ -138,6 +141,7 @@ class Simulator {
                 << "\n# Save this output and replay it with: simulator --replay FILE\n"
                 << (rules.forbid_false_deletes ? "# truthful\n" : "")
                 << (rules.forbid_large_losses ? "# marked\n" : "")
+                << (rules.forbid_stale_verdicts ? "# healthy\n" : "")
                 << (rules.require_whole_generations ? "# digests\n" : "");
       for (const std::string& line : lines) std::cout << line << '\n';
       return {};
@@ -153,7 +157,10 @@ class Simulator {
       with_digests_.print("This one, with digests from a careless publisher");
       return with_the_publisher_.print("This one, fed by `ifmap::Publisher`");
     }
-    if (evidence_ == Evidence::api) return with_an_api_.print("This one, with a source of truth");
+    if (evidence_ == Evidence::api) {
+      with_an_api_.print("This one, with a source of truth");
+      return with_late_publishers_.print("This one, with healthy publishers that are late");
+    }
     truthful_.print("This one, truthful marker");
     truthful_with_step_.print("This one, truthful marker, and a server's clock steps");
     early_.print("This one, marker set too early");
@@ -171,6 +178,7 @@ class Simulator {
   BothWays early_;
   BothWays quiet_;
   BothWays with_an_api_;
+  BothWays with_late_publishers_;
   BothWays with_digests_;
   BothWays with_the_publisher_;
   Tally contrail_;
@@ -184,6 +192,7 @@ void replay(const std::string& path) {
   for (std::string line; std::getline(file, line);) {
     if (line == "# truthful") rules.forbid_false_deletes = true;
     if (line == "# marked") rules.forbid_large_losses = true;
+    if (line == "# healthy") rules.forbid_stale_verdicts = true;
     if (line == "# digests") rules.require_whole_generations = true;
     if (!line.starts_with('#')) lines.push_back(line);
   }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <charconv>
 #include <memory>
 
 #include "ifmap/client/provenance_text.hpp"
 #include "ifmap/sync/synchronizer.hpp"
-#include "tests/simulation/model.hpp"
+#include "tests/simulation/items.hpp"
 
 namespace ifmap_v1::sim {
 
@@ -49,11 +48,8 @@ class Subject {
   virtual void on_setup_timeout(sync::SessionId id, const Error& error, TimePoint now) {
     core_.on_setup_timeout(id, error, now);
   }
-  virtual void on_existence(sync::SessionId id, Result<SourceOfTruth::Answer> answer, TimePoint now) {
-    core_.on_existence(id, std::move(answer), now);
-  }
-  virtual void on_lacking(sync::SessionId id, Result<std::vector<db::Item>> answer, TimePoint now) {
-    core_.on_lacking(id, std::move(answer), now);
+  virtual void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) {
+    core_.on_truth_reply(action.id, std::move(reply), now);
   }
   virtual std::vector<sync::Action> advance(TimePoint now) { return core_.advance(now); }
   virtual db::Difference commit(const sync::Commit& action, TimePoint now) {
@@ -71,28 +67,6 @@ class Subject {
   [[nodiscard]] virtual Contents contents() const { return contents_of(graph_.read()); }
 
   [[nodiscard]] const db::Graph& graph() const { return graph_; }
-
-  static Contents contents_of(const db::View& view) {
-    Contents read;
-    const std::optional<db::Node> root = view.find("config-root", "root");
-    if (!root) return read;
-    const auto number = [](std::string_view text) {
-      unsigned value = 0;
-      std::from_chars(text.begin(), text.end(), value);
-      return value;
-    };
-    if (const auto perms = root->property("id-perms")) read.set(root_item, number(perms->content));
-    for (const db::Metadata& property : root->properties()) {
-      const std::string_view value = property.value.content;
-      if (property.name == "tag") read.set(number(value), number(value.substr(value.find('.') + 1)));
-    }
-    const std::vector<db::Link> at_the_root = root->links();
-    for (const db::Link link : at_the_root.size() == view.counts().links ? at_the_root : view.links()) {
-      const auto [one, other] = link.ends();
-      read.set(std::max(number(one.name()), number(other.name())), number(link.value().content));
-    }
-    return read;
-  }
 
  private:
   db::Graph graph_;

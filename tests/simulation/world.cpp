@@ -33,7 +33,7 @@ void World::fetch(std::unique_ptr<Subject> subject) {
 
 void World::end_client(bool leaves_a_cache) {
   connections_.clear();
-  answer_.reset();
+  answers_.clear();
   is_paused_ = is_fetching_ = false;
   observer_->on_exit(leaves_a_cache);
   subject_.reset();
@@ -45,7 +45,7 @@ void World::exhaust_memory() {
     if (connection.is_subscription) observer_->on_end(connection.server, true);
   }
   connections_.clear();
-  answer_.reset();
+  answers_.clear();
   subject_->core().on_all_failed({Cause::disconnected, "out of memory"}, now_);
 }
 
@@ -95,7 +95,7 @@ void World::run_client_until(TimePoint end) {
     if (++steps_at_once > 10'000) throw std::runtime_error{"the client spins without letting time pass"};
     decide();
     if (is_fetching_ &&
-        (subject_->status().state == State::synced || sync::has_tried_all(subject_->core().roster()))) {
+        (subject_->status().state == State::synced || sync::has_tried_all(subject_->core().roster(), now_))) {
       end_client(false);
       break;
     }
@@ -112,35 +112,33 @@ void World::run_client_until(TimePoint end) {
   pass_time(end);
 }
 
-void World::ask(const sync::AskWhichExist& question) {
-  observer_->on_question(question.items->size());
-  answer_ = {now_ + database_.faults.answer_time,
-             [this, id = question.id, answer = database_.which_exist(*question.items, now_)] {
-               subject_->on_existence(id, answer, now_);
-             }};
+void World::ask(const sync::Ask& action) {
+  observer_->on_question(action);
+  answers_.push_back({now_ + database_.faults.answer_time, action,
+                      sync::put(action.question, database_, subject_->graph(), {})});
 }
 
-void World::ask(const sync::AskWhatIsLacking& question) {
-  observer_->on_question(0);
-  answer_ = {
-      now_ + database_.faults.answer_time,
-      [this, id = question.id, answer = database_.what_is_lacking(*question.nodes, question.most, now_)] {
-        subject_->on_lacking(id, answer, now_);
-      }};
+bool World::has_an_open_question(bool about_disputes) const {
+  return std::ranges::any_of(
+      answers_, [&](const Answer& answer) { return is_about_disputes(answer.action) == about_disputes; });
 }
 
 bool World::deliver_answer() {
-  if (!answer_ && api_changed_at_) {
+  if (api_changed_at_ && !has_an_open_question(false)) {
     next_due_ = earliest(next_due_, *api_changed_at_ + probe_interval);
-    if (now_ < *api_changed_at_ + probe_interval) return false;
-    api_changed_at_.reset();
-    subject_->core().on_truth_probed(database_.probe());
-    return true;
+    if (now_ >= *api_changed_at_ + probe_interval) {
+      api_changed_at_.reset();
+      subject_->core().on_truth_probed(database_.probe(subject_->graph().read(), {}));
+      return true;
+    }
   }
-  if (!answer_) return false;
-  next_due_ = earliest(next_due_, answer_->arrives);
-  if (now_ < answer_->arrives) return false;
-  std::exchange(answer_, std::nullopt).value().deliver();
+  const auto first = std::ranges::min_element(answers_, {}, &Answer::arrives);
+  if (first == answers_.end()) return false;
+  next_due_ = earliest(next_due_, first->arrives);
+  if (now_ < first->arrives) return false;
+  Answer answer = std::move(*first);
+  answers_.erase(first);
+  subject_->on_truth_reply(answer.action, std::move(answer.reply), now_);
   return true;
 }
 
@@ -289,8 +287,7 @@ void World::perform(const sync::Action& action) {
   if (const auto* read = std::get_if<sync::ReadMarker>(&action)) connect(read->id, read->server, false, {});
   if (const auto* probe = std::get_if<sync::Probe>(&action)) connections_.at(probe->id).probed_at = now_;
   if (const auto* log = std::get_if<sync::Log>(&action)) observer_->on_log(log->message);
-  if (const auto* question = std::get_if<sync::AskWhichExist>(&action)) ask(*question);
-  if (const auto* question = std::get_if<sync::AskWhatIsLacking>(&action)) ask(*question);
+  if (const auto* question = std::get_if<sync::Ask>(&action)) ask(*question);
   if (const auto* due = std::get_if<sync::Commit>(&action)) commit(*due);
   if (const auto* close = std::get_if<sync::Close>(&action)) {
     const auto closed = connections_.extract(close->id);

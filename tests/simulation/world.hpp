@@ -35,14 +35,17 @@ class Observer {
   virtual void on_end(const std::string& /*server*/, bool /*failed*/) {}
   virtual void on_commit(const std::string& /*server*/, db::Difference /*difference*/) {}
   virtual void on_release(const std::string& /*server*/, bool /*accepted*/) {}
-  /// To the source of truth. It has no items if it asks what a server lacks.
-  virtual void on_question(std::size_t /*items*/) {}
+  virtual void on_question(const sync::Ask& /*action*/) {}
   virtual void on_log(const std::string& /*message*/) {}
   /// Before the clock moves on by `time`, in which nothing happens.
   virtual void on_time(Duration /*time*/) {}
   /// After each round of the client's decisions.
   virtual void on_step(const Status& /*status*/) {}
 };
+
+inline bool is_about_disputes(const sync::Ask& action) {
+  return !action.is_in_the_background && !std::holds_alternative<sync::WhatIsLacking>(action.question);
+}
 
 /// Servers, the network and discovery, in virtual time. It plays the part of the Driver.
 class World {
@@ -62,7 +65,8 @@ class World {
   [[nodiscard]] const Database& database() const { return database_; }
   [[nodiscard]] const Shape& shape() const { return database_.shape; }
   [[nodiscard]] const Contents& truth() const { return database_.contents(); }
-  [[nodiscard]] bool has_an_open_question() const { return answer_.has_value(); }
+  /// Of the kind that is about disputes, or else of the kind that is about everything.
+  [[nodiscard]] bool has_an_open_question(bool about_disputes) const;
   [[nodiscard]] Subject& subject() const;
   [[nodiscard]] TimePoint now() const { return now_; }
   /// A timestamp later than all before it.
@@ -121,13 +125,13 @@ class World {
   /// The database is read when the question is put, which makes the answer as old as can be.
   struct Answer {
     TimePoint arrives;
-    std::function<void()> deliver;
+    sync::Ask action;
+    Result<sync::Reply> reply;
   };
 
   void run_client_until(TimePoint end);
   void end_client(bool leaves_a_cache);
-  void ask(const sync::AskWhichExist& question);
-  void ask(const sync::AskWhatIsLacking& question);
+  void ask(const sync::Ask& action);
   /// Returns whether one was due.
   bool deliver_answer();
   /// Does the next thing that is due on the connection, and returns whether there was one.
@@ -147,14 +151,14 @@ class World {
 
   Observer* observer_;
   std::map<std::string, Server> servers_;
-  Database database_;
-  std::optional<Answer> answer_;
+  TimePoint now_ = start_of_time;
+  Database database_{now_};
+  std::vector<Answer> answers_;
   std::optional<TimePoint> api_changed_at_;
   discovery::Listing listing_;
   std::unique_ptr<Subject> subject_;
   std::unique_ptr<Publishing> publisher_;
   std::map<sync::SessionId, Connection> connections_;
-  TimePoint now_ = start_of_time;
   bool is_paused_ = false;
   bool is_fetching_ = false;
   bool fails_next_commit_ = false;

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "db/src/graph_state.hpp"
+#include "db/src/store/packed.hpp"
 #include "db/src/versions/comparison.hpp"
 
 namespace ifmap_v1::db {
@@ -36,6 +37,14 @@ std::optional<Pinned::Place> Pinned::find(const NodeId& node) const {
 
 bool Pinned::has_property(const NodeId& node, Name name) const {
   return store().has_remote_item(store().find(ItemKey{key_of(node), {}, name.name, name.xml_namespace}));
+}
+
+bool Pinned::has(const Item& item) const { return store().has_remote_item(store().find(key_of(item))); }
+
+bool Pinned::has_value(const Item& item) const {
+  const Slot slot = store().find(key_of(item));
+  std::string buffer;
+  return store().has_remote_item(slot) && store().has_single_value(slot, pack(item.metadata.value, buffer));
 }
 
 std::optional<Pinned::Part> Pinned::all(std::size_t most) const {

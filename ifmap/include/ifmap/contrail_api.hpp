@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "ifmap/discovery/source.hpp"
 #include "ifmap/source_of_truth.hpp"
 #include "ifmap/tls.hpp"
 
 namespace ifmap_v1 {
 
-/// A login with a password at Keystone, by its API v3. Where there is an id, it is used in place of the name.
+/// A login at Keystone, by its API v3 or v2.0, with a password or an application credential. Where there is
+/// an id, it is used in place of the name.
 struct KeystoneLogin {
   std::string url;  ///< Such as "https://192.0.2.1:5000/v3".
   Tls tls = {};
@@ -26,6 +28,13 @@ struct KeystoneLogin {
   std::string project_id = {};
   std::string project_domain = "Default";
   std::string project_domain_id = {};
+
+  std::string user_id = {};
+
+  /// With this secret, the password and the project are not used. A credential's name needs the user too.
+  std::string application_credential_secret = {};
+  std::string application_credential = {};
+  std::string application_credential_id = {};
 
   /// From the `OS_*` variables of an openrc file. Nothing unless OS_AUTH_URL is set. Throws
   /// std::invalid_argument if others are missing.
@@ -49,10 +58,15 @@ struct ContrailApiOptions {
 
   /// Its first line takes the place of `password`. It is read again for each question.
   std::filesystem::path password_file = {};
+
+  /// In place of `urls`, such as `discovery::contrail_source(options, "ApiServer")`. Its addresses are
+  /// reached over TLS if `tls` says whom to trust, and otherwise over HTTP. Anyone can list one, so a login
+  /// goes there only under `tls.ca` or `tls.pins`.
+  std::shared_ptr<discovery::Source> discovery = {};
 };
 
 /// The REST API of Contrail's configuration, for ClientOptions::source_of_truth. Throws std::invalid_argument
-/// for bad options. Clients that share one take turns, so stopping one may wait for another's question.
+/// for bad options. Clients may share one.
 std::shared_ptr<SourceOfTruth> contrail_api(const ContrailApiOptions& options);
 
 }  // namespace ifmap_v1

@@ -18,6 +18,7 @@ struct ContrailConfig {
   discovery::ContrailOptions discovery;
   /// What was read and is not followed, for the log.
   std::vector<std::string> notes;
+  bool names_a_discovery_server = false;
 
   /// `client`, with the discovery service unless it has servers. Anyone can list a host in that service, so
   /// first set `client.tls.server_name` or `any_server_name`, or put `pins` in the place of `ca`. Throws

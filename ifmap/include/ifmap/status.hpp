@@ -47,7 +47,7 @@ enum class Doubt : std::uint8_t {
   too_deep,  ///< The graph reaches the server's limit on depth.
   mass_delete,
   early_marker,   ///< Missing items have come after it, or another server has had them since.
-  earlier_state,  ///< The server has what the graph has seen replaced or deleted.
+  earlier_state,  ///< The server has what the graph, or the source of truth, knows to be replaced or deleted.
   replay,         ///< It has gone back to such a state live, and is believed if that stands for some seconds.
   settling,       ///< Quiet mode's wait.
   better_server,
@@ -58,6 +58,7 @@ enum class Doubt : std::uint8_t {
   truth_silent,   ///< It has given no answer, or a doubtful one.
   unattached,     ///< It has these items, but a whole server may lack them.
   smaller_bag,    ///< It knows that the bag exists, and not which values that has.
+  stale,          ///< The server has missed changes that the source of truth has had for a quiet period.
 };
 
 /// What ends a wait or a dispute.
@@ -71,7 +72,17 @@ enum class Remedy : std::uint8_t {
 };
 
 /// Why the graph has come to follow another server. All but the last are about the one that it followed.
-enum class MoveCause : std::uint8_t { lost, unlisted, slow, hung, unconfirmed, disputed, behind, requested };
+enum class MoveCause : std::uint8_t {
+  lost,
+  unlisted,
+  slow,
+  hung,
+  unconfirmed,
+  disputed,
+  behind,
+  stale,
+  requested
+};
 
 // Each gives the name of the enumerator.
 std::string_view to_string(State state);
@@ -87,8 +98,8 @@ struct Dispute {
   std::size_t items = 0;
   std::vector<Remedy> remedies = {};
   std::string reason = {};  ///< The cause and the remedies, for people.
-  /// For Doubt::earlier_state, the first ten items. Client::pending_deletes() lists those of the other
-  /// causes.
+  /// For Doubt::earlier_state and Doubt::stale, the first ten items. Client::pending_deletes() lists those of
+  /// the other causes.
   std::vector<std::string> examples = {};
 };
 
@@ -146,7 +157,7 @@ struct StandbyStatus {
   std::size_t differing_items = 0;
 };
 
-/// About ClientOptions::source_of_truth, which is only probed while nothing is missing.
+/// About ClientOptions::source_of_truth.
 struct TruthStatus {
   std::string question = {};  ///< What it is being asked now, if anything.
   std::optional<std::chrono::steady_clock::time_point> last_asked = {};
@@ -160,6 +171,9 @@ struct TruthStatus {
   // Totals since the client was made.
   std::uint64_t questions = 0;
   std::uint64_t failures = 0;  ///< Questions and probes that had a problem.
+
+  /// When the last comparison of the whole graph with it began.
+  std::optional<std::chrono::steady_clock::time_point> last_compared = {};
 };
 
 /// Totals since the client was made.

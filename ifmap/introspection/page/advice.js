@@ -81,6 +81,8 @@ export function ifRight({server, marker, pending, hold, disputes, seconds_left: 
     mayBePartial ?
       paragraph(strong(doubt), status.truth ? ' It deletes none that the source of truth still has.' : '') : '',
     goesBack ? paragraph(strong('Careful: a release takes the graph back to that earlier state.')) : '',
+    disputes.some(({cause}) => cause === 'stale') ?
+      paragraph(strong('Careful: a release mends nothing, and ends the warning about these items for good.')) : '',
     command('release', ['ifmap', 'release', clientUrl, '--server', server, '--deletes', `${pending.deleted}`,
       '--hold', hold ?? '', '--release-token-file', 'FILE']),
     paragraph(faint('FILE holds this client\'s release token.', location.protocol === 'https:' ?

@@ -43,6 +43,8 @@ export function showHeadline(status) {
   const troubles = feedTroubles(status);
   const past = status.disputes.find(({cause}) => cause === 'earlier_state');
   if (past) troubles.push(`Its server would take ${counted(past.items, 'item')} back.`);
+  const stale = status.disputes.find(({cause}) => cause === 'stale');
+  if (stale) troubles.push(`The data is stale: its server has missed changes to ${counted(stale.items, 'item')}.`);
   if (cacheProblem) troubles.push(`Cache: ${cacheProblem}.`);
   if (loginProblem) troubles.push(`Login: ${loginProblem}.`);
   show(byId('troubles'), troubles.join(' '));

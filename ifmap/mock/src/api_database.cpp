@@ -6,8 +6,10 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value_from.hpp>
+#include <pugixml.hpp>
 
 #include "base/json_fields.hpp"
+#include "base/number.hpp"
 #include "db/internal/id_perms.hpp"
 #include "ifmap/names.hpp"
 
@@ -27,6 +29,31 @@ json::value fq_name(const db::NodeId& node) {
   std::vector<std::string> parts{node.name};
   if (node.type != "route-target") boost::split(parts, node.name, boost::is_any_of(":"));
   return json::value_from(parts);
+}
+
+json::value value_of(pugi::xml_node element) {  // NOLINT(misc-no-recursion): the readers limit the depth
+  json::object members;
+  for (const pugi::xml_node child : element.children()) {
+    if (child.type() != pugi::node_element) continue;
+    json::value& member = members[with_underscores(child.name())];
+    if (member.is_null()) {
+      member = value_of(child);
+      continue;
+    }
+    if (!member.is_array()) member = json::array(1, member);
+    member.get_array().push_back(value_of(child));
+  }
+  if (!members.empty()) return members;
+  const std::string text = element.text().get();
+  if (text == "true" || text == "false") return text == "true";
+  const std::optional<std::uint64_t> number = number_in<std::uint64_t>(text);
+  return number && std::to_string(*number) == text ? json::value(*number) : json::value(text);
+}
+
+json::value value_of(const std::string& content) {
+  pugi::xml_document document;
+  document.load_string(("<v>" + content + "</v>").c_str());
+  return value_of(document.first_child());
 }
 
 http::Reply json_reply(const json::object& body) {
@@ -69,7 +96,8 @@ void ApiDatabase::add_link(const db::Item& link) {
   db::NodeId from = link.node;
   db::NodeId to = link.peer.value();
   const auto is_below = [](const db::NodeId& child, const db::NodeId& parent) {
-    return parent == config_root() || child.name.starts_with(parent.name + ":");
+    return parent == config_root() ||
+           (child.name.starts_with(parent.name + ":") && child.name.rfind(':') == parent.name.size());
   };
   const bool is_named_forwards = link.metadata.name == from.type + "-" + to.type;
   const bool is_named_backwards = link.metadata.name == to.type + "-" + from.type;
@@ -77,12 +105,12 @@ void ApiDatabase::add_link(const db::Item& link) {
     std::swap(from, to);
 
   Object& target = object(to);
-  if (from == config_root() || (is_below(to, from) && !target.parent)) {
+  if (from == config_root() || (is_below(to, from) && !target.parent && link.metadata.value.empty())) {
     target.parent = from;
     if (from != config_root()) object(from);
   } else {
     target.back_references.insert(from);
-    object(from).references.insert(to);
+    object(from).references[to] = link.metadata.value.content;
   }
 }
 
@@ -172,21 +200,24 @@ json::object ApiDatabase::detail(const db::NodeId& node, const std::set<std::str
                                  bool is_filtered) const {
   const Object& self = objects_.at(node);
   json::object fields = summary(node);
-  for (const auto& [name, text] : self.properties) fields.emplace(name, text);
+  for (const auto& [name, text] : self.properties) fields.emplace(name, value_of(text));
   if (self.parent && self.parent != config_root()) {
     fields["parent_type"] = self.parent->type;
     fields["parent_uuid"] = objects_.at(*self.parent).uuid;
   }
-  const auto refer = [&](const db::NodeId& other, const std::string& name) {
+  const auto refer = [&](const db::NodeId& other, const std::string& name, const std::string& data) {
     json::value& list = fields[name];
     if (!list.is_array()) list.emplace_array();
     if (is_filtered && objects_.at(other).is_hidden) return;
-    list.get_array().push_back(json::object{{"to", fq_name(other)}, {"uuid", objects_.at(other).uuid}});
+    list.get_array().push_back(json::object{{"to", fq_name(other)},
+                                            {"uuid", objects_.at(other).uuid},
+                                            {"attr", data.empty() ? json::value{} : value_of(data)}});
   };
-  for (const db::NodeId& other : self.references) refer(other, with_underscores(other.type) + "_refs");
+  for (const auto& [other, data] : self.references)
+    refer(other, with_underscores(other.type) + "_refs", data);
   for (const db::NodeId& other : self.back_references) {
     const std::string name = with_underscores(other.type) + "_back_refs";
-    if (more_fields.contains(name)) refer(other, name);
+    if (more_fields.contains(name)) refer(other, name, {});
   }
   return fields;
 }

@@ -13,8 +13,8 @@
 
 namespace ifmap_v1::mock {
 
-/// Items, as the objects that Contrail's API would show. A property's field holds its XML as text, since a
-/// true one would need the schema. It shares no code with the client of that API.
+/// Items, as the objects that Contrail's API would show. Without the schema it takes an element that occurs
+/// once for no list. It shares no code with the client of that API.
 class ApiDatabase {
  public:
   /// It knows the types of these items, and those that `before` has known.
@@ -33,7 +33,7 @@ class ApiDatabase {
     bool is_hidden = false;  ///< From a login that is no admin.
     std::map<std::string, std::string> properties = {};
     std::optional<db::NodeId> parent = {};
-    std::set<db::NodeId> references = {};
+    std::map<db::NodeId, std::string> references = {};  ///< With the XML of each.
     std::set<db::NodeId> back_references = {};
   };
 

@@ -140,7 +140,9 @@ void Baseline::note_excuses(const Session& session, bool is_release) {
   excuses_.is_cut_off = may_be_cut_off_ && (is_release || excuses_.is_cut_off);
   if (!is_release) return;
   if (!marker_ && policy_->expects_markers()) excuses_.unmarked_server = session.server();
-  excuses_.lacking.merge(session.initial_check().lacking());
+  excuses_.discrepancies.merge(session.initial_check().objections());
+  if (const std::optional<Staleness>& staleness = session.staleness())
+    excuses_.discrepancies.insert(staleness->items.begin(), staleness->items.end());
 }
 
 }  // namespace ifmap_v1::sync

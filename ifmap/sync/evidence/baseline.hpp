@@ -20,8 +20,9 @@ struct Ruling;
 struct Excuses {
   std::string unmarked_server = {};
   db::Digest digest_difference = {};
-  bool is_cut_off = false;           ///< At its server's limit on depth.
-  std::set<db::Trait> lacking = {};  ///< What the source of truth has, and the server never sends.
+  bool is_cut_off = false;  ///< At its server's limit on depth.
+  std::set<db::Trait> discrepancies =
+      {};  ///< From the source of truth, such as objects that no server is ever sent.
 
   bool operator==(const Excuses&) const = default;
 };

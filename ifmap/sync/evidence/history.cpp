@@ -10,7 +10,7 @@ constexpr std::size_t most_events = 100'000;
 }  // namespace
 
 History::History(std::span<const db::Trait> past, TimePoint saved_at) : forgotten_until_{saved_at} {
-  for (const db::Trait trait : past) note(trait, TimePoint::min()).is_past = true;
+  for (const db::Trait trait : past) note(trait, saved_at).is_past = true;
 }
 
 void History::record(const db::SyncStage& stage, const Proof& proof, bool moves_on, TimePoint now) {

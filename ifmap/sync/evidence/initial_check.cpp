@@ -3,12 +3,26 @@
 #include <algorithm>
 #include <utility>
 
-#include "ifmap/db/digest.hpp"
-
 namespace ifmap_v1::sync {
+namespace {
+
+constexpr std::chrono::seconds time_in_flight{3};
+
+std::optional<db::NodeId> namesake_among(std::span<const db::NodeIdentity> nodes,
+                                         std::span<const Discrepancy> lacking) {
+  std::set<db::NodeId> named;
+  for (const Discrepancy& each : lacking) {
+    if (!each.item().peer) named.insert(each.item().node);
+  }
+  const auto found = std::ranges::find_if(
+      nodes, [&](const db::NodeIdentity& node) { return node.uuid && named.contains(node.id); });
+  return found == nodes.end() ? std::nullopt : std::optional{found->id};
+}
+
+}  // namespace
 
 void InitialCheck::observe(const db::SyncStage& stage) {
-  while (!old_namesake_ && !lacking_.empty() && stage.has(lacking_.back())) lacking_.pop_back();
+  while (!old_namesake_ && !open_.empty() && !still_has(stage, open_.back())) open_.pop_back();
 }
 
 Deadline InitialCheck::due() const {
@@ -16,38 +30,44 @@ Deadline InitialCheck::due() const {
   return objects() ? repeats_at_ : TimePoint{};
 }
 
-InitialCheck::Nodes InitialCheck::take_question(const db::SyncStage& stage, TimePoint now) {
+Question InitialCheck::take_question(const db::SyncStage& stage, std::size_t excused, TimePoint now) {
   asked_at_ = now;
-  return asked_ = std::make_shared<const std::vector<db::NodeIdentity>>(stage.nodes());
+  is_asking_ = true;
+  if (!has_had_every_object_ && knows_all_ && !objects()) {
+    has_had_every_object_ = true;
+    knows_all_ = false;
+  }
+  const std::size_t most = most_discrepancies + excused;
+  if (has_had_every_object_) return Compare{std::make_shared<const db::Graph>(stage.copy()), most};
+  asked_nodes_ = std::make_shared<const std::vector<db::NodeIdentity>>(stage.nodes());
+  return WhatIsLacking{asked_nodes_, most};
 }
 
-void InitialCheck::on_answer(std::vector<db::Item> lacking, const std::set<db::Trait>& excused,
-                             TimePoint repeats_at) {
-  const Nodes nodes = std::exchange(asked_, nullptr);
+void InitialCheck::on_answer(std::vector<Discrepancy> found, const std::set<db::Trait>& excused,
+                             TimePoint repeats_at, TimePoint now) {
+  is_asking_ = has_failed_ = false;
+  answered_at_ = now;
   repeats_at_ = repeats_at;
-  knows_all_ = lacking.size() < most_lacking;
-  has_had_an_answer_ = true;
-  has_failed_ = false;
-  std::erase_if(lacking, [&](const db::Item& item) { return excused.contains(db::Digest::of(item).sum); });
-
-  std::set<db::NodeId> named;
-  for (const db::Item& item : lacking) {
-    if (!item.peer) named.insert(item.node);
-  }
-  const auto namesake = std::ranges::find_if(
-      *nodes, [&](const db::NodeIdentity& node) { return node.uuid && named.contains(node.id); });
-  old_namesake_ = namesake == nodes->end() ? std::nullopt : std::optional{namesake->id};
-  lacking_ = std::move(lacking);
+  std::erase_if(found, [&](const Discrepancy& each) { return excused.contains(trait_of(each)); });
+  knows_all_ = found.size() < most_discrepancies;
+  const auto nodes = std::exchange(asked_nodes_, nullptr);
+  old_namesake_ = nodes ? namesake_among(*nodes, found) : std::nullopt;
+  open_ = std::move(found);
 }
 
 void InitialCheck::on_failure() {
-  asked_.reset();
-  has_failed_ = !has_had_an_answer_;
+  asked_nodes_.reset();
+  is_asking_ = false;
+  has_failed_ = true;
 }
 
-std::set<db::Trait> InitialCheck::lacking() const {
+Deadline InitialCheck::may_be_in_flight_until() const {
+  return objects() && knows_all_ ? Deadline{answered_at_ + time_in_flight} : std::nullopt;
+}
+
+std::set<db::Trait> InitialCheck::objections() const {
   std::set<db::Trait> traits;
-  for (const db::Item& item : lacking_) traits.insert(db::Digest::of(item).sum);
+  for (const Discrepancy& each : open_) traits.insert(trait_of(each));
   return traits;
 }
 

@@ -6,51 +6,55 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "db/internal/sync_stage.hpp"
+#include "ifmap/sync/evidence/discrepancy.hpp"
+#include "ifmap/sync/question.hpp"
 
 namespace ifmap_v1::sync {
 
-/// Whether a server is whole at a start, by the word of the source of truth. That names what the server
-/// lacks, and the server is cleared once it has sent those items. So objects that are made while the question
-/// is open delay it only until they arrive.
+/// Whether a server is whole and current at a start, by the word of the source of truth.
+///
+/// That is first asked which objects the server lacks, which is cheap enough to repeat during a refill. Once
+/// none is lacking, everything is compared. Each discrepancy stands until the server sends something else for
+/// that item. So changes that are made while a question is open delay the start only until they arrive.
 class InitialCheck {
  public:
-  using Nodes = std::shared_ptr<const std::vector<db::NodeIdentity>>;
-
-  /// An answer with this many items may have left others out.
-  static constexpr std::size_t most_lacking = 1000;
-
   /// Notices the items that have arrived.
   void observe(const db::SyncStage& stage);
 
   /// What the server lacks may be deleted before it arrives, so a question is repeated from time to time.
   [[nodiscard]] Deadline due() const;
-  Nodes take_question(const db::SyncStage& stage, TimePoint now);
+  Question take_question(const db::SyncStage& stage, std::size_t excused, TimePoint now);
   [[nodiscard]] TimePoint asked_at() const { return asked_at_; }
-  [[nodiscard]] bool is_asking() const { return asked_ != nullptr; }
-  void on_answer(std::vector<db::Item> lacking, const std::set<db::Trait>& excused, TimePoint repeats_at);
+  [[nodiscard]] bool is_asking() const { return is_asking_; }
+  [[nodiscard]] bool is_comparing() const { return is_asking_ && has_had_every_object_; }
+  void on_answer(std::vector<Discrepancy> found, const std::set<db::Trait>& excused, TimePoint repeats_at,
+                 TimePoint now);
   /// An earlier objection stands.
   void on_failure();
 
-  [[nodiscard]] bool has_cleared() const { return knows_all_ && !objects(); }
-  [[nodiscard]] bool objects() const { return !lacking_.empty() || old_namesake_; }
-  /// Whether it has asked, and has never had an answer.
+  [[nodiscard]] bool has_cleared() const { return has_had_every_object_ && knows_all_ && !objects(); }
+  [[nodiscard]] bool objects() const { return !open_.empty() || old_namesake_; }
+  /// Of its last question.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
-  /// One of the items that the server lacks, if any.
-  [[nodiscard]] const db::Item* example() const { return lacking_.empty() ? nullptr : &lacking_.back(); }
+  /// Until when its objection may be only to changes that are on their way.
+  [[nodiscard]] Deadline may_be_in_flight_until() const;
+  /// Null if there is none.
+  [[nodiscard]] const Discrepancy* example() const { return open_.empty() ? nullptr : &open_.back(); }
   /// An object of the server's that has been made again since. The name cannot show when the new one arrives.
   [[nodiscard]] const std::optional<db::NodeId>& old_namesake() const { return old_namesake_; }
   /// As on_answer() takes those that are excused.
-  [[nodiscard]] std::set<db::Trait> lacking() const;
+  [[nodiscard]] std::set<db::Trait> objections() const;
 
  private:
-  Nodes asked_;
-  std::vector<db::Item> lacking_;
+  std::shared_ptr<const std::vector<db::NodeIdentity>> asked_nodes_;
+  std::vector<Discrepancy> open_;
   std::optional<db::NodeId> old_namesake_;
   TimePoint asked_at_;
+  TimePoint answered_at_;
   TimePoint repeats_at_;
-  bool knows_all_ = false;
-  bool has_had_an_answer_ = false;
+  bool is_asking_ = false;
+  bool has_had_every_object_ = false;  ///< From then on its questions are comparisons.
+  bool knows_all_ = false;             ///< The last answer has left nothing out.
   bool has_failed_ = false;
 };
 

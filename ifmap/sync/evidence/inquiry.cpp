@@ -9,7 +9,6 @@ namespace {
 using db::Absence;
 
 constexpr std::size_t sample_size = 100;
-constexpr std::size_t batch_size = 1000;
 constexpr std::chrono::seconds patience_with_live_deletes{2};
 /// A round over more items is that many times as rare.
 constexpr std::size_t items_for_each_pause = 10'000;
@@ -26,6 +25,11 @@ Absence absence_by(Existence existence, Absence before) {
 }
 
 }  // namespace
+
+Duration RoundPauses::next(std::size_t items, Random& random) {
+  if (items <= sample_size) return for_a_few_.next(random);
+  return repeat_interval(random) * static_cast<Duration::rep>(1 + (items / items_for_each_pause));
+}
 
 void Inquiry::on_live_deletes(TimePoint now) {
   has_unasked_live_deletes_ = true;
@@ -57,7 +61,7 @@ Deadline Inquiry::due(const Disputes& disputes) const {
   return round_ || has_halved || has_an_urgent_question(disputes) ? TimePoint{} : repeats_at_;
 }
 
-Inquiry::Batch Inquiry::take_question(const Disputes& disputes, TimePoint now) {
+Batch Inquiry::take_question(const Disputes& disputes, TimePoint now) {
   asked_at_ = now;
   asks_about_live_deletes_ = has_an_urgent_question(disputes);
   std::vector<db::Item> items;
@@ -100,7 +104,7 @@ bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes,
     return go_on_with_the_round(has_said(Existence::exists), disputes, now, random);
   if (has_said(Existence::exists)) pauses_.reset();
   if (const std::size_t lacking = disputes.not_known_to_be_gone(); !round_ && lacking > 0)
-    repeats_at_ = now + pause_for(lacking, random);
+    repeats_at_ = now + pauses_.next(lacking, random);
   return false;
 }
 
@@ -115,13 +119,8 @@ bool Inquiry::go_on_with_the_round(bool has_an_objection, const Disputes& disput
   lacking_at_last_round_ = lacking;
   // After a round without any answer, the scheduler's backoff alone paces the next.
   if (repeats_at_ == TimePoint::max())
-    repeats_at_ = round.has_had_an_answer ? now + pause_for(lacking, random) : TimePoint{};
+    repeats_at_ = round.has_had_an_answer ? now + pauses_.next(lacking, random) : TimePoint{};
   return !std::exchange(round_, std::nullopt)->has_had_a_failure;
-}
-
-Duration Inquiry::pause_for(std::size_t lacking, Random& random) {
-  if (lacking <= sample_size) return pauses_.next(random);
-  return repeat_interval(random) * static_cast<Duration::rep>(1 + (lacking / items_for_each_pause));
 }
 
 }  // namespace ifmap_v1::sync

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "base/backoff.hpp"
-#include "ifmap/source_of_truth.hpp"
+#include "ifmap/sync/question.hpp"
 #include "ifmap/sync/session/disputes.hpp"
 
 namespace ifmap_v1::sync {
@@ -19,6 +18,17 @@ inline Duration repeat_interval(Random& random) {
   return std::chrono::seconds{28} + up_to(std::chrono::seconds{28}, random);
 }
 
+/// Between the rounds of questions about the items that stay in dispute.
+class RoundPauses {
+ public:
+  Duration next(std::size_t items, Random& random);
+  void reset() { for_a_few_.reset(); }
+
+ private:
+  /// About a few items the source of truth may be only a moment late.
+  Backoff for_a_few_{std::chrono::seconds{2}, std::chrono::seconds{36}};
+};
+
 /// What to ask the source of truth about the items that one server lacks, and when.
 ///
 /// Live deletes are asked about first. The rest is gone through in rounds. Say that a server lacks 5,000
@@ -26,8 +36,6 @@ inline Duration repeat_interval(Random& random) {
 /// the items have come back, or after a pause. If none has come back by then, it goes through them all.
 class Inquiry {
  public:
-  using Batch = std::shared_ptr<const std::vector<db::Item>>;
-
   void on_live_deletes(TimePoint now);
   /// There are items that nothing has been asked about.
   void on_new_disputes();
@@ -60,7 +68,6 @@ class Inquiry {
 
   /// Returns as on_answers() does.
   bool go_on_with_the_round(bool has_an_objection, const Disputes& disputes, TimePoint now, Random& random);
-  Duration pause_for(std::size_t lacking, Random& random);
 
   Batch asked_;
   TimePoint asked_at_;
@@ -75,8 +82,7 @@ class Inquiry {
   std::optional<Round> round_;
   std::optional<std::size_t> lacking_at_last_round_;
   TimePoint repeats_at_;
-  /// For a few items, about which the source of truth may be only a moment late.
-  Backoff pauses_{std::chrono::seconds{2}, std::chrono::seconds{36}};
+  RoundPauses pauses_;
 };
 
 }  // namespace ifmap_v1::sync

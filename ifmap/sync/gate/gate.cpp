@@ -1,6 +1,7 @@
 #include "ifmap/sync/gate/gate.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/invariant.hpp"
 
@@ -10,12 +11,14 @@ namespace {
 using db::Absence;
 using Rivals = std::span<const Session* const>;
 
+Proof of_all_revisions(Proof proof) {
+  proof.of_smaller_bags = proof.of_earlier_states = proof.of_unverified = proof.is_conclusive = true;
+  return proof;
+}
+
 Proof of_everything() {
-  return {{Absence::live, Absence::awaited, Absence::recent, Absence::exists, Absence::unattached,
-           Absence::unknown, Absence::gone, Absence::confirmed},
-          true,
-          true,
-          true};
+  return of_all_revisions({{Absence::live, Absence::awaited, Absence::recent, Absence::exists,
+                            Absence::unattached, Absence::unknown, Absence::gone, Absence::confirmed}});
 }
 
 Ruling taking(Verdict verdict, Proof proof = {}) { return {verdict, true, std::move(proof)}; }
@@ -69,15 +72,22 @@ Ruling by_the_truth(const Session& session, bool is_mass_delete, TimePoint now) 
   const Disputes& disputes = session.disputes();
   const Inquiry& inquiry = session.inquiry();
   Proof proof{{Absence::gone, Absence::confirmed}};
-  if (!is_mass_delete && disputes.lacking(Absence::exists) == 0 && now >= inquiry.believes_live_deletes_at())
-    proof.of_deletes.push_back(Absence::live);
+  // At a start, a question about deletes may have to wait for the listing of all objects.
+  const bool is_believable =
+      !is_mass_delete && disputes.lacking(Absence::exists) == 0 && session.baseline().is_confirmed();
+  if (is_believable && now >= inquiry.believes_live_deletes_at()) proof.of_deletes.push_back(Absence::live);
+  proof.of_unverified = now >= session.value_inquiry().believes_at();
 
-  if (!session.is_confirmed() && disputes.lacking(Absence::awaited) > 0 && !inquiry.has_ended_a_round())
+  const bool awaits_values = disputes.unverified() > 0 && !proof.of_unverified;
+  const bool awaits_deletes = disputes.lacking(Absence::awaited) > 0 && !inquiry.has_ended_a_round();
+  if ((!session.is_confirmed() && (awaits_deletes || awaits_values)) ||
+      (!session.is_source() && awaits_values))
     return taking(Blocked{Doubt::asking}, proof);
   if (is_mass_delete) return taking(Blocked{Doubt::mass_delete}, proof);
   if (is_too_deep(session)) return taking(Blocked{Doubt::too_deep}, proof);
   if (const std::optional<Blocked> objection = objection_to_the_start(session, true))
     return taking(*objection, proof);
+  if (session.staleness()) return taking(Blocked{Doubt::stale}, proof);
   const bool has_been_heard = inquiry.has_had_an_answer() || session.initial_check().has_cleared();
   const bool lacks_something = disputes.unproven_deletes() > disputes.lacking(Absence::live);
   return taking(Open{has_been_heard && !lacks_something ? Ground::truth : Ground::graph}, proof);
@@ -192,7 +202,9 @@ Ruling weigh(const Session& session, Rivals rivals, bool is_mass_delete, TimePoi
   if (session.digest().is_met() && !is_only_excused) {
     // The digest shows that the server is whole, and not that it is current.
     const std::optional<Blocked> objection = objection_to_the_start(session, true);
-    return objection ? Ruling{*objection} : taking(Open{Ground::digest}, of_everything());
+    if (objection) return {*objection};
+    return taking(session.staleness() ? Verdict{Blocked{Doubt::stale}} : Open{Ground::digest},
+                  of_everything());
   }
   if (!session.baseline().has_graph()) return first_graph(session, rivals, now);
   if (session.policy().asks_the_truth) return by_the_truth(session, is_mass_delete, now);
@@ -205,7 +217,7 @@ Proof of_a_release(const Session& session) {
   const bool may_object = session.policy().asks_the_truth &&
                           (disputes.lacking(Absence::exists) > 0 || !session.inquiry().has_failed());
   if (!may_object) return of_everything();
-  return {{Absence::unattached, Absence::unknown, Absence::gone, Absence::confirmed}, true, true, true};
+  return of_all_revisions({{Absence::unattached, Absence::unknown, Absence::gone, Absence::confirmed}});
 }
 
 /// Not a wait that ends by itself, unless the changes of a working source may prolong it. Nor a wait for the
@@ -214,9 +226,8 @@ bool is_releasable(const Session& session, const Ruling& ruling) {
   const auto* blocked = std::get_if<Blocked>(&ruling.verdict);
   if (blocked == nullptr || (ruling.lets_changes_flow && session.policy().asks_the_truth)) {
     const Disputes& disputes = session.disputes();
-    const bool excuses_the_start =
-        blocked != nullptr && (blocked->why == Doubt::truth_objects || blocked->why == Doubt::too_deep);
-    return excuses_the_start ||
+    constexpr std::array excusable{Doubt::truth_objects, Doubt::too_deep, Doubt::stale};
+    return (blocked != nullptr && std::ranges::count(excusable, blocked->why) > 0) ||
            disputes.open_after(of_a_release(session)) < disputes.open_after(ruling.proof) ||
            disputes.lacking(Absence::unattached) > 0;
   }

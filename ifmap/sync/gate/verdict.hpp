@@ -33,6 +33,7 @@ struct Proof {
   bool of_earlier_states = false;
   bool is_conclusive = false;  ///< It would do for a mass delete.
   bool is_a_release = false;
+  bool of_unverified = false;
 };
 
 /// What the gate makes of a session.

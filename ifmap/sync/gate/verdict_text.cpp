@@ -15,12 +15,17 @@ std::string_view to_string(Ground ground) {
 }
 
 std::string_view to_string(Doubt doubt) {
-  constexpr std::array names{"no_marker",       "withdrawn_marker", "outdated_marker", "unreadable_marker",
-                             "digest_mismatch", "behind",           "bare_root",       "too_deep",
-                             "mass_delete",     "early_marker",     "earlier_state",   "replay",
-                             "settling",        "better_server",    "slow_server",     "trailing",
-                             "asking",          "truth_objects",    "truth_silent",    "unattached",
-                             "smaller_bag"};
+  constexpr std::array names{"no_marker",       "withdrawn_marker",
+                             "outdated_marker", "unreadable_marker",
+                             "digest_mismatch", "behind",
+                             "bare_root",       "too_deep",
+                             "mass_delete",     "early_marker",
+                             "earlier_state",   "replay",
+                             "settling",        "better_server",
+                             "slow_server",     "trailing",
+                             "asking",          "truth_objects",
+                             "truth_silent",    "unattached",
+                             "smaller_bag",     "stale"};
   return names.at(static_cast<std::size_t>(doubt));
 }
 
@@ -30,8 +35,8 @@ std::string_view to_string(Remedy remedy) {
 }
 
 std::string_view to_string(MoveCause cause) {
-  constexpr std::array names{"lost",        "unlisted", "slow",   "hung",
-                             "unconfirmed", "disputed", "behind", "requested"};
+  constexpr std::array names{"lost",     "unlisted", "slow",  "hung",     "unconfirmed",
+                             "disputed", "behind",   "stale", "requested"};
   return names.at(static_cast<std::size_t>(cause));
 }
 
@@ -79,7 +84,10 @@ std::string describe_objection(const Session& session) {
     return "it lacks what still exists" + such_as(session.stage().missing_items(Absence::exists, 1));
   if (check.old_namesake())
     return printable("it has " + to_string(*check.old_namesake()) + " from before that was made again");
-  return "it lacks what exists, such as " + name_of(*check.example());
+  const Discrepancy& example = *check.example();
+  if (!example.in_graph) return "it lacks what exists, such as " + name_of(example.item());
+  return (example.in_database ? "it has missed an edit of " : "it has missed the delete of ") +
+         name_of(example.item());
 }
 
 std::string describe_settling(const Session& session) {
@@ -101,7 +109,8 @@ std::vector<Remedy> remedies_for(Doubt doubt, const Session& session) {
     case Doubt::better_server:
     case Doubt::slow_server: return {Remedy::another_server};
     case Doubt::earlier_state:
-    case Doubt::smaller_bag: return {Remedy::catch_up, Remedy::another_server};
+    case Doubt::smaller_bag:
+    case Doubt::stale: return {Remedy::catch_up, Remedy::another_server};
     case Doubt::asking:
     case Doubt::truth_silent:
     case Doubt::unattached: return {Remedy::truth};
@@ -156,7 +165,7 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
       return fmt::format("it lacks {} items, and its marker is too early to show that they are gone",
                          session.disputes().unexplained());
     case Doubt::earlier_state:
-      return "it would bring back what the graph has seen replaced or deleted" +
+      return "it would bring back what has been replaced or deleted" +
              such_as(session.stage().withheld_items(db::Objection::earlier_state, 1));
     case Doubt::replay: return "it may be replaying changes that the graph has been through";
     case Doubt::settling: return describe_settling(session);
@@ -173,7 +182,10 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
       return session.truth_problem().empty() ? "it lacks items that the graph has only just had"
                                              : session.truth_problem();
     case Doubt::smaller_bag:
-      return "it lacks values of a bag, and the source of truth is not asked about values";
+      return "it lacks values of a bag, and the source of truth is not asked about bags";
+    case Doubt::stale:
+      return "stale: it has missed changes that the source of truth has" +
+             such_as(session.staleness().value().examples);
     case Doubt::unattached: break;
   }
   return "they exist, but nothing links them to the root";
@@ -208,6 +220,11 @@ std::vector<Dispute> disputes_of(const Session& session, const Ruling& ruling, T
     all.push_back({cause, items, remedies, describe(cause, session, now) + advice(session, remedies)});
   };
   const Disputes& disputes = session.disputes();
+  if (const std::optional<Staleness>& staleness = session.staleness();
+      staleness && !ruling.proof.is_a_release) {
+    add(Doubt::stale, staleness->items.size(), true);
+    for (const db::Item& item : staleness->examples) all.back().examples.push_back(name_of(item));
+  }
   add(Doubt::earlier_state, disputes.earlier_states(), true);
   for (const db::Item& item : session.stage().withheld_items(db::Objection::earlier_state, 10))
     all.back().examples.push_back(name_of(item));

@@ -11,8 +11,6 @@
 namespace ifmap_v1::sync {
 namespace {
 
-/// How long a difference between two servers must last to be reported.
-constexpr std::chrono::seconds lasting_time{5};
 /// A count lists the differences. Of more than this many, it takes all to be lasting.
 constexpr std::size_t most_listed = 10'000;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ifmap/sync/gate/verdict_text.hpp"
 #include "ifmap/sync/schedule/roster.hpp"
 
 namespace ifmap_v1::sync {
@@ -42,9 +43,11 @@ void Roster::review_standby(Session& standby, Session& source, TimePoint now) {
     if (due > now) actions_->wake_at(due);
     return due && *due <= now;
   };
+  standby.on_lasting_differences(standby_keeper_.watch().lasting_differences(), now);
   if (is_due(StandbyKeeper::probe_due(standby, source))) source.pulse().probe(now, *actions_);
   const bool is_rescue = is_due(standby_keeper_.rescue_due(standby, source));
-  if (is_rescue || is_due(standby_keeper_.overtaking_due(standby, now))) {
+  if (is_rescue || (standby.is_whole() && standby.is_proved_ahead()) ||
+      is_due(standby_keeper_.overtaking_due(standby, now))) {
     standby_keeper_.on_promoted(!is_rescue, now);
     return promote(standby, {}, now);
   }
@@ -149,6 +152,7 @@ Move Roster::cause_of_move(const Session& old_source, const Session& successor) 
     return because(MoveCause::requested, "an operator has asked for " + successor.server());
   if (!is_listed(old_source)) return because(MoveCause::unlisted, "discovery has dropped it");
   if (old_source.is_slow()) return because(MoveCause::slow, "its reply was too slow");
+  if (report.doubt == Doubt::stale) return because(MoveCause::stale, describe(Doubt::stale, old_source, {}));
   if (!old_source.is_synced()) return because(MoveCause::unconfirmed, report.reason);
   if (old_source.doubts() > 0 && !report.disputes.empty())
     return because(MoveCause::disputed, report.disputes.front().reason);

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "ifmap/source_of_truth.hpp"
 #include "ifmap/sync/evidence/history.hpp"
 #include "ifmap/sync/evidence/listening_clock.hpp"
 #include "ifmap/sync/gate/verdict.hpp"
@@ -22,17 +23,24 @@ class Disputes {
     bool believes_deletes = false;
     /// From this step on, this very session has made the graph's history.
     std::optional<History::Step> followed_since = {};
+    /// There is a graph to protect, and a source of truth to ask about what has not come live.
+    bool can_be_verified = false;
   };
 
   explicit Disputes(db::SyncStage& stage) : stage_{&stage} {}
 
-  /// Withholds the new revisions that go back, or take values out of a bag.
+  /// Withholds the new revisions that go back, or may, or that take values out of a bag.
   void sort_revisions(const Origin& origin, const History& history, TimePoint now);
   /// From when on the answer to a probe would show that the replays have stood. Nothing if none would.
   [[nodiscard]] Deadline probe_due() const;
   void on_answer(const ProbeAnswer& answer);
   void reclassify(db::Absence from, db::Absence to) { stage_->reclassify(from, to); }
   void reclassify(const db::Item& item, db::Absence to) { stage_->reclassify(item, to); }
+  /// So that the source of truth is asked about live changes too.
+  void doubt_pending_revisions() { stage_->withhold_pending(db::Objection::unverified); }
+  /// Takes the word of the source of truth on a withheld value, and returns whether that has cleared it. The
+  /// source of truth may not have heard of what the graph has lost since `heard_until`.
+  bool on_currency(const db::Item& item, Currency currency, const History& history, TimePoint heard_until);
   /// Makes what `proof` covers part of the next commit, and records that in the history. `may_be_ahead` says
   /// that the server may have newer values than the graph, even if it has some earlier ones.
   void settle(const Proof& proof, bool may_be_ahead, History& history, TimePoint now);
@@ -43,6 +51,7 @@ class Disputes {
   [[nodiscard]] std::size_t lacking(db::Absence absence) const { return stage_->missing(absence); }
   [[nodiscard]] std::size_t earlier_states() const { return stage_->withheld(db::Objection::earlier_state); }
   [[nodiscard]] std::size_t replays() const { return stage_->withheld(db::Objection::replay); }
+  [[nodiscard]] std::size_t unverified() const { return stage_->withheld(db::Objection::unverified); }
   [[nodiscard]] std::size_t smaller_bags() const { return stage_->withheld(db::Objection::smaller_bag); }
   /// What a wait is for.
   [[nodiscard]] std::size_t awaited() const { return lacking(db::Absence::awaited) + smaller_bags(); }
@@ -57,11 +66,13 @@ class Disputes {
   }
   /// Whether a commit with this proof would change the graph.
   [[nodiscard]] bool has_changes_for(const Proof& proof) const;
-  /// How many would stay open after it. Live deletes and replays are about to be settled, and unattached
-  /// items speak against no server, so those do not count.
+  /// How many would stay open after it. Live deletes, replays and unverified revisions are about to be
+  /// settled, and unattached items speak against no server, so those do not count.
   [[nodiscard]] std::size_t open_after(const Proof& proof) const;
 
  private:
+  std::optional<db::Objection> objection_to(const db::Revision& revision, const Origin& origin,
+                                            const History& history);
   [[nodiscard]] bool believes_replays(const Proof& proof) const {
     return proof.of_earlier_states || has_replay_ended_;
   }

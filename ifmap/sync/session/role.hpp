@@ -10,6 +10,8 @@ namespace ifmap_v1::sync {
 
 /// How long one server may be ahead of another before that means something.
 inline constexpr std::chrono::seconds usual_lead{2};
+/// How long a difference between two servers must last to be reported, or put to the source of truth.
+inline constexpr std::chrono::seconds lasting_time{5};
 
 // What a session is to the graph. The source is *working* while it is synced with no open dispute, and for a
 // moment after that has ended. It is *usable* if it is listed too. The other roles follow from that.

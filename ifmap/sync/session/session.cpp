@@ -116,7 +116,9 @@ void Session::take_stock(bool is_beside_a_source, TimePoint now) {
   const bool may_be_purging = is_purged() && !marker_watch().look().root_written_at;
   const bool is_believed = disputes_.lacking(Absence::awaited) == 0 || (is_source() && !may_be_purging);
   const bool is_live = is_believed && !is_snapshot && !is_purge;
+  const std::size_t earlier_states = disputes_.earlier_states();
   sort_differences(is_live, now);
+  if (disputes_.earlier_states() > earlier_states) claim_.value_inquiry.on_new_disputes();
   if (!is_live || lacks_much_) replica_.stage.forget_passed();  // What a purge takes away is not the past.
   claim_.initial_check.observe(stage());
 
@@ -138,9 +140,13 @@ void Session::sort_differences(bool is_live, TimePoint now) {
   is_bare_root_ = replica_.is_bare_root();
   const bool lacked_much = std::exchange(lacks_much_, baseline_->is_mass_delete(*this, now));
   const auto* source = as<Source>();
-  disputes_.sort_revisions({is_live, is_live && !lacks_much_,
-                            source == nullptr ? std::nullopt : std::optional{source->first_step}},
-                           baseline_->history(), now);
+  const std::size_t urgent_values = disputes_.unverified() + disputes_.replays();
+  disputes_.sort_revisions(
+      {is_live, is_live && !lacks_much_, source == nullptr ? std::nullopt : std::optional{source->first_step},
+       policy_->asks_the_truth && baseline_->has_graph()},
+      baseline_->history(), now);
+  if (disputes_.unverified() + disputes_.replays() > urgent_values)
+    claim_.value_inquiry.on_urgent_values(now);
 
   if ((lacks_much_ && !lacked_much) || policy_->is_too_many(deletes, baseline_->size())) {
     restart(Restart::mass_delete, now);
@@ -179,6 +185,9 @@ void Session::restart(Restart cause, TimePoint now) {
     lacking_at_marker_.reset();  // A marker cannot vouch for what has come to be lacking after it.
   }
   if (cause != Restart::more_missing) claim_.inquiry.on_new_disputes();
+  if (cause == Restart::new_role) claim_.value_inquiry = {};
+  if (cause == Restart::new_role || cause == Restart::snapshot_or_purge)
+    claim_.value_inquiry.on_urgent_values(now);
   wait_ = Wait{ListeningClock{*policy_, now}, Silence{{stage().size(), disputes_.awaited()}, is_refilling}};
 }
 
@@ -196,7 +205,9 @@ void Session::follow_commit(const db::Difference& difference, bool is_by_a_new_s
 
 void Session::on_source_current(TimePoint as_of, TimePoint now) {
   // Two servers get the same changes. So deletes that a live source has not followed are one server's alone.
-  const bool are_ignored = has_live_deletes_since_ && as_of >= *has_live_deletes_since_ + usual_lead;
+  // But a source of truth gets the time to say that it is the source which has missed them.
+  const Duration allowed = policy_->asks_the_truth ? 3 * lasting_time : usual_lead;
+  const bool are_ignored = has_live_deletes_since_ && as_of >= *has_live_deletes_since_ + allowed;
   if (are_ignored && is_whole() && !marker_vouches()) {
     disputes_.reclassify(Absence::live, Absence::recent);
     sort_differences(false, now);
@@ -206,11 +217,31 @@ void Session::on_source_current(TimePoint as_of, TimePoint now) {
     *standby = {};
 }
 
+// The source of truth, for a standby
+
+void Session::on_lasting_differences(std::size_t count, TimePoint now) {
+  if (!is_whole() || !policy_->asks_the_truth) return;
+  const bool has_more = count > std::exchange(lasting_differences_, count);
+  if (count == 0) claim_.value_inquiry.forget_answers();
+  const bool is_known_to_be_wrong = disputes_.lacking(Absence::exists) + disputes_.earlier_states() > 0;
+  if (!has_more || is_known_to_be_wrong) return;
+  disputes_.doubt_pending_revisions();
+  claim_.value_inquiry.on_urgent_values(now);
+  claim_.inquiry.on_new_disputes();
+}
+
+bool Session::is_proved_ahead() const {
+  const bool has_proof = disputes_.known_to_be_gone() > 0 || value_inquiry().has_cleared_a_value();
+  return lasting_differences_ > 0 && has_proof && disputes_.open_after({}) + disputes_.unverified() == 0;
+}
+
 // Roles and commits
 
 void Session::take_role(const Role& role, TimePoint now) {
   const bool was_standby = is_standby();
   role_ = role;
+  lasting_differences_ = 0;
+  claim_.value_inquiry.forget_answers();
   if (is_standby()) {
     has_been_beside_a_source_ = true;
     released_hold_.reset();

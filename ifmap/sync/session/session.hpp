@@ -13,6 +13,8 @@
 #include "ifmap/sync/evidence/initial_check.hpp"
 #include "ifmap/sync/evidence/inquiry.hpp"
 #include "ifmap/sync/evidence/silence.hpp"
+#include "ifmap/sync/evidence/sweep.hpp"
+#include "ifmap/sync/evidence/value_inquiry.hpp"
 #include "ifmap/sync/session/pulse.hpp"
 #include "ifmap/sync/session/role.hpp"
 #include "ifmap/sync/session/unmarked_tail.hpp"
@@ -54,6 +56,9 @@ class Session {
   void take_role(const Role& role, TimePoint now);
   /// Why the last answer about it was not clear, for people. Empty if it was.
   void on_truth_problem(std::string problem) { truth_problem_ = std::move(problem); }
+  void on_staleness(std::optional<Staleness> staleness) { staleness_ = std::move(staleness); }
+  /// For a standby: this many items have differed from the graph for some seconds.
+  void on_lasting_differences(std::size_t count, TimePoint now);
   /// For a ruling that needs no commit.
   void accept(const Ruling& ruling, TimePoint now);
   /// Leaves in the stage what the ruling lets through.
@@ -71,6 +76,7 @@ class Session {
   [[nodiscard]] Pulse& pulse() { return pulse_; }
   [[nodiscard]] Disputes& disputes() { return disputes_; }
   [[nodiscard]] Inquiry& inquiry() { return claim_.inquiry; }
+  [[nodiscard]] ValueInquiry& value_inquiry() { return claim_.value_inquiry; }
   [[nodiscard]] InitialCheck& initial_check() { return claim_.initial_check; }
 
   // Who it is.
@@ -109,7 +115,9 @@ class Session {
   [[nodiscard]] const Disputes& disputes() const { return disputes_; }
   [[nodiscard]] const DigestCheck& digest() const { return digest_; }
   [[nodiscard]] const Inquiry& inquiry() const { return claim_.inquiry; }
+  [[nodiscard]] const ValueInquiry& value_inquiry() const { return claim_.value_inquiry; }
   [[nodiscard]] const InitialCheck& initial_check() const { return claim_.initial_check; }
+  [[nodiscard]] const std::optional<Staleness>& staleness() const { return staleness_; }
   [[nodiscard]] const ListeningClock& clock() const { return wait_.value().clock; }
   [[nodiscard]] const Silence& silence() const { return wait_.value().silence; }
   /// Since when its marker has not been enough for what it lacks, which is now if that has only just begun.
@@ -131,9 +139,10 @@ class Session {
   [[nodiscard]] bool lacks_much() const { return lacks_much_; }
   /// Since when it has lacked something with no word from anyone.
   [[nodiscard]] std::optional<TimePoint> unexplained_since() const { return unexplained_since_; }
-  [[nodiscard]] TimePoint asked_at() const {
-    return std::max(inquiry().asked_at(), initial_check().asked_at());
-  }
+  /// Zero unless it is the standby.
+  [[nodiscard]] std::size_t lasting_differences() const { return lasting_differences_; }
+  /// Whether the source of truth has sided with it against the graph, and never with the graph against it.
+  [[nodiscard]] bool is_proved_ahead() const;
 
   // Where it stands, as of its last ruling.
 
@@ -142,10 +151,9 @@ class Session {
   [[nodiscard]] bool is_waiting() const { return state() == State::waiting || state() == State::held; }
   /// As role.hpp has it.
   [[nodiscard]] bool is_working(TimePoint now) const;
-  /// How many disputes a commit would leave open, and one more if it would leave the server unconfirmed.
-  [[nodiscard]] std::size_t doubts_after(const Ruling& ruling) const {
-    return disputes_.open_after(ruling.proof) + (is_open(ruling.verdict) ? 0 : 1);
-  }
+  /// How many disputed and stale items a commit would leave, and one more if it would leave the server
+  /// unconfirmed.
+  [[nodiscard]] std::size_t doubts_after(const Ruling& ruling) const;
   /// That number. Nothing if the graph takes nothing from it.
   [[nodiscard]] std::optional<std::size_t> doubts() const { return doubts_; }
   /// Until when it is worth waiting for its next marker, or for a first answer, before another server is
@@ -168,6 +176,7 @@ class Session {
     bool is_confirmed = false;
     InitialCheck initial_check = {};
     Inquiry inquiry = {};
+    ValueInquiry value_inquiry = {};
   };
 
   /// What lasts from one restart to the next.
@@ -221,6 +230,8 @@ class Session {
   std::optional<TimePoint> unexplained_since_;
   std::optional<std::size_t> lacking_at_marker_;  ///< Nothing once that marker vouches no longer.
   std::optional<TimePoint> has_live_deletes_since_;
+  std::optional<Staleness> staleness_;
+  std::size_t lasting_differences_ = 0;
 
   // As of the last ruling. Half a reply later its figures would be misleading.
   SessionStatus report_;

@@ -13,6 +13,7 @@ namespace {
 /// A publisher may withdraw its marker around every batch, and a source of truth may be a moment late.
 /// Neither must cost a subscription each time.
 constexpr std::chrono::seconds grace{5};
+constexpr std::chrono::minutes patience_with_a_comparison{5};
 
 std::string hold_of(const db::SyncStage& stage) { return fmt::format("{:010x}", stage.fingerprint() >> 24U); }
 
@@ -38,6 +39,10 @@ void Session::watch(TimePoint now, Actions& actions) {
   claim_.inquiry.forget_old_answers(disputes_, now);
   if (policy_->asks_the_truth && claim_.inquiry.believes_live_deletes_at() > now)
     actions.wake_at(claim_.inquiry.believes_live_deletes_at());
+  if (policy_->is_single_fetch && initial_check().may_be_in_flight_until() > now)
+    actions.wake_at(initial_check().may_be_in_flight_until());
+  claim_.value_inquiry.observe(disputes_);
+  if (claim_.value_inquiry.believes_at() > now) actions.wake_at(claim_.value_inquiry.believes_at());
 }
 
 void Session::probe_while_waiting(TimePoint now, Actions& actions) {
@@ -116,9 +121,18 @@ bool Session::is_working(TimePoint now) const {
   return source != nullptr && ((is_synced() && doubts_ == 0) || (source->grace_ends > now && !is_slow()));
 }
 
+std::size_t Session::doubts_after(const Ruling& ruling) const {
+  const std::size_t stale = staleness_ && !ruling.proof.is_a_release ? staleness_->items.size() : 0;
+  const std::size_t unverified = is_source() || ruling.proof.of_unverified ? 0 : disputes_.unverified();
+  return disputes_.open_after(ruling.proof) + stale + unverified + (is_open(ruling.verdict) ? 0 : 1);
+}
+
 Deadline Session::may_be_cleared_until() const {
   if (digest_.is_within_grace() && !lacks_much_) return digest_.grace_ends();
-  return report_.doubt == Doubt::asking && !lacks_much_ ? Deadline{report_.since + grace} : std::nullopt;
+  if (report_.doubt != Doubt::asking || lacks_much_) return std::nullopt;
+  // The comparison of a large graph takes long, and that of another server's would take as long.
+  return initial_check().is_comparing() ? initial_check().asked_at() + patience_with_a_comparison
+                                        : report_.since + grace;
 }
 
 bool Session::is_ahead_of(const std::optional<Marker>& other) const {

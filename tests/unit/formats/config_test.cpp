@@ -55,7 +55,7 @@ key=/key)";
   for (const std::string& saved : {text, "\xEF\xBB\xBF" + text, boost::replace_all_copy(text, "\n", "\r\n"),
                                    boost::replace_all_copy(text, "\n", "\r"),
                                    boost::replace_all_copy(text, "IFMAP", "ifmap"), in_utf16(text)}) {
-    const auto [client, service, notes] = config_in(saved).value();
+    const auto [client, service, notes, names_a_discovery_server] = config_in(saved).value();
     EXPECT_EQ(client.servers, std::vector<std::string>{"https://cfg1:8443"});
     EXPECT_EQ(client.user + " " + client.password, "cn1 p;w=d ;x");
     EXPECT_EQ(client.quiet_period, std::chrono::seconds{50});
