@@ -33,7 +33,7 @@ enum class Objection : std::uint8_t {
   earlier_state,
   smaller_bag,
   replay,      ///< The source has gone to an earlier state live, and may be about to move on again.
-  unverified,  ///< It has not come live, and a source of truth has not been heard about it.
+  unverified,  ///< It may be outdated, and a source of truth has not been heard about it.
 };
 inline constexpr std::array objections{Objection::earlier_state, Objection::smaller_bag, Objection::replay,
                                        Objection::unverified};
@@ -78,8 +78,6 @@ class SyncStage : public Stage {
   [[nodiscard]] Difference difference() const;
   /// Whether the item of this name is part of that.
   [[nodiscard]] bool differs_in(const Item& item) const;
-  /// The same, unless what the source has there is withheld.
-  [[nodiscard]] bool would_change(const Item& item) const;
   /// A hash for each item of that, which lasts while the source says the same of the item.
   [[nodiscard]] std::vector<Trait> differing_items() const;
   // Each list of these two ends once it has about `most` traits.

@@ -71,10 +71,6 @@ bool SyncStage::differs_in(const Item& item) const {
   return absence_of(item) || impl().overlay().revises(key_of(item));
 }
 
-bool SyncStage::would_change(const Item& item) const {
-  return absence_of(item) || impl().overlay().different().find(key_of(item)) != no_slot;
-}
-
 std::vector<Trait> SyncStage::differing_items() const {
   const Overlay& overlay = impl().overlay();
   Digester digester;

@@ -206,7 +206,7 @@ void Synchronizer::watch(Session& session, TimePoint now) {
   const bool was_synced = session.is_synced();
   const bool was_slow = session.is_slow();
   session.watch(now, actions_);
-  if (session.is_whole()) session.on_staleness(truth_.sweep().staleness_after(session.stage()));
+  if (session.is_whole()) session.on_staleness(truth_.sweep().staleness_of(session.stage()));
   if (was_slow != session.is_slow()) roster_.on_news(now);
   if (was_synced && !session.is_synced()) status_.on_source_slow(session.pulse().reply_open_since());
   baseline_.history().pin(session.disputes().take_returned_traits());

@@ -139,6 +139,7 @@ void Referee::on_reply(const std::string& server, std::span<const Update> update
     if (update.item == root_item && is_delete) is_purged = true;
     if (update.item <= root_item || !is_delete || told.contents.has(update.item)) continue;
     session.deleted.insert(update.item);
+    if (asks_the_truth() && world_.truth().has(update.item)) wrongly_deleted_.insert(update.item);
     if (session.is_source) session.deleted_as_source.insert(update.item);
     const bool has_agreed = session.told && session.told->contents[update.item] == visible_[update.item];
     if (is_followed && has_agreed && !world_.shape().bag.contains(update.item))
@@ -252,7 +253,8 @@ void Referee::check_status_of_source(const Status& status, Session& source) {
   if (!is_start || !asks_the_truth() || has_api_been_troubled_ || has_been_released_) return;
   for (ItemNumber item = root_item + 1; item < truth_at_the_start_.value().end(); ++item) {
     const bool is_due = truth_at_the_start_->has(item) && world_.truth().has(item);
-    require(!is_due || visible_.has(item) || world_.shape().bag.contains(item),
+    const bool is_disputed = wrongly_deleted_.contains(item) && !status.disputes.empty();
+    require(!is_due || visible_.has(item) || is_disputed || world_.shape().bag.contains(item),
             "Truth: it was ready with part of the graph");
   }
 }

@@ -84,7 +84,7 @@ class Referee final : public Observer {
     /// What its snapshot has, and the database had replaced or deleted by then.
     Contents outdated_in_its_snapshot = {};
     TimePoint subscribed_at = {};
-    Duration news_delay{};
+    std::map<ItemNumber, Duration> delayed_news = {};
 
     /// The time since the snapshot in which the client was awake and the server alive.
     Duration attended{};
@@ -128,7 +128,7 @@ class Referee final : public Observer {
   // In referee_commits.cpp.
   void check_commit(const std::string& server, const Contents& after, db::Difference reported);
   void check_whole_generation(const Contents& after);
-  void check_no_rollback(const Contents& after) const;
+  void check_no_rollback(const Session& session, const Contents& after) const;
   void check_hold(const Contents& after) const;
   void check_generation(const Session& session, const Marker& marker, const Contents& after);
   void check_against_the_truth(const Session& session, const Contents& after) const;
@@ -141,6 +141,11 @@ class Referee final : public Observer {
   [[nodiscard]] std::size_t real_size(const Contents& contents) const;
   [[nodiscard]] bool is_bare_root(const Contents& contents) const;
   [[nodiscard]] bool is_mass_delete(const Contents& after) const;
+  /// So that a question may have gone without an answer. One that is slow can hold up the next for two
+  /// minutes.
+  [[nodiscard]] bool was_api_lately_troubled() const {
+    return world_.now() < api_troubled_until_ + std::chrono::minutes{2};
+  }
   [[nodiscard]] bool asks_the_truth() const { return script_.options().source_of_truth != nullptr; }
 
   // In referee_delays.cpp.
@@ -149,7 +154,8 @@ class Referee final : public Observer {
   void check_kept_items_are_asked_about(Duration time);
   void check_staleness_is_noticed(Duration time);
   [[nodiscard]] bool must_be_followed(const std::string& name, const Session& session) const;
-  [[nodiscard]] bool has_news(const Session& session) const;
+  [[nodiscard]] std::vector<ItemNumber> news_of(const Session& session) const;
+  void check_news_flow(Session& session, Duration time) const;
 
   Rules rules_;
   World world_{*this};
@@ -174,6 +180,7 @@ class Referee final : public Observer {
   std::optional<Contents> truth_at_the_start_;  ///< Apart from what a lagging API may not know yet.
   Duration kept_without_a_question_{};
   TimePoint api_troubled_until_;
+  std::set<ItemNumber> wrongly_deleted_;  ///< By some server, so that the client may take them for the past.
   bool has_api_lagged_ = false;
   bool has_api_kept_deleted_items_ = false;
   /// For how long each item has been wrong in the same way, while the status said that all was well.

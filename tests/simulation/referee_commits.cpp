@@ -22,7 +22,7 @@ void Referee::check_commit(const std::string& server, const Contents& after, db:
   require(marker || asks_the_truth() || script_.chosen_mode() == EndOfRib::quiet,
           "G2: it committed a server that is not confirmed");
   require(!marker || marker->generation || !generation_, "G4: it took a marker without a generation");
-  check_no_rollback(after);
+  check_no_rollback(session, after);
   if (marker && marker->generation) check_generation(session, *marker, after);
   if (asks_the_truth()) check_values_against_the_truth(session, after);
   if (asks_the_truth()) return check_against_the_truth(session, after);
@@ -40,14 +40,18 @@ void Referee::check_whole_generation(const Contents& after) {
   check_history(after);
 }
 
-void Referee::check_no_rollback(const Contents& after) const {
+void Referee::check_no_rollback(const Session& session, const Contents& after) const {
   for (ItemNumber item = root_item; item < after.end(); ++item) {
     if (after[item] == visible_[item] || !after.has(item)) continue;
     // Nothing ties a value of a bag to another version of it.
     const bool is_another_value =
         world_.shape().bag.contains(item) && past_.seen_deleted[item] != after[item];
-    // The source of truth outranks the history, even when it is wrong.
-    require(!past_.seen_deleted.has(item) || is_another_value || has_api_kept_deleted_items_,
+    // The source of truth outranks the history even when it is wrong, and is not asked about bags. While it
+    // is silent, a source may undo its own deletes.
+    const bool is_excused =
+        is_another_value || has_api_kept_deleted_items_ ||
+        (session.deleted.contains(item) && (was_api_lately_troubled() || world_.shape().bag.contains(item)));
+    require(!past_.seen_deleted.has(item) || (asks_the_truth() ? is_excused : is_another_value),
             "G4: it brought a deleted item back, which it had seen deleted", item);
     require(after[item] > visible_[item] || !past_.replaced.contains({item, after[item]}),
             "G4: it went back to an older value, which it had seen replaced", item);
@@ -75,7 +79,8 @@ void Referee::check_against_the_truth(const Session& session, const Contents& af
   const Contents& truth = world_.truth();
   for (ItemNumber item = root_item; item < truth.end(); ++item) {
     if (!truth.has(item) || after.has(item)) continue;
-    require(!visible_.has(item) || (session.deleted.contains(item) && has_api_been_troubled_),
+    require(!visible_.has(item) || (session.deleted.contains(item) &&
+                                    (was_api_lately_troubled() || world_.shape().bag.contains(item))),
             "G2: it deleted what the source of truth has", item);
     require(visible_.size() > 0 || !truth_at_the_start_.value().has(item) ||
                 world_.shape().bag.contains(item) || item == root_item,

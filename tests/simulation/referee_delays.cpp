@@ -39,12 +39,7 @@ void Referee::check_changes_flow(Duration time) {
              may_api_object;
     });
     if ((has_a_source && !session.is_source) || !must_be_followed(name, session)) continue;
-    // A source of truth gets 5 s to object to new values, and one that is late may object to those that are
-    // right.
-    session.news_delay = has_news(session) ? session.news_delay + time : 0s;
-    const Duration allowed = world_.now() < api_troubled_until_ + 60s ? 10s : 0s;
-    require(session.news_delay <= allowed || has_api_lagged_,
-            "Flow: an addition or an edit that nothing disputes has been delayed");
+    check_news_flow(session, time);
     // An answer about earlier deletes gives the source of truth another 2 s.
     for (auto& [item, delay] : session.undisputed_deletes)
       require((delay += time) <= (asks_the_truth() ? 4s : 0s),
@@ -68,14 +63,26 @@ bool Referee::must_be_followed(const std::string& name, const Session& session) 
   return marker->generation > generation_ || (marker->generation == generation_ && session.is_source);
 }
 
-bool Referee::has_news(const Session& session) const {
+std::vector<ItemNumber> Referee::news_of(const Session& session) const {
   const Contents& told = session.told.value().contents;
+  std::vector<ItemNumber> news;
   for (ItemNumber item = root_item; item < told.end(); ++item) {
     if (told[item] > past_.newest[item] && told[item] == world_.truth()[item] &&
         !world_.shape().bag.contains(item))
-      return true;
+      news.push_back(item);
   }
-  return false;
+  return news;
+}
+
+/// A source of truth gets 5 s to object to a value, and as long again after an answer about others. One that
+/// is late may object to what is right.
+void Referee::check_news_flow(Session& session, Duration time) const {
+  std::map<ItemNumber, Duration> earlier = std::exchange(session.delayed_news, {});
+  for (const ItemNumber item : has_api_lagged_ ? std::vector<ItemNumber>{} : news_of(session)) {
+    if (wrongly_deleted_.contains(item)) continue;
+    require((session.delayed_news[item] = earlier[item] + time) <= (was_api_lately_troubled() ? 10s : 0s),
+            "Flow: an addition or an edit that nothing disputes has been delayed", item);
+  }
 }
 
 void Referee::check_kept_items_are_asked_about(Duration time) {

@@ -36,6 +36,11 @@ void Inquiry::on_live_deletes(TimePoint now) {
   if (believes_at_ == TimePoint{}) believes_at_ = now + patience_with_live_deletes;
 }
 
+void Inquiry::begin_patience_anew(TimePoint now) {
+  believes_at_ = {};
+  on_live_deletes(now);
+}
+
 void Inquiry::on_new_disputes() {
   repeats_at_ = {};
   pauses_.reset();
@@ -95,10 +100,8 @@ bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes,
   has_had_an_answer_ = has_had_an_answer_ || !has_failed_;
   if (has_said(Existence::gone)) gone_expires_at_ = earliest(gone_expires_at_, asked_at_ + answer_lifetime);
   // While it answers, the live deletes that wait their turn are not believed.
-  if (is_clear && (has_unasked_live_deletes_ || items->size() == batch_size) && believes_at_ != TimePoint{}) {
-    believes_at_ = now + patience_with_live_deletes;
-    has_unasked_live_deletes_ = true;
-  }
+  if (is_clear && (has_unasked_live_deletes_ || items->size() == batch_size) && believes_at_ != TimePoint{})
+    begin_patience_anew(now);
 
   if (!asks_about_live_deletes_)
     return go_on_with_the_round(has_said(Existence::exists), disputes, now, random);

@@ -37,6 +37,7 @@ class RoundPauses {
 class Inquiry {
  public:
   void on_live_deletes(TimePoint now);
+  void begin_patience_anew(TimePoint now);
   /// There are items that nothing has been asked about.
   void on_new_disputes();
   /// Makes disputes again of the items whose "gone" has grown old.

@@ -83,10 +83,10 @@ bool Sweep::is_stale() const {
   return std::ranges::any_of(findings_ | std::views::values, &Finding::has_lasted);
 }
 
-std::optional<Staleness> Sweep::staleness_after(const db::SyncStage& stage) const {
+std::optional<Staleness> Sweep::staleness_of(const db::SyncStage& stage) const {
   Staleness staleness{.since = TimePoint::max()};
   for (const auto& [trait, finding] : findings_) {
-    if (!finding.has_lasted || stage.would_change(finding.discrepancy.item())) continue;
+    if (!finding.has_lasted || stage.differs_in(finding.discrepancy.item())) continue;
     staleness.items.push_back(trait);
     if (staleness.examples.size() < most_examples) staleness.examples.push_back(finding.discrepancy.item());
     staleness.since = std::min(staleness.since, finding.agreed_at);

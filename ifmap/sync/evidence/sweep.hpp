@@ -12,7 +12,7 @@
 
 namespace ifmap_v1::sync {
 
-/// The lasting discrepancies that one server would leave in the graph.
+/// The lasting discrepancies that one server shares with the graph.
 struct Staleness {
   std::vector<db::Trait> items;
   std::vector<db::Item> examples;
@@ -42,8 +42,8 @@ class Sweep {
 
   [[nodiscard]] bool has_findings() const { return !findings_.empty(); }
   [[nodiscard]] std::optional<TimePoint> compared_at() const { return compared_at_; }
-  /// Nothing if a commit of the stage would mend them all.
-  [[nodiscard]] std::optional<Staleness> staleness_after(const db::SyncStage& stage) const;
+  /// Nothing if its server shares none of them. What it has in their place is taken, or is a dispute.
+  [[nodiscard]] std::optional<Staleness> staleness_of(const db::SyncStage& stage) const;
 
  private:
   struct Finding {

@@ -22,18 +22,20 @@ std::optional<Objection> Disputes::objection_to(const db::Revision& revision, co
                                                 const History& history) {
   // What a lagging server gains may be part of a refill, and so as old as a snapshot.
   const bool is_live = origin.is_live && !revision.was_disputed && !(lags_ && revision.is_addition);
+  bool returns = false;
   for (const db::Trait trait : revision.traits) {
     const History::Record record = history.find(trait);
     is_refilling_ = is_refilling_ || (origin.is_live && record.was_given_up);
     const bool is_its_own_history =
         origin.followed_since && record.was_lost_by_the_source && record.step >= *origin.followed_since;
+    returns = returns || record.is_past;
     if (!record.is_past || (origin.is_live && is_its_own_history)) continue;
     returned_.push_back(trait);
     return is_live ? Objection::replay : Objection::earlier_state;
   }
   if (revision.shrinks_a_bag && (!origin.believes_deletes || revision.was_disputed))
     return Objection::smaller_bag;
-  if (origin.can_be_verified && !is_live && !revision.is_bag) return Objection::unverified;
+  if (origin.can_be_verified && (!is_live || returns) && !revision.is_bag) return Objection::unverified;
   return std::nullopt;
 }
 

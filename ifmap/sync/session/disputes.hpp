@@ -23,7 +23,7 @@ class Disputes {
     bool believes_deletes = false;
     /// From this step on, this very session has made the graph's history.
     std::optional<History::Step> followed_since = {};
-    /// There is a graph to protect, and a source of truth to ask about what has not come live.
+    /// There is a graph to protect, and a source of truth to ask about what returns or has not come live.
     bool can_be_verified = false;
   };
 

@@ -185,7 +185,11 @@ void Session::restart(Restart cause, TimePoint now) {
     lacking_at_marker_.reset();  // A marker cannot vouch for what has come to be lacking after it.
   }
   if (cause != Restart::more_missing) claim_.inquiry.on_new_disputes();
-  if (cause == Restart::new_role) claim_.value_inquiry = {};
+  if (cause == Restart::new_role) {
+    // A standby's changes have not been asked about, so the time for an answer begins now.
+    claim_.inquiry.begin_patience_anew(now);
+    claim_.value_inquiry = {};
+  }
   if (cause == Restart::new_role || cause == Restart::snapshot_or_purge)
     claim_.value_inquiry.on_urgent_values(now);
   wait_ = Wait{ListeningClock{*policy_, now}, Silence{{stage().size(), disputes_.awaited()}, is_refilling}};
@@ -260,7 +264,9 @@ void Session::prepare_commit(const Ruling& ruling, History& history, TimePoint n
     digest_.tolerate();
     replica_.marker.stop_expecting();
   }
-  disputes_.settle(ruling.proof, is_source() || !baseline_->is_one_state(), history, now);
+  // A source of truth can correct a history that has the order of two values wrong.
+  const bool may_be_ahead = is_source() || !baseline_->is_one_state() || policy_->asks_the_truth;
+  disputes_.settle(ruling.proof, may_be_ahead, history, now);
 }
 
 std::optional<Position> Session::take_position() {

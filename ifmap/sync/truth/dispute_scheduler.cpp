@@ -63,7 +63,7 @@ void DisputeScheduler::ask_when_due(TimePoint now) {
 bool DisputeScheduler::ask_what_is_urgent(TimePoint now) {
   for (Session& session : roster_->sessions()) {
     if (!session.is_whole() || !is_worth_asking_about(session)) continue;
-    if (session.is_source() && session.inquiry().has_an_urgent_question(session.disputes())) {
+    if (!session.is_standby() && session.inquiry().has_an_urgent_question(session.disputes())) {
       ask_which_exist(session, now);
     } else if (session.value_inquiry().has_an_urgent_question(session.disputes())) {
       ask_which_are_current(session, now);

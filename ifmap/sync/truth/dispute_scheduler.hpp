@@ -6,7 +6,7 @@
 namespace ifmap_v1::sync {
 
 /// Puts the sessions' disputes to the source of truth, and hands them the answers. What would be believed
-/// without an answer is asked about at once: the source's live deletes, and then the values of a new
+/// without an answer is asked about at once: live deletes, and then the values of a new
 /// snapshot. The rest takes turns.
 class DisputeScheduler {
  public:
