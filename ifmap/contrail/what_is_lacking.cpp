@@ -71,7 +71,7 @@ std::vector<db::Item> what_is_lacking(ApiSession& api, std::span<const db::NodeI
     ApiSession::Listing listing = api.list(type, api.count_all(type));
     shown += listing.objects.size();
     hidden += listing.hidden;
-    if (listing.hidden > 0) type_with_hidden = type;
+    if (type_with_hidden.empty() && listing.hidden > 0) type_with_hidden = type;
     std::vector<std::string> absent;
     for (ApiObject& object : listing.objects) {
       if (!absentees.is_present(object.uuid)) absent.push_back(std::move(object.uuid));

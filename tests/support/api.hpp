@@ -6,6 +6,7 @@
 #include "base/http/server.hpp"
 #include "db/internal/sync_stage.hpp"
 #include "ifmap/contrail_api.hpp"
+#include "tests/support/call.hpp"
 #include "tests/support/watched_client.hpp"
 
 namespace ifmap_v1::test {
@@ -67,6 +68,57 @@ inline Result<std::set<std::string>> lacking_from(const Items& on_server, const 
   std::set<std::string> names;
   for (const db::Item& item : lacking.value()) names.insert(to_string(item.node));
   return names;
+}
+
+/// The items that differ, as the server has them or else as the API does.
+struct Compared {
+  Items deleted;
+  Items edited;
+  Items lacking;
+  std::string problem;
+
+  bool operator==(const Compared&) const = default;
+  friend std::ostream& operator<<(std::ostream& out, const Compared& compared) {
+    return out << testing::PrintToString(
+               std::tuple{compared.deleted, compared.edited, compared.lacking, compared.problem});
+  }
+};
+
+inline Compared compare_with(const ContrailApiOptions& options, const Items& on_server,
+                             std::size_t most = 1000) {
+  db::Graph graph;
+  resync(graph, on_server);
+  const Result<SourceOfTruth::Comparison> answer = contrail_api(options)->compare(graph.read(), most, {});
+  if (!answer) return {.problem = answer.error().message};
+  Compared found;
+  for (const Discrepancy& each : answer->discrepancies) {
+    Items& if_on_the_server = each.in_database ? found.edited : found.deleted;
+    (each.in_graph ? if_on_the_server : found.lacking).push_back(each.item());
+  }
+  return {sorted(found.deleted), sorted(found.edited), sorted(found.lacking), answer->doubt};
+}
+
+/// Passes requests on to `url`, and lets `spoil` change the replies.
+inline ScriptedServer proxy_of(const std::string& url,
+                               const std::function<void(const http::Request&, http::Reply&)>& spoil) {
+  return ScriptedServer{[url, spoil](const http::Request& request) {
+    auto reply = std::get<http::Reply>(call(url, request));
+    spoil(request, reply);
+    return reply;
+  }};
+}
+
+inline Items joined(Items one, const Items& other) {
+  one.insert(one.end(), other.begin(), other.end());
+  return one;
+}
+
+inline Items domain() {
+  return {link("config-root:root", "domain:d", "config-root-domain"), id_perms("domain:d", {1, 1})};
+}
+
+inline Items project(const std::string& name, db::Uuid uuid) {
+  return {link("domain:d", "project:d:" + name, "domain-project"), id_perms("project:d:" + name, uuid)};
 }
 
 /// By name, whatever their values.

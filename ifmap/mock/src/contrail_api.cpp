@@ -64,7 +64,12 @@ class ContrailApi::Impl {
   void on_request(http::Peer& peer, const http::Request& request) {
     boost::json::error_code ignored;
     const boost::json::value body = boost::json::parse(request.body, ignored);
-    if (request.target.starts_with("/v3/auth/tokens")) return peer.answer(request, give_token(body));
+    if (request.target.starts_with("/v3/auth/tokens")) {
+      const boost::json::value& user =
+          field(field(field(field(body, "auth"), "identity"), "password"), "user");
+      return peer.answer(request, give_token(field(user, "name"), field(user, "password")));
+    }
+    if (request.target == "/v2.0/tokens") return peer.answer(request, {404});
     ++counters_.requests;
     counters_.most_uuids = std::max(counters_.most_uuids, comma_separated(field(body, "obj_uuids")).size());
     if (fault_ != ApiFault::hang) peer.answer(request, answer(request));
@@ -79,10 +84,8 @@ class ContrailApi::Impl {
     return shown_->answer(request, fault_ == ApiFault::filtered);
   }
 
-  http::Reply give_token(const boost::json::value& body) {
-    const boost::json::value& user = field(field(field(field(body, "auth"), "identity"), "password"), "user");
-    if (field(user, "name") != login_.user.c_str() || field(user, "password") != login_.password.c_str())
-      return {401};
+  http::Reply give_token(const boost::json::value& user, const boost::json::value& password) {
+    if (user != login_.user.c_str() || password != login_.password.c_str()) return {401};
     const std::string token = "token-" + std::to_string(++counters_.tokens);
     tokens_.insert(token);
     return {201, {{"X-Subject-Token", token}}, "{}"};

@@ -7,6 +7,7 @@
 #include <boost/json.hpp>
 
 #include "base/json_fields.hpp"
+#include "ifmap/contrail/translator.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/support/api.hpp"
 #include "tests/support/paths.hpp"
@@ -125,6 +126,37 @@ TEST_F(ContrailApiRecordings, TheItemsThatExistAreThoseOfTheSnapshot) {
     EXPECT_EQ(said.unknown, Items{}) << said.reason;
     EXPECT_GT(said.gone.size(), snapshot.size());
   }
+}
+
+TEST_F(ContrailApiRecordings, TheTranslatorGivesTheSnapshotsItemsAndValues) {
+  for (const std::string moment : {"before", "after"}) {
+    Items translated;
+    for (const std::filesystem::path& file :
+         std::filesystem::directory_iterator{api_recordings() / moment / "detail"}) {
+      const std::string plural = file.stem();
+      const std::string type = plural.substr(0, plural.size() - 1);
+      const boost::json::value listing = boost::json::parse(file_text(file));
+      for (const boost::json::value& each : listing.at(plural).as_array())
+        translated = joined(translated, contrail::items_of(type, each.at(type)));
+    }
+    std::erase_if(translated, [](const db::Item& item) { return item.metadata.name == "perms2"; });
+    const Items snapshot = recorded_items(moment + "/snapshot.xml");
+    EXPECT_EQ(without(snapshot, translated), Items{});
+    EXPECT_EQ(without(translated, snapshot), Items{});
+    const ScriptedServer api{RecordedListings{moment}};
+    EXPECT_EQ(compare_with({{api.url()}}, snapshot), Compared{});
+  }
+}
+
+TEST_F(ContrailApiRecordings, AComparisonFindsWhatHasChanged) {
+  const Items before = recorded_items("before/snapshot.xml");
+  const ScriptedServer api{RecordedListings{"after"}};
+  const Compared found = compare_with({{api.url()}}, before);
+  EXPECT_EQ(found.deleted, without(before, recorded_items("after/snapshot.xml")));
+  const auto is_the_new_uuid = [](const db::Item& item) {
+    return item.node.name.ends_with(":db") && item.metadata.name == "id-perms";
+  };
+  EXPECT_TRUE(std::ranges::any_of(found.edited, is_the_new_uuid));
 }
 
 TEST_F(ContrailApiRecordings, WhatIrondNeverSendsIsUnattached) {

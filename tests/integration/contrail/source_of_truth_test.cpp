@@ -5,15 +5,26 @@
 #include "ifmap/mock/contrail_api.hpp"
 #include "ifmap/snapshot.hpp"
 #include "tests/support/api.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
+#include "tests/support/replies.hpp"
 
 namespace ifmap_v1::test {
 namespace {
+
+void wait_for(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+}
 
 /// As a user would write one. It clears any server at a start, and leaves the rest to the test.
 class OwnDatabase final : public SourceOfTruth {
  public:
   using Respond = std::function<Result<Answer>(const std::stop_token&)>;
-  explicit OwnDatabase(Respond respond) : respond_{std::move(respond)} {}
+  using OnCompare = std::function<void(const std::stop_token&)>;
+  explicit OwnDatabase(Respond respond, OnCompare on_compare = {})
+      : respond_{std::move(respond)}, on_compare_{std::move(on_compare)} {}
 
   Result<Answer> which_exist(std::span<const db::Item> /*items*/, const db::View& /*graph*/,
                              const std::stop_token& stop) override {
@@ -23,9 +34,15 @@ class OwnDatabase final : public SourceOfTruth {
                                 const std::stop_token& /*stop*/) override {
     return Items{};
   }
+  Result<Comparison> compare(const db::View& /*graph*/, std::size_t /*most*/,
+                             const std::stop_token& stop) override {
+    if (on_compare_) on_compare_(stop);
+    return Comparison{};
+  }
 
  private:
   Respond respond_;
+  OnCompare on_compare_;
 };
 
 class WithATruth : public testing::Test {
@@ -57,7 +74,7 @@ TEST_F(WithATruth, NeitherAStartNorRealDeletesWaitForAQuietPeriod) {
   a.stop();
   ASSERT_TRUE(client.reaches(State::synced, b, "truth"));
   EXPECT_EQ(client.items(), sorted(left));
-  EXPECT_EQ(client->status().truth.value().questions, 2U);
+  EXPECT_EQ(client->status().truth.value().questions, 3U);
 }
 
 TEST_F(WithATruth, AStalledRefillLosesNothingThatExists) {
@@ -83,12 +100,83 @@ TEST_F(WithATruth, AStalledRefillLosesNothingThatExists) {
   EXPECT_TRUE(client.logs("no item is disputed any longer"));
 }
 
+TEST_F(WithATruth, AStaleServerIsLeftAndIsNotBelievedLater) {
+  const auto with_rule = [](const std::string& action) {
+    return joined(mock::generate(1900), {property("domain:default-domain", "rule", action)});
+  };
+  const Items stale = joined(all, {property("domain:default-domain", "rule", "pass")});
+  a.publish(stale);
+  api.hold(stale);
+  ClientOptions hasty = options();
+  hasty.quiet_period = 50ms;
+  WatchedClient client{hasty};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+
+  b.publish(with_rule("deny"));
+  api.hold(with_rule("deny"));
+  ASSERT_TRUE(client.reaches(State::waiting, a, "stale"));
+  ASSERT_TRUE(client.comes_to_hold(with_rule("deny")));
+  ASSERT_TRUE(client.reaches(State::synced, b));
+  EXPECT_EQ(client->status().last_move.value().cause, MoveCause::stale);
+  client->stop();
+
+  // This one has no history.
+  ClientOptions later = options();
+  std::ranges::reverse(later.servers);
+  WatchedClient newcomer{later};
+  ASSERT_TRUE(newcomer.reaches(State::synced, b));
+  b.stop();
+  ASSERT_TRUE(newcomer.reaches(State::synced, a));
+  EXPECT_EQ(newcomer.items(), sorted(with_rule("deny")));
+  EXPECT_EQ(newcomer->status().disputes.at(0).items, 101U);
+}
+
+TEST_F(WithATruth, ALiveDeleteDoesNotWaitForASweep) {
+  std::atomic<bool> hangs_in_sweeps = false;
+  Observed<bool> is_hanging;
+  ClientOptions sweeping = options();
+  sweeping.quiet_period = 1ms;
+  sweeping.source_of_truth = std::make_shared<OwnDatabase>(
+      [](const std::stop_token& /*stop*/) { return SourceOfTruth::Answer{{Existence::exists}}; },
+      [&](const std::stop_token& stop) {
+        if (!hangs_in_sweeps) return;
+        is_hanging.set(true);
+        wait_for(stop);
+      });
+  WatchedClient client{sweeping};
+  ASSERT_TRUE(client.reaches(State::synced, a));
+  hangs_in_sweeps = true;
+  ASSERT_TRUE(is_hanging.becomes([](bool now) { return now; }));
+  a.remove(std::span{all}.last(1));
+  EXPECT_TRUE(client.logs("keeping 1 disputed"));
+  EXPECT_EQ(client.committed().deleted, 0U);
+}
+
+TEST_F(WithATruth, VerifyIgnoresWhatIsOnlyOnItsWay) {
+  api.hold(mock::generate(2010));
+  std::atomic<int> comparisons = 0;
+  const ScriptedServer watched =
+      proxy_of(api.url(), [&](const http::Request& request, http::Reply& /*reply*/) {
+        if (request.target != "/") return;
+        // The server is always ten items behind.
+        const auto count = static_cast<std::size_t>(++comparisons);
+        a.publish(mock::generate(2000 + (10 * count)));
+        if (count > 1) api.hold(mock::generate(2000 + (10 * count)));
+      });
+  const Scratch scratch;
+  const int status =
+      Process{{"env", "-u", "OS_AUTH_URL", "IFMAP_PASSWORD=x", command_path(), "verify", "--user", "reader",
+               "--insecure", "--server", a.url(), "--contrail-api", watched.url(), "--quiet-period", "0.01"},
+              scratch.path() / "output"}
+          .end(0);
+  EXPECT_EQ(status, 0) << file_text(scratch.path() / "output");
+  EXPECT_EQ(comparisons, 2);
+}
+
 TEST_F(WithATruth, ItFailsOverAndStopsWhileAQuestionIsOpen) {
   ClientOptions blocked = options();
   blocked.source_of_truth = std::make_shared<OwnDatabase>([](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock{mutex};
-    std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+    wait_for(stop);
     return Error{};
   });
   WatchedClient client{blocked};
