@@ -16,6 +16,8 @@ using Duration = Clock::duration;
 /// When something is next due, if ever.
 using Deadline = std::optional<TimePoint>;
 
+inline bool has_come(Deadline deadline, TimePoint now) { return deadline && *deadline <= now; }
+
 inline Deadline earliest(Deadline a, Deadline b) {
   if (a && b) return std::min(*a, *b);
   return a ? a : b;

@@ -33,6 +33,7 @@ tests:
       - {series: 'ifmap_relay_refusals_total{instance="locked"}', values: 0+20x20}
       - {series: 'ifmap_kept_items{instance="stalled", kind="expected"}', values: 200x20}
       - {series: 'ifmap_disputed_items{instance="unfed", cause="earlier_state"}', values: 2x20}
+      - {series: 'ifmap_disputed_items{instance="forgotten", cause="stale"}', values: 2x20}
       - {series: 'ifmap_truth_failures_total{instance="blind"}', values: 0+1x20}
       - {series: 'ifmap_standby_ready{instance="alone"}', values: 0x20}
       - {series: 'ifmap_standby_differing_items{instance="split", server="b"}', values: 3x9 stale}
@@ -51,6 +52,7 @@ tests:
           - {labels: '{alertname="IfmapClientDown", instance="gone"}', value: 1}
           - {labels: '{alertname="IfmapMassDeleteHeld", instance="holding"}', value: 1}
           - {labels: '{alertname="IfmapServerInThePast", instance="unfed"}', value: 1}
+          - {labels: '{alertname="IfmapServerStale", instance="forgotten"}', value: 1}
           - {labels: '{alertname="IfmapDataStale", instance="holding"}', value: 1}
           - {labels: '{alertname="IfmapNeverSynced", instance="new"}', value: 1}
           - {labels: '{alertname="IfmapDiscoveryFailing", instance="new"}', value: 1}

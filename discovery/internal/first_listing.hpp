@@ -14,6 +14,7 @@ namespace ifmap_v1::discovery {
 struct FirstListing {
   std::vector<Server> servers = {};
   std::string problem = "no answer";
+  bool is_an_answer = false;
 };
 
 /// For a program that asks only once.
@@ -26,7 +27,7 @@ inline FirstListing first_listing(Source& source, Duration timeout, const std::s
     if (!first) first = std::move(said);
     heard.notify_all();
   };
-  source.start({[&](Listing listing) { hear({std::move(listing.servers), "it lists no server"}); },
+  source.start({[&](Listing listing) { hear({std::move(listing.servers), "it lists no server", true}); },
                 [&](std::string problem) { hear({{}, std::move(problem)}); }});
   std::unique_lock lock{mutex};
   heard.wait_for(lock, stop, timeout, [&] { return first.has_value(); });

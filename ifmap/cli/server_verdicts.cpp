@@ -75,7 +75,10 @@ ServerFindings by_the_api(const Look& look) {
   if (!look.comparisons.empty() && !look.comparisons.front().empty())
     return {look.server, Verdict::wrong, "it differs from the API", look.comparisons.front()};
   if (!look.problem.empty()) return {look.server, Verdict::unknown, look.problem};
-  return {look.server, Verdict::ok, fmt::format("its {} items agree with the API", look.items)};
+  const std::string exception =
+      look.passed_over == 0 ? ""
+                            : fmt::format(", except for {} that the API does not show", look.passed_over);
+  return {look.server, Verdict::ok, fmt::format("its {} items agree with the API{}", look.items, exception)};
 }
 
 }  // namespace

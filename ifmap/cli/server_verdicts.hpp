@@ -16,6 +16,7 @@ struct Look {
   std::string server = {};
   std::string problem = {};  ///< Why it cannot be judged.
   std::size_t items = 0;
+  std::size_t passed_over = 0;  ///< Of those, by the API.
   bool has_links = false;
   std::optional<Marker> marker = {};
   bool fails_its_digest = false;

@@ -74,9 +74,10 @@ void Sources::show(const std::vector<const Snapshot*>& graphs, Destination& dest
       {Cause::not_confirmed,
        fmt::format(
            "there is no proof that this is the whole graph{}. Wait for it with --require-complete, {}"
-           "or take what is there with --end-of-rib none",
+           "or take what is there with --end-of-rib none{}",
            destination.replaces_a_file() ? ", so " + printable(output.string()) + " is left alone" : "",
-           connection.api.urls.empty() ? "ask Contrail with --contrail-api URL, " : "")}};
+           connection.api.urls.empty() ? "ask Contrail with --contrail-api URL, " : "",
+           connection.api.urls.empty() ? "" : " in place of --contrail-api")}};
 }
 
 std::optional<Format> Sources::format_by_name() const {

@@ -4,6 +4,8 @@
 #include <limits>
 #include <unordered_set>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include "base/http/url.hpp"
 #include "db/internal/pinned.hpp"
 #include "discovery/internal/first_listing.hpp"
@@ -81,6 +83,7 @@ Look look_at(const Result<Snapshot>& snapshot, SourceOfTruth* truth, const std::
       truth->compare(snapshot->graph.read(), std::numeric_limits<std::size_t>::max(), interruption);
   look.problem = comparison ? comparison->doubt : comparison.error().message;
   if (!look.problem.empty()) look.problem = "the API cannot tell: " + look.problem;
+  if (comparison) look.passed_over = comparison->passed_over;
   look.comparisons.push_back(comparison ? std::move(comparison->discrepancies) : Discrepancies{});
   return look;
 }
@@ -93,6 +96,7 @@ std::vector<Look> look_at_all(const std::vector<std::string>& servers, const Cli
     Result<Snapshot> snapshot = whatever_it_has(server, client, options);
     looks.push_back(look_at(snapshot, client.source_of_truth.get(), options.stop));
     looks.back().server = server;
+    boost::erase_first(looks.back().problem, server + ": ");
     if (!client.source_of_truth) snapshots.push_back(std::move(snapshot));
   }
   for (std::size_t index = 0; index < snapshots.size(); ++index) {

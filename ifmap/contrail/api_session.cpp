@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t most_uuids = 1000;
 
 /// Each costs some twenty requests to single out.
-constexpr std::size_t most_unreadable_objects = 3;
+constexpr std::size_t most_unreadable_objects = 10;
 
 std::string comma_separated(ApiSession::Uuids uuids) { return fmt::to_string(fmt::join(uuids, ",")); }
 
@@ -117,22 +117,25 @@ std::size_t ApiSession::count_all(const std::string& type) { return count(type, 
 std::vector<ApiObject> ApiSession::read(const std::string& type, Uuids uuids,
                                         const std::string& more_fields) {
   std::vector<ApiObject> found;
+  std::vector<std::string> readable;
+  std::ranges::copy_if(uuids, std::back_inserter(readable),
+                       [this](const std::string& uuid) { return !unreadable_uuids_.contains(uuid); });
   std::vector<Uuids> portions;
-  in_portions(uuids, most_uuids, [&](Uuids portion) { portions.push_back(portion); });
+  in_portions(Uuids{readable}, most_uuids, [&](Uuids portion) { portions.push_back(portion); });
   while (!portions.empty()) {
     const Uuids portion = portions.back();
     portions.pop_back();
     boost::json::object request{{"obj_uuids", comma_separated(portion)}, {"detail", true}};
     if (!more_fields.empty()) request["fields"] = more_fields;
     const http::Reply reply = call_for(type, std::move(request));
-    if (!is_spoilt(reply) || unreadable_objects_ == most_unreadable_objects) {
+    if (!is_spoilt(reply) || unreadable_uuids_.size() == most_unreadable_objects) {
       std::ranges::move(objects_in(reply, type, true), std::back_inserter(found));
     } else if (portion.size() > 1) {
       portions.insert(portions.end(),
                       {portion.first(portion.size() / 2), portion.subspan(portion.size() / 2)});
     } else {
       unreadable_[type] = "asked about " + type + " " + portion.front() + ", " + refusal(reply).message;
-      ++unreadable_objects_;
+      unreadable_uuids_.insert(portion.front());
     }
   }
   return found;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -63,7 +64,7 @@ class ApiSession {
   ApiLogin* login_;
   std::stop_token stop_;
   std::map<std::string, std::string> unreadable_;  ///< By type: what it has answered for such an object.
-  std::size_t unreadable_objects_ = 0;
+  std::set<std::string> unreadable_uuids_;
 };
 
 /// For objects that are counted but not shown.

@@ -76,22 +76,23 @@ class Suspects {
   std::vector<db::Item> lacking_;
 };
 
-Suspects read_every_object(ApiSession& api, const db::View& graph, std::span<const db::NodeIdentity> nodes) {
+/// Returns why it could not read some type, or nothing.
+std::string read_every_object(ApiSession& api, std::span<const db::NodeIdentity> nodes, Suspects& suspects) {
   std::map<std::string, std::vector<std::string>> uuids_by_type;
   for (const db::NodeIdentity& node : nodes) {
     if (node.uuid && node.id != config_root()) uuids_by_type[node.id.type].push_back(node.uuid->to_string());
   }
-  Suspects suspects{graph};
+  std::string first_doubt;
   for (const auto& [type, uuids] : uuids_by_type) {
     try {
       in_portions(std::span{uuids}, objects_per_request, [&, &of_type = type](ApiSession::Uuids portion) {
         for (const ApiObject& object : api.read(of_type, portion)) suspects.compare(object);
       });
-    } catch (const Doubt&) {
-      continue;  // The second look meets the same trouble, and reports it.
+    } catch (const Doubt& doubt) {
+      if (first_doubt.empty()) first_doubt = doubt.what();
     }
   }
-  return suspects;
+  return first_doubt;
 }
 
 /// Nothing if the suspicion was wrong.
@@ -118,24 +119,26 @@ SourceOfTruth::Comparison compare(ApiSession& api, const db::View& graph, std::s
   }
   if (found.size() >= most) return comparison;
 
-  std::size_t unknown = 0;
+  Suspects suspects{graph};
+  comparison.doubt = read_every_object(api, nodes, suspects);
+  std::string why_passed_over;
   const auto look_again = [&](std::span<const db::Item> items, bool are_in_the_graph) {
     in_portions(items, suspects_per_look, [&](std::span<const db::Item> portion) {
       if (found.size() >= most) return;
       Finder finder{api, graph, portion};
       for (const db::Item& item : portion) {
         const Finder::Finding finding = finder.judge(item);
-        if (finding.existence == Existence::unknown) ++unknown;
+        if (finding.existence == Existence::unknown) ++comparison.passed_over;
         std::optional<Discrepancy> discrepancy = discrepancy_of(item, are_in_the_graph, finding);
         if (discrepancy && found.size() < most) found.push_back(std::move(*discrepancy));
       }
-      if (comparison.doubt.empty()) comparison.doubt = finder.doubt();
+      if (why_passed_over.empty()) why_passed_over = finder.doubt();
     });
   };
-  const Suspects suspects = read_every_object(api, graph, nodes);
   look_again(suspects.unconfirmed(), true);
   look_again(suspects.lacking(), false);
-  if (is_negligible(unknown, graph.counts().items())) comparison.doubt.clear();
+  if (comparison.doubt.empty() && !is_negligible(comparison.passed_over, graph.counts().items()))
+    comparison.doubt = why_passed_over;
   return comparison;
 }
 

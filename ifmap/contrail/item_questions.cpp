@@ -30,12 +30,16 @@ std::optional<db::Value> value_in(const db::View& graph, const db::Item& item) {
 
 Currency currency_of(const db::Item& item, const Finder::Finding& finding, const db::View& graph) {
   if (finding.existence == Existence::gone) return Currency::outdated;
-  if (finding.item == nullptr) return Currency::unknown;
+  if (finding.item == nullptr) {
+    const bool is_of_an_object =
+        finding.existence == Existence::unknown && item.metadata.xml_namespace == contrail_namespace;
+    return is_of_an_object ? Currency::unknown : Currency::not_compared;
+  }
   if (!is_the_same_value(item.metadata, finding.item->metadata)) return Currency::outdated;
   // It cannot choose between two values that differ only in what is not compared.
   db::Metadata rival = item.metadata;
   rival.value = value_in(graph, item).value_or(rival.value);
-  return rival != item.metadata && is_the_same_value(rival, item.metadata) ? Currency::unknown
+  return rival != item.metadata && is_the_same_value(rival, item.metadata) ? Currency::not_compared
                                                                            : Currency::current;
 }
 

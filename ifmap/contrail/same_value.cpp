@@ -52,14 +52,23 @@ std::string plain_text(std::string text) {
   return text == "false" || text == "False" ? "0" : text;
 }
 
+/// `metadata` is the name of the element's parent, if that is the whole value.
+bool is_compared(std::string_view metadata, std::string_view element) {
+  // From 3.1 on, servers have no more of id-perms than this.
+  if (metadata == db::id_perms) return element == "uuid" || element == "enable";
+  // The API masks it, and the publisher does not.
+  return metadata != "physical-router-user-credentials" || element != "password";
+}
+
 /// A text that is equal for two elements that say the same.
-std::string essence_of(pugi::xml_node element,
-                       bool is_id_perms = false) {  // NOLINT(misc-no-recursion): the readers limit the depth
+std::string essence_of(
+    pugi::xml_node element,
+    std::string_view metadata = {}) {  // NOLINT(misc-no-recursion): the readers limit the depth
   std::map<std::string, std::vector<std::string>> children;
   for (const pugi::xml_node child : element.children()) {
     std::string name = child.name();
     std::ranges::replace(name, '_', '-');
-    if (child.type() == pugi::node_element && (!is_id_perms || name == "uuid" || name == "enable"))
+    if (child.type() == pugi::node_element && is_compared(metadata, name))
       children[name].push_back(essence_of(child));
   }
   std::string essence = plain_text(element.text().get());
@@ -75,7 +84,7 @@ std::string essence_of(pugi::xml_node element,
 std::string essence_of(const db::Metadata& metadata) {
   pugi::xml_document document;
   document.load_string(("<v>" + metadata.value.content + "</v>").c_str());
-  return essence_of(document.first_child(), metadata.name == db::id_perms);
+  return essence_of(document.first_child(), metadata.name);
 }
 
 }  // namespace

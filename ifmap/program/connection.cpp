@@ -76,19 +76,23 @@ std::shared_ptr<discovery::Source> contrail_discovery(const Connection& connecti
   return discovery::contrail_source(options, service);
 }
 
-/// Null unless --config leads to a discovery service that lists Contrail's API, or is about to.
+/// Null without --config, or if its discovery service says that the cluster has no API.
 std::shared_ptr<discovery::Source> discovery_of_the_api(const Connection& connection,
                                                         const ClientOptions& client) {
   if (!connection.config || connection.is_mode_given) return nullptr;
   const bool has_the_servers = client.servers.empty() && connection.zookeeper.empty();
   if (!has_the_servers && !connection.config->names_a_discovery_server) return nullptr;
-  const auto lists = [&](const std::string& service) {
-    const auto source = contrail_discovery(connection, client.tls, service);
-    return !discovery::first_listing(*source, connection.discovery_timeout).servers.empty();
+  const auto listing_of = [&](const std::string& service) {
+    return discovery::first_listing(*contrail_discovery(connection, client.tls, service),
+                                    connection.discovery_timeout);
   };
   // One process registers both, so a service that lists neither belongs to a cluster that is still starting.
-  const bool is_starting = has_the_servers && !lists(connection.service);
-  if (is_starting || lists(api_service)) return contrail_discovery(connection, client.tls, api_service);
+  const bool is_starting = has_the_servers && listing_of(connection.service).servers.empty();
+  const auto says_there_is_none = [&] {
+    const discovery::FirstListing listing = listing_of(api_service);
+    return listing.is_an_answer && listing.servers.empty();
+  };
+  if (is_starting || !says_there_is_none()) return contrail_discovery(connection, client.tls, api_service);
   log(LogLevel::info, "discovery gives no ApiServer, so Contrail's API is not asked");
   return nullptr;
 }

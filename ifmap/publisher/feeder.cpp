@@ -220,7 +220,7 @@ bool Feeder::await_echo(Session& session, TimePoint now) {
     return true;
   }
   const Deadline due = session.echo_wait->probe_due();
-  if (due && now >= *due) {
+  if (has_come(due, now)) {
     session.echo_wait->on_probing();
     actions_.emplace_back(Probe{});
   } else {

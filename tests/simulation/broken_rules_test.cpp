@@ -106,7 +106,7 @@ class NeverHearsOfValues final : public Subject {
 
   void on_truth_reply(const sync::Ask& action, Result<sync::Reply> reply, TimePoint now) override {
     if (auto* answer = reply ? std::get_if<std::vector<Currency>>(&reply.value()) : nullptr)
-      std::ranges::fill(*answer, Currency::unknown);
+      std::ranges::fill(*answer, Currency::not_compared);
     Subject::on_truth_reply(action, std::move(reply), now);
   }
 };

@@ -40,9 +40,9 @@ void Referee::check_changes_flow(Duration time) {
     });
     if ((has_a_source && !session.is_source) || !must_be_followed(name, session)) continue;
     check_news_flow(session, time);
-    // An answer about earlier deletes gives the source of truth another 2 s.
+    // The source of truth gets 2 s each for the question that is open, one about values, and its own.
     for (auto& [item, delay] : session.undisputed_deletes)
-      require((delay += time) <= (asks_the_truth() ? 4s : 0s),
+      require((delay += time) <= (asks_the_truth() ? 6s : 0s),
               "Flow: a live delete that nothing disputes has been delayed", item);
   }
 }
@@ -74,13 +74,13 @@ std::vector<ItemNumber> Referee::news_of(const Session& session) const {
   return news;
 }
 
-/// A source of truth gets 5 s to object to a value, and as long again after an answer about others. One that
-/// is late may object to what is right.
+/// A source of truth gets 5 s each for the question that is open, one about deletes, and that about the
+/// value. One that is late may object to what is right.
 void Referee::check_news_flow(Session& session, Duration time) const {
   std::map<ItemNumber, Duration> earlier = std::exchange(session.delayed_news, {});
   for (const ItemNumber item : has_api_lagged_ ? std::vector<ItemNumber>{} : news_of(session)) {
     if (wrongly_deleted_.contains(item)) continue;
-    require((session.delayed_news[item] = earlier[item] + time) <= (was_api_lately_troubled() ? 10s : 0s),
+    require((session.delayed_news[item] = earlier[item] + time) <= (was_api_lately_troubled() ? 15s : 0s),
             "Flow: an addition or an edit that nothing disputes has been delayed", item);
   }
 }

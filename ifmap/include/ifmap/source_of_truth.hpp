@@ -23,9 +23,10 @@ enum class Existence : std::uint8_t {
 
 /// Whether the database has an item with the very value that it is asked about.
 enum class Currency : std::uint8_t {
-  unknown,
+  unknown,  ///< It cannot tell now, and is asked again.
   current,
-  outdated,  ///< It has another value, or no such item.
+  outdated,      ///< It has another value, or no such item.
+  not_compared,  ///< It never could tell, as of two values that differ only in what it does not store.
 };
 
 /// One item in which a graph differs from the database. The side that lacks the item is empty.
@@ -51,7 +52,8 @@ class SourceOfTruth {
 
   struct Comparison {
     std::vector<Discrepancy> discrepancies = {};
-    std::string doubt = {};  ///< Why a part of the graph was left out. One line, for people.
+    std::string doubt = {};       ///< Why a part of the graph was left out. One line, for people.
+    std::size_t passed_over = 0;  ///< Items of single objects that it does not show, too few for a doubt.
   };
 
   SourceOfTruth() = default;
@@ -75,7 +77,7 @@ class SourceOfTruth {
   virtual Result<std::vector<Currency>> which_are_current(std::span<const db::Item> items,
                                                           const db::View& /*graph*/,
                                                           const std::stop_token& /*stop*/) {
-    return std::vector(items.size(), Currency::unknown);
+    return std::vector(items.size(), Currency::not_compared);
   }
 
   /// In which items, other than bags, does `graph` differ from the database? The answer may end at `most`. It

@@ -43,13 +43,15 @@ Question InitialCheck::take_question(const db::SyncStage& stage, std::size_t exc
   return WhatIsLacking{asked_nodes_, most};
 }
 
-void InitialCheck::on_answer(std::vector<Discrepancy> found, const std::set<db::Trait>& excused,
+void InitialCheck::on_answer(SourceOfTruth::Comparison answer, const std::set<db::Trait>& excused,
                              TimePoint repeats_at, TimePoint now) {
-  is_asking_ = has_failed_ = false;
+  std::vector<Discrepancy>& found = answer.discrepancies;
+  is_asking_ = false;
+  has_failed_ = !answer.doubt.empty();
   answered_at_ = now;
   repeats_at_ = repeats_at;
   std::erase_if(found, [&](const Discrepancy& each) { return excused.contains(trait_of(each)); });
-  knows_all_ = found.size() < most_discrepancies;
+  knows_all_ = !has_failed_ && found.size() < most_discrepancies;
   const auto nodes = std::exchange(asked_nodes_, nullptr);
   old_namesake_ = nodes ? namesake_among(*nodes, found) : std::nullopt;
   open_ = std::move(found);

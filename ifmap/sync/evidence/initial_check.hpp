@@ -27,7 +27,8 @@ class InitialCheck {
   [[nodiscard]] TimePoint asked_at() const { return asked_at_; }
   [[nodiscard]] bool is_asking() const { return is_asking_; }
   [[nodiscard]] bool is_comparing() const { return is_asking_ && has_had_every_object_; }
-  void on_answer(std::vector<Discrepancy> found, const std::set<db::Trait>& excused, TimePoint repeats_at,
+  /// One that leaves a doubt can object, but cannot clear the server.
+  void on_answer(SourceOfTruth::Comparison answer, const std::set<db::Trait>& excused, TimePoint repeats_at,
                  TimePoint now);
   /// An earlier objection stands.
   void on_failure();

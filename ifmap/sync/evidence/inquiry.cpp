@@ -9,7 +9,6 @@ namespace {
 using db::Absence;
 
 constexpr std::size_t sample_size = 100;
-constexpr std::chrono::seconds patience_with_live_deletes{2};
 /// A round over more items is that many times as rare.
 constexpr std::size_t items_for_each_pause = 10'000;
 
@@ -31,23 +30,13 @@ Duration RoundPauses::next(std::size_t items, Random& random) {
   return repeat_interval(random) * static_cast<Duration::rep>(1 + (items / items_for_each_pause));
 }
 
-void Inquiry::on_live_deletes(TimePoint now) {
-  has_unasked_live_deletes_ = true;
-  if (believes_at_ == TimePoint{}) believes_at_ = now + patience_with_live_deletes;
-}
-
-void Inquiry::begin_patience_anew(TimePoint now) {
-  believes_at_ = {};
-  on_live_deletes(now);
-}
-
 void Inquiry::on_new_disputes() {
   repeats_at_ = {};
   pauses_.reset();
 }
 
 void Inquiry::forget_old_answers(Disputes& disputes, TimePoint now) {
-  if (disputes.lacking(Absence::live) == 0) believes_at_ = {};
+  if (disputes.lacking(Absence::live) == 0) patience_.reset();
   if (disputes.known_to_be_gone() == 0) gone_expires_at_.reset();
   if (!gone_expires_at_ || now < *gone_expires_at_) return;
   for (const Absence gone : {Absence::gone, Absence::confirmed}) disputes.reclassify(gone, Absence::awaited);
@@ -55,24 +44,24 @@ void Inquiry::forget_old_answers(Disputes& disputes, TimePoint now) {
   on_new_disputes();
 }
 
-bool Inquiry::has_an_urgent_question(const Disputes& disputes) const {
-  return has_unasked_live_deletes_ && disputes.lacking(Absence::live) > 0;
+Deadline Inquiry::urgent_question_due(const Disputes& disputes) const {
+  return disputes.lacking(Absence::live) > 0 ? patience_.question_due() : std::nullopt;
 }
 
-Deadline Inquiry::due(const Disputes& disputes) const {
+Deadline Inquiry::round_due(const Disputes& disputes) const {
   const std::size_t lacking = disputes.not_known_to_be_gone();
   if (lacking == 0) return std::nullopt;
   const bool has_halved = lacking * 2 <= lacking_at_last_round_;
-  return round_ || has_halved || has_an_urgent_question(disputes) ? TimePoint{} : repeats_at_;
+  return round_ || has_halved ? TimePoint{} : repeats_at_;
 }
 
 Batch Inquiry::take_question(const Disputes& disputes, TimePoint now) {
   asked_at_ = now;
-  asks_about_live_deletes_ = has_an_urgent_question(disputes);
+  asks_about_live_deletes_ = has_come(urgent_question_due(disputes), now);
   std::vector<db::Item> items;
   if (asks_about_live_deletes_) {
     items = disputes.stage().missing_items(Absence::live, batch_size);
-    has_unasked_live_deletes_ = false;
+    patience_.on_question(now);
   }
   while (items.empty()) {
     const std::size_t lacking = disputes.not_known_to_be_gone();
@@ -91,20 +80,17 @@ bool Inquiry::on_answers(std::span<const Existence> answers, Disputes& disputes,
   const Batch items = std::exchange(asked_, nullptr);
   for (std::size_t index = 0; index < answers.size(); ++index) {
     const std::optional<Absence> before = disputes.stage().absence_of((*items)[index]);
-    if (before && before != Absence::fresh)
-      disputes.reclassify((*items)[index], absence_by(answers[index], *before));
+    if (!before || before == Absence::fresh) continue;
+    disputes.reclassify((*items)[index], absence_by(answers[index], *before));
+    has_had_an_answer_ = true;
   }
   const auto has_said = [&](Existence word) { return std::ranges::find(answers, word) != answers.end(); };
   const bool is_clear = has_said(Existence::exists) || has_said(Existence::gone);
   has_failed_ = answers.empty();
-  has_had_an_answer_ = has_had_an_answer_ || !has_failed_;
   if (has_said(Existence::gone)) gone_expires_at_ = earliest(gone_expires_at_, asked_at_ + answer_lifetime);
-  // While it answers, the live deletes that wait their turn are not believed.
-  if (is_clear && (has_unasked_live_deletes_ || items->size() == batch_size) && believes_at_ != TimePoint{})
-    begin_patience_anew(now);
-
   if (!asks_about_live_deletes_)
     return go_on_with_the_round(has_said(Existence::exists), disputes, now, random);
+  if (is_clear && items->size() == batch_size) patience_.on_changes(now);
   if (has_said(Existence::exists)) pauses_.reset();
   if (const std::size_t lacking = disputes.not_known_to_be_gone(); !round_ && lacking > 0)
     repeats_at_ = now + pauses_.next(lacking, random);

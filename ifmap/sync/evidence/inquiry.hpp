@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/backoff.hpp"
+#include "ifmap/sync/evidence/patience.hpp"
 #include "ifmap/sync/question.hpp"
 #include "ifmap/sync/session/disputes.hpp"
 
@@ -36,25 +37,25 @@ class RoundPauses {
 /// the items have come back, or after a pause. If none has come back by then, it goes through them all.
 class Inquiry {
  public:
-  void on_live_deletes(TimePoint now);
-  void begin_patience_anew(TimePoint now);
+  /// With live deletes.
+  [[nodiscard]] Patience& patience() { return patience_; }
+  [[nodiscard]] const Patience& patience() const { return patience_; }
   /// There are items that nothing has been asked about.
   void on_new_disputes();
   /// Makes disputes again of the items whose "gone" has grown old.
   void forget_old_answers(Disputes& disputes, TimePoint now);
 
-  [[nodiscard]] bool has_an_urgent_question(const Disputes& disputes) const;
-  /// Nothing if there is nothing to ask.
-  [[nodiscard]] Deadline due(const Disputes& disputes) const;
+  /// Each is nothing if there is nothing to ask.
+  [[nodiscard]] Deadline urgent_question_due(const Disputes& disputes) const;
+  [[nodiscard]] Deadline round_due(const Disputes& disputes) const;
   Batch take_question(const Disputes& disputes, TimePoint now);
   [[nodiscard]] const Batch& open_question() const { return asked_; }
   [[nodiscard]] TimePoint asked_at() const { return asked_at_; }
   /// No answers stand for a failure. Returns whether it has ended a round in which there was none.
   bool on_answers(std::span<const Existence> answers, Disputes& disputes, TimePoint now, Random& random);
 
-  /// When the live deletes will have gone without a clear answer for long enough to be believed.
-  [[nodiscard]] TimePoint believes_live_deletes_at() const { return believes_at_; }
   [[nodiscard]] bool has_ended_a_round() const { return lacking_at_last_round_.has_value(); }
+  /// About an item that was still lacking.
   [[nodiscard]] bool has_had_an_answer() const { return has_had_an_answer_; }
   /// Of its last question.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
@@ -76,9 +77,7 @@ class Inquiry {
   bool has_had_an_answer_ = false;
   bool has_failed_ = false;
   Deadline gone_expires_at_;
-
-  bool has_unasked_live_deletes_ = false;
-  TimePoint believes_at_;
+  Patience patience_{std::chrono::seconds{2}};
 
   std::optional<Round> round_;
   std::optional<std::size_t> lacking_at_last_round_;

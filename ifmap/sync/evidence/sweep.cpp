@@ -56,7 +56,8 @@ Batch Sweep::take_second_look(TimePoint now) {
 void Sweep::on_second_look(std::span<const Currency> answers) {
   for (std::size_t index = 0; index < answers.size(); ++index) {
     const auto found = findings_.find(in_the_second_look_[index]);
-    if (found == findings_.end() || answers[index] == Currency::unknown) continue;
+    const bool is_clear = answers[index] == Currency::current || answers[index] == Currency::outdated;
+    if (found == findings_.end() || !is_clear) continue;
     // It was asked about the graph's value, or else about the one that the graph lacks.
     const Currency if_it_differs =
         found->second.discrepancy.in_graph ? Currency::outdated : Currency::current;

@@ -8,10 +8,6 @@
 namespace ifmap_v1::sync {
 namespace {
 
-/// The API is often busy just after a failover, and an ACL that goes back costs more than a new one that is
-/// late.
-constexpr std::chrono::seconds patience_with_values{5};
-
 /// The first two are believed unless an answer comes soon, so they are the urgent ones.
 constexpr std::array asked_about{db::Objection::unverified, db::Objection::replay,
                                  db::Objection::earlier_state};
@@ -23,30 +19,26 @@ std::size_t withheld_values(const Disputes& disputes) {
 
 }  // namespace
 
-void ValueInquiry::on_urgent_values(TimePoint now) {
-  has_unasked_values_ = true;
-  if (believes_at_ == TimePoint{}) believes_at_ = now + patience_with_values;
-}
-
 void ValueInquiry::on_new_disputes() {
   repeats_at_ = {};
   pauses_.reset();
 }
 
 void ValueInquiry::observe(const Disputes& disputes) {
-  if (disputes.unverified() == 0) believes_at_ = {};
+  if (disputes.unverified() + disputes.replays() == 0) urgent_walk_.reset();
+  if (disputes.unverified() == 0) patience_.reset();
   if (withheld_values(disputes) > 0) return;
   round_.reset();
   on_new_disputes();
 }
 
-bool ValueInquiry::has_an_urgent_question(const Disputes& disputes) const {
-  return has_unasked_values_ && disputes.unverified() + disputes.replays() > 0;
+Deadline ValueInquiry::urgent_question_due(const Disputes& disputes) const {
+  return disputes.unverified() + disputes.replays() > 0 ? patience_.question_due() : std::nullopt;
 }
 
-Deadline ValueInquiry::due(const Disputes& disputes) const {
+Deadline ValueInquiry::round_due(const Disputes& disputes) const {
   if (withheld_values(disputes) == 0) return std::nullopt;
-  return round_ || has_an_urgent_question(disputes) ? TimePoint{} : repeats_at_;
+  return round_ ? TimePoint{} : repeats_at_;
 }
 
 std::vector<db::Item> ValueInquiry::next_values(const Disputes& disputes, Place& place,
@@ -64,10 +56,11 @@ std::vector<db::Item> ValueInquiry::next_values(const Disputes& disputes, Place&
 Batch ValueInquiry::take_question(const Disputes& disputes, TimePoint now, Random& random) {
   asked_at_ = now;
   std::vector<db::Item> items;
-  if (has_an_urgent_question(disputes)) {
-    has_unasked_values_ = false;
-    Place start;
-    items = next_values(disputes, start, urgent_objections);
+  if (has_come(urgent_question_due(disputes), now)) {
+    patience_.on_question(now);
+    Place place = std::exchange(urgent_walk_, std::nullopt).value_or(Place{});
+    items = next_values(disputes, place, urgent_objections);
+    if (items.size() == batch_size) urgent_walk_ = place;
     if (withheld_values(disputes) == items.size()) repeats_at_ = now + pauses_.next(items.size(), random);
   } else {
     if (!round_) {
@@ -83,23 +76,20 @@ Batch ValueInquiry::take_question(const Disputes& disputes, TimePoint now, Rando
 void ValueInquiry::on_answers(std::span<const Currency> answers, Disputes& disputes, const History& history,
                               TimePoint heard_until, TimePoint now) {
   const Batch items = std::exchange(asked_, nullptr);
-  const std::size_t urgent_before = disputes.unverified() + disputes.replays();
   for (std::size_t index = 0; index < answers.size(); ++index) {
-    if (disputes.on_currency((*items)[index], answers[index], history, heard_until))
+    // Answers about other values must not prolong the wait of this one for ever.
+    const bool is_given_up = answers[index] == Currency::unknown && patience_.is_in_extra_time(now);
+    if (disputes.on_currency((*items)[index], is_given_up ? Currency::not_compared : answers[index], history,
+                             heard_until))
       has_cleared_a_value_ = true;
   }
-  // While it answers, the values that wait their turn are not believed.
-  const bool has_got_on = disputes.unverified() + disputes.replays() < urgent_before;
-  if (disputes.unverified() > 0 || (has_got_on && items->size() == batch_size)) {
-    believes_at_ = {};
-    on_urgent_values(now);
-  }
+  if (urgent_walk_) patience_.on_changes(now);
 }
 
-void ValueInquiry::on_failure(TimePoint now) {
+void ValueInquiry::on_failure() {
   asked_.reset();
   round_.reset();
-  believes_at_ = std::min(believes_at_, now);
+  urgent_walk_.reset();
 }
 
 }  // namespace ifmap_v1::sync

@@ -11,26 +11,25 @@ namespace ifmap_v1::sync {
 /// it stays withheld, as an earlier state, and is asked about again in rounds with all others that are.
 class ValueInquiry {
  public:
-  /// There are new unverified values, or new replays.
-  void on_urgent_values(TimePoint now);
+  /// With unverified values. Its changes are those and the replays.
+  [[nodiscard]] Patience& patience() { return patience_; }
+  [[nodiscard]] const Patience& patience() const { return patience_; }
   /// There are new earlier states.
   void on_new_disputes();
   void observe(const Disputes& disputes);
 
-  [[nodiscard]] bool has_an_urgent_question(const Disputes& disputes) const;
-  /// Nothing if there is nothing to ask.
-  [[nodiscard]] Deadline due(const Disputes& disputes) const;
-  /// Null if a round has turned out to be over.
+  /// Each is nothing if there is nothing to ask.
+  [[nodiscard]] Deadline urgent_question_due(const Disputes& disputes) const;
+  [[nodiscard]] Deadline round_due(const Disputes& disputes) const;
+  /// Null if there has turned out to be nothing left.
   Batch take_question(const Disputes& disputes, TimePoint now, Random& random);
   [[nodiscard]] bool is_asking() const { return asked_ != nullptr; }
   [[nodiscard]] TimePoint asked_at() const { return asked_at_; }
   /// `heard_until` is as in Disputes::on_currency().
   void on_answers(std::span<const Currency> answers, Disputes& disputes, const History& history,
                   TimePoint heard_until, TimePoint now);
-  void on_failure(TimePoint now);
+  void on_failure();
 
-  /// When the unverified values will have gone without an answer for long enough to be believed.
-  [[nodiscard]] TimePoint believes_at() const { return believes_at_; }
   /// Whether it has called a value current, since forget_answers().
   [[nodiscard]] bool has_cleared_a_value() const { return has_cleared_a_value_; }
   void forget_answers() { has_cleared_a_value_ = false; }
@@ -47,9 +46,12 @@ class ValueInquiry {
 
   Batch asked_;
   TimePoint asked_at_;
-  bool has_unasked_values_ = false;
   bool has_cleared_a_value_ = false;
-  TimePoint believes_at_;
+
+  /// The API is often busy just after a failover, and an ACL that goes back costs more than a new one that is
+  /// late.
+  Patience patience_{std::chrono::seconds{5}};
+  std::optional<Place> urgent_walk_;
 
   std::optional<Place> round_;
   TimePoint repeats_at_;

@@ -75,8 +75,8 @@ Ruling by_the_truth(const Session& session, bool is_mass_delete, TimePoint now) 
   // At a start, a question about deletes may have to wait for the listing of all objects.
   const bool is_believable =
       !is_mass_delete && disputes.lacking(Absence::exists) == 0 && session.baseline().is_confirmed();
-  if (is_believable && now >= inquiry.believes_live_deletes_at()) proof.of_deletes.push_back(Absence::live);
-  proof.of_unverified = now >= session.value_inquiry().believes_at();
+  if (is_believable && now >= inquiry.patience().ends_at()) proof.of_deletes.push_back(Absence::live);
+  proof.of_unverified = now >= session.value_inquiry().patience().ends_at();
 
   const bool awaits_values = disputes.unverified() > 0 && !proof.of_unverified;
   const bool awaits_deletes = disputes.lacking(Absence::awaited) > 0 && !inquiry.has_ended_a_round();

@@ -41,7 +41,7 @@ void Roster::review_standby(Session& standby, Session& source, TimePoint now) {
   const auto is_due = [&](Deadline due) {
     if (due > now) standby_keeper_.look_again_at(due);
     if (due > now) actions_->wake_at(due);
-    return due && *due <= now;
+    return has_come(due, now);
   };
   standby.on_lasting_differences(standby_keeper_.watch().lasting_differences(), now);
   if (is_due(StandbyKeeper::probe_due(standby, source))) source.pulse().probe(now, *actions_);

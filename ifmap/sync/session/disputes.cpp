@@ -69,7 +69,8 @@ bool Disputes::on_currency(const db::Item& item, Currency currency, const Histor
       return Objection::earlier_state;
     }
     is_cleared = currency == Currency::current && std::ranges::none_of(revision.traits, was_lately_lost);
-    return is_cleared || before == Objection::unverified ? std::nullopt : std::optional{before};
+    const bool is_verified = before == Objection::unverified && currency != Currency::unknown;
+    return is_cleared || is_verified ? std::nullopt : std::optional{before};
   });
   return is_cleared;
 }

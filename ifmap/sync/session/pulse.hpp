@@ -46,7 +46,7 @@ class Pulse {
   bool watch(TimePoint now, Actions& actions) {
     const std::optional<TimePoint> since = reply_open_since();
     const Deadline limit = earliest(since ? Deadline{*since + timeout_} : std::nullopt, overdue_at_);
-    const bool was_slow = std::exchange(is_slow_, limit && now >= *limit);
+    const bool was_slow = std::exchange(is_slow_, has_come(limit, now));
     if (!is_slow_) actions.wake_at(limit);
     return is_slow_ && !was_slow;
   }

@@ -132,7 +132,7 @@ void Session::sort_differences(bool is_live, TimePoint now) {
   const std::size_t deletes = disputes_.lacking(Absence::fresh);
   const bool are_believed = is_live && !lacks_much_;
   disputes_.reclassify(Absence::fresh, are_believed ? Absence::live : Absence::recent);
-  if (deletes > 0 && are_believed) claim_.inquiry.on_live_deletes(now);
+  if (deletes > 0 && are_believed) inquiry().patience().on_changes(now);
   if (deletes > 0 && !are_believed) claim_.inquiry.on_new_disputes();
   if (std::exchange(has_new_marker_, false) && marker_vouches())
     disputes_.reclassify(Absence::recent, Absence::awaited);
@@ -146,7 +146,7 @@ void Session::sort_differences(bool is_live, TimePoint now) {
        policy_->asks_the_truth && baseline_->has_graph()},
       baseline_->history(), now);
   if (disputes_.unverified() + disputes_.replays() > urgent_values)
-    claim_.value_inquiry.on_urgent_values(now);
+    value_inquiry().patience().on_changes(now);
 
   if ((lacks_much_ && !lacked_much) || policy_->is_too_many(deletes, baseline_->size())) {
     restart(Restart::mass_delete, now);
@@ -187,11 +187,12 @@ void Session::restart(Restart cause, TimePoint now) {
   if (cause != Restart::more_missing) claim_.inquiry.on_new_disputes();
   if (cause == Restart::new_role) {
     // A standby's changes have not been asked about, so the time for an answer begins now.
-    claim_.inquiry.begin_patience_anew(now);
+    inquiry().patience().reset();
+    inquiry().patience().on_changes(now);
     claim_.value_inquiry = {};
   }
   if (cause == Restart::new_role || cause == Restart::snapshot_or_purge)
-    claim_.value_inquiry.on_urgent_values(now);
+    value_inquiry().patience().on_changes(now);
   wait_ = Wait{ListeningClock{*policy_, now}, Silence{{stage().size(), disputes_.awaited()}, is_refilling}};
 }
 
@@ -230,7 +231,7 @@ void Session::on_lasting_differences(std::size_t count, TimePoint now) {
   const bool is_known_to_be_wrong = disputes_.lacking(Absence::exists) + disputes_.earlier_states() > 0;
   if (!has_more || is_known_to_be_wrong) return;
   disputes_.doubt_pending_revisions();
-  claim_.value_inquiry.on_urgent_values(now);
+  value_inquiry().patience().on_changes(now);
   claim_.inquiry.on_new_disputes();
 }
 

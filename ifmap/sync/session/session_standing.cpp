@@ -37,12 +37,12 @@ void Session::watch(TimePoint now, Actions& actions) {
     pulse_.probe(now, actions);
   }
   claim_.inquiry.forget_old_answers(disputes_, now);
-  if (policy_->asks_the_truth && claim_.inquiry.believes_live_deletes_at() > now)
-    actions.wake_at(claim_.inquiry.believes_live_deletes_at());
   if (policy_->is_single_fetch && initial_check().may_be_in_flight_until() > now)
     actions.wake_at(initial_check().may_be_in_flight_until());
   claim_.value_inquiry.observe(disputes_);
-  if (claim_.value_inquiry.believes_at() > now) actions.wake_at(claim_.value_inquiry.believes_at());
+  for (const TimePoint end : {inquiry().patience().ends_at(), value_inquiry().patience().ends_at()}) {
+    if (policy_->asks_the_truth && end > now) actions.wake_at(end);
+  }
 }
 
 void Session::probe_while_waiting(TimePoint now, Actions& actions) {

@@ -22,12 +22,11 @@ Deadline initial_check_due(const Session& session) {
   return may_do ? session.initial_check().due() : std::nullopt;
 }
 
-std::vector<Discrepancy> discrepancies_in(Reply reply) {
-  if (auto* comparison = std::get_if<SourceOfTruth::Comparison>(&reply))
-    return std::move(comparison->discrepancies);
-  std::vector<Discrepancy> lacking;
+SourceOfTruth::Comparison as_comparison(Reply reply) {
+  if (auto* comparison = std::get_if<SourceOfTruth::Comparison>(&reply)) return std::move(*comparison);
+  SourceOfTruth::Comparison lacking;
   for (db::Item& item : std::get<std::vector<db::Item>>(reply))
-    lacking.push_back({.in_database = std::move(item)});
+    lacking.discrepancies.push_back({.in_database = std::move(item)});
   return lacking;
 }
 
@@ -56,7 +55,7 @@ void AuditScheduler::check_the_start_when_due(TimePoint now) {
     if (due > now) actions_->wake_at(due);
     const bool has_waited_longer =
         next == nullptr || session.initial_check().asked_at() < next->initial_check().asked_at();
-    if (due && *due <= now && has_waited_longer) next = &session;
+    if (has_come(due, now) && has_waited_longer) next = &session;
   }
   if (next == nullptr) return queue_.rest();
   if (!queue_.has_its_turn(now)) return;
@@ -98,7 +97,11 @@ void AuditScheduler::on_reply(Result<Reply> reply, TimePoint now) {
       on_start_checked(*session, std::move(reply), now);
     return;
   }
-  if (!reply) return;
+  if (!reply) {
+    // A sweep that fails near its end has cost as much as a whole one.
+    if (question.asked_at >= next_sweep_at_) next_sweep_at_ = now + pause_after(now - question.asked_at);
+    return;
+  }
   queue_.reset_backoff();
   if (comparison == nullptr) return sweep_.on_second_look(std::get<std::vector<Currency>>(reply.value()));
   sweep_.on_compared(std::move(*comparison), question.asked_at, now);
@@ -111,8 +114,8 @@ void AuditScheduler::on_start_checked(Session& session, Result<Reply> reply, Tim
   if (!reply) return check.on_failure();
   const Duration by_its_cost =
       std::min(pause_factor_at_a_start * (now - check.asked_at()), longest_pause(session.stage().size()));
-  std::vector<Discrepancy> found = discrepancies_in(std::move(reply).value());
-  const bool is_partial = found.size() >= most_discrepancies;
+  SourceOfTruth::Comparison found = as_comparison(std::move(reply).value());
+  const bool is_partial = !found.doubt.empty() || found.discrepancies.size() >= most_discrepancies;
   check.on_answer(std::move(found), baseline_->excuses().discrepancies,
                   now + std::max(repeat_interval(queue_.random()), by_its_cost), now);
   if (session.is_whole()) check.observe(session.stage());
@@ -123,8 +126,11 @@ void AuditScheduler::on_start_checked(Session& session, Result<Reply> reply, Tim
 
 void AuditScheduler::plan_next_sweep(Duration last_took, TimePoint now) {
   const Duration usual = policy_->quiet_period + up_to(policy_->quiet_period / 4, queue_.random());
-  next_sweep_at_ =
-      now + std::max(usual, std::min(pause_factor * last_took, longest_pause(baseline_->size())));
+  next_sweep_at_ = now + std::max(usual, pause_after(last_took));
+}
+
+Duration AuditScheduler::pause_after(Duration sweep_took) const {
+  return std::min(pause_factor * sweep_took, longest_pause(baseline_->size()));
 }
 
 void AuditScheduler::on_graph_changed() {

@@ -25,6 +25,7 @@ class AuditScheduler {
   void sweep_when_due(TimePoint now);
   void on_start_checked(Session& session, Result<Reply> reply, TimePoint now);
   void plan_next_sweep(Duration last_took, TimePoint now);
+  [[nodiscard]] Duration pause_after(Duration sweep_took) const;
 
   const db::Graph* graph_;
   const Policy* policy_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -13,16 +14,47 @@ bool is_worth_asking_about(const Session& session) {
   return session.is_standby() ? session.lasting_differences() > 0 : session.doubts().has_value();
 }
 
-Deadline deletes_due(const Session& session) {
-  return is_worth_asking_about(session) ? session.inquiry().due(session.disputes()) : std::nullopt;
+/// The most urgent first. Only a round leaves a pause before it.
+enum class Rank : std::uint8_t { starved_values, live_deletes, values, round };
+
+/// A question that may come up about one session.
+struct Turn {
+  Session* session;
+  bool is_about_values;
+  Rank rank;
+  TimePoint due;
+  TimePoint last_asked;
+};
+
+std::vector<Turn> turns_of(Sessions& sessions, TimePoint now) {
+  std::vector<Turn> turns;
+  for (Session& session : sessions) {
+    if (!session.has_snapshot() || !is_worth_asking_about(session)) continue;
+    const Inquiry& deletes = session.inquiry();
+    const ValueInquiry& values = session.value_inquiry();
+    const auto add = [&](bool is_about_values, Rank rank, Deadline due) {
+      if (due)
+        turns.push_back({&session, is_about_values, rank, *due,
+                         is_about_values ? values.asked_at() : deletes.asked_at()});
+    };
+    const bool are_starved =
+        values.patience().is_in_extra_time(now) && values.asked_at() < deletes.asked_at();
+    add(false, session.is_standby() ? Rank::round : Rank::live_deletes,
+        deletes.urgent_question_due(session.disputes()));
+    add(true, are_starved ? Rank::starved_values : Rank::values,
+        values.urgent_question_due(session.disputes()));
+    add(false, Rank::round, deletes.round_due(session.disputes()));
+    add(true, Rank::round, values.round_due(session.disputes()));
+  }
+  return turns;
 }
 
-Deadline values_due(const Session& session) {
-  return is_worth_asking_about(session) ? session.value_inquiry().due(session.disputes()) : std::nullopt;
-}
-
-TimePoint last_asked_about(const Session& session) {
-  return std::max(session.inquiry().asked_at(), session.value_inquiry().asked_at());
+/// Whether it says anything of any item.
+bool is_clear(const Reply& reply) {
+  if (const auto* answer = std::get_if<SourceOfTruth::Answer>(&reply))
+    return std::ranges::any_of(answer->items, [](Existence word) { return word != Existence::unknown; });
+  return std::ranges::any_of(std::get<std::vector<Currency>>(reply),
+                             [](Currency word) { return word != Currency::unknown; });
 }
 
 std::string doubt_in(const Result<Reply>& reply) {
@@ -34,43 +66,23 @@ std::string doubt_in(const Result<Reply>& reply) {
 }  // namespace
 
 bool DisputeScheduler::has_something_to_ask() const {
-  return queue_.open() || std::ranges::any_of(roster_->sessions(), [](const Session& session) {
-           return session.has_snapshot() && earliest(deletes_due(session), values_due(session));
-         });
+  return queue_.open() || !turns_of(roster_->sessions(), {}).empty();
 }
 
 void DisputeScheduler::ask_when_due(TimePoint now) {
-  if (queue_.open() || ask_what_is_urgent(now)) return;
-  // The session that has waited longest comes first, so that none is starved by another's rounds.
-  Session* next = nullptr;
-  for (Session& session : roster_->sessions()) {
-    const Deadline due =
-        session.is_whole() ? earliest(deletes_due(session), values_due(session)) : std::nullopt;
-    if (due > now) actions_->wake_at(due);
-    if (due && *due <= now && (next == nullptr || last_asked_about(session) < last_asked_about(*next)))
-      next = &session;
+  if (queue_.open()) return;
+  std::vector<Turn> turns = turns_of(roster_->sessions(), now);
+  for (const Turn& turn : turns) {
+    if (turn.due > now) actions_->wake_at(turn.due);
   }
-  if (next == nullptr) return queue_.rest();
-  if (!queue_.has_its_turn(now)) return;
-
-  const auto is_due = [now](Deadline due) { return due && *due <= now; };
-  const bool have_values_waited_longer = next->value_inquiry().asked_at() < next->inquiry().asked_at();
-  if (is_due(deletes_due(*next)) && !(is_due(values_due(*next)) && have_values_waited_longer))
-    return ask_which_exist(*next, now);
-  ask_which_are_current(*next, now);
-}
-
-bool DisputeScheduler::ask_what_is_urgent(TimePoint now) {
-  for (Session& session : roster_->sessions()) {
-    if (!session.is_whole() || !is_worth_asking_about(session)) continue;
-    if (!session.is_standby() && session.inquiry().has_an_urgent_question(session.disputes())) {
-      ask_which_exist(session, now);
-    } else if (session.value_inquiry().has_an_urgent_question(session.disputes())) {
-      ask_which_are_current(session, now);
-    }
-    if (queue_.open()) return true;
-  }
-  return false;
+  std::erase_if(turns, [now](const Turn& turn) { return turn.due > now || !turn.session->is_whole(); });
+  if (turns.empty()) return queue_.rest();
+  // Within a rank the one that has waited longest comes first, so that no session starves another.
+  const Turn next =
+      std::ranges::min(turns, {}, [](const Turn& turn) { return std::pair{turn.rank, turn.last_asked}; });
+  if (next.rank == Rank::round && !queue_.has_its_turn(now)) return;
+  if (next.is_about_values) return ask_which_are_current(*next.session, now);
+  ask_which_exist(*next.session, now);
 }
 
 void DisputeScheduler::ask_which_exist(Session& session, TimePoint now) {
@@ -92,22 +104,29 @@ void DisputeScheduler::on_reply(Result<Reply> reply, TimePoint now) {
   if (reply && now >= queue_.open().value().asked_at + answer_lifetime)
     reply = Error{Cause::unreachable, "it has taken a minute, and what it says may no longer be true"};
   const QuestionQueue::Open question = queue_.close(reply, doubt_in(reply), now);
-  Session* session = roster_->find(question.session.value());
-  if (session == nullptr) return;
-  roster_->on_news(now);
+  if (Session* session = roster_->find(question.session.value()))
+    hand_over(reply, *session, question.asked_at - policy_->quiet_period, now);
+  if (!reply || !is_clear(reply.value())) return;
+  for (Session& session : roster_->sessions()) {
+    session.inquiry().patience().on_clear_answer(now);
+    session.value_inquiry().patience().on_clear_answer(now);
+  }
+}
 
-  const TimePoint heard_until = question.asked_at - policy_->quiet_period;
-  if (session->inquiry().open_question()) {
-    session->on_truth_problem(queue_.problem());
-    on_existence(*session,
+void DisputeScheduler::hand_over(const Result<Reply>& reply, Session& session, TimePoint heard_until,
+                                 TimePoint now) {
+  roster_->on_news(now);
+  if (session.inquiry().open_question()) {
+    session.on_truth_problem(queue_.problem());
+    on_existence(session,
                  reply ? std::get<SourceOfTruth::Answer>(reply.value()).items : std::vector<Existence>{},
                  heard_until, now);
-  } else if (session->value_inquiry().is_asking() && reply) {
-    session->value_inquiry().on_answers(std::get<std::vector<Currency>>(reply.value()), session->disputes(),
-                                        session->baseline().history(), heard_until, now);
-    if (!deletes_due(*session)) queue_.reset_backoff();
-  } else if (session->value_inquiry().is_asking()) {
-    session->value_inquiry().on_failure(now);
+  } else if (session.value_inquiry().is_asking() && reply) {
+    session.value_inquiry().on_answers(std::get<std::vector<Currency>>(reply.value()), session.disputes(),
+                                       session.baseline().history(), heard_until, now);
+    if (session.disputes().not_known_to_be_gone() == 0) queue_.reset_backoff();
+  } else if (session.value_inquiry().is_asking()) {
+    session.value_inquiry().on_failure();
   }
 }
 

@@ -6,8 +6,8 @@
 namespace ifmap_v1::sync {
 
 /// Puts the sessions' disputes to the source of truth, and hands them the answers. What would be believed
-/// without an answer is asked about at once: live deletes, and then the values of a new
-/// snapshot. The rest takes turns.
+/// without an answer is asked about at once: live deletes, and the values of a new snapshot. The rest waits
+/// for its turn.
 class DisputeScheduler {
  public:
   DisputeScheduler(const Policy& policy, Roster& roster, Actions& actions, Random::result_type seed)
@@ -20,10 +20,10 @@ class DisputeScheduler {
   [[nodiscard]] const QuestionQueue& queue() const { return queue_; }
 
  private:
-  /// Returns whether it has asked.
-  bool ask_what_is_urgent(TimePoint now);
   void ask_which_exist(Session& session, TimePoint now);
   void ask_which_are_current(Session& session, TimePoint now);
+  /// `heard_until` is as in Disputes::on_currency().
+  void hand_over(const Result<Reply>& reply, Session& session, TimePoint heard_until, TimePoint now);
   void on_existence(Session& session, std::vector<Existence> words, TimePoint heard_until, TimePoint now);
 
   const Policy* policy_;

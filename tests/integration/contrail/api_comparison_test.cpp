@@ -71,7 +71,7 @@ TEST_F(ApiComparison, ItChoosesBetweenTwoValues) {
   EXPECT_EQ(currency_of(joined(joined({with_a_default}, added), deleted), joined(all, {pass})),
             (std::vector{current, current, current, outdated, outdated}));
   EXPECT_EQ(currency_of({pass}, joined(all, {deny})), std::vector{outdated});
-  EXPECT_EQ(currency_of({with_a_default}, joined(all, {deny})), std::vector{unknown});
+  EXPECT_EQ(currency_of({with_a_default}, joined(all, {deny})), std::vector{not_compared});
 }
 
 TEST_F(ApiComparison, WhatAHealthyServerMayLackIsNoDiscrepancy) {
@@ -79,6 +79,16 @@ TEST_F(ApiComparison, WhatAHealthyServerMayLackIsNoDiscrepancy) {
                         property("project:d:p1", "access-control-list-hash", "1"),
                         id_perms("virtual-machine:unattached", {5, 5})}));
   EXPECT_EQ(compare_with({{api.url()}}, all), Compared{});
+}
+
+TEST_F(ApiComparison, APasswordThatTheApiMasksIsNotCompared) {
+  const auto login = [](const std::string& user, const std::string& password) {
+    return with_xml(property("project:d:p1", "physical-router-user-credentials"),
+                    "<username>" + user + "</username><password>" + password + "</password>");
+  };
+  api.hold(joined(all, {login("root", "**Password Hidden**")}));
+  EXPECT_EQ(compare_with({{api.url()}}, joined(all, {login("root", "s3cret")})), Compared{});
+  EXPECT_EQ(compare_with({{api.url()}}, joined(all, {login("other", "s3cret")})).edited.size(), 1U);
 }
 
 TEST_F(ApiComparison, AReferenceThatOnlyTheOlderEndStillShowsIsGone) {
@@ -144,6 +154,26 @@ TEST_F(ApiComparison, AnObjectThatSpoilsItsListingIsSingledOut) {
   const Verdicts said = ask_about_all({{choking.url()}}, all);
   EXPECT_EQ(said.unknown, sorted(project("p7", {2, 7})));
   EXPECT_PRED2(mentions, said.reason, "HTTP 500");
+}
+
+TEST_F(ApiComparison, AnObjectThatCannotBeReadCountsOnce) {
+  const ScriptedServer choking = proxy_of(api.url(), [](const http::Request& request, http::Reply& reply) {
+    for (const char* name : {R"("p7")", R"("p8")", R"("p9")", R"("p10")"}) {
+      if (mentions(request.body, "detail") && mentions(reply.body, name)) reply = {500, {}, "Error"};
+    }
+  });
+  const Items deleted = project("deleted", {4, 4});
+  EXPECT_EQ(compare_with({{choking.url()}}, joined(all, deleted)), Compared{sorted(deleted)});
+}
+
+TEST_F(ApiComparison, ATypeThatFailsIsADoubtHoweverSmall) {
+  all = joined(all, {id_perms("network-policy:d:p1:n", {7, 7}),
+                     link("project:d:p1", "network-policy:d:p1:n", "project-network-policy")});
+  api.hold(all);
+  const ScriptedServer failing = proxy_of(api.url(), [](const http::Request& request, http::Reply& reply) {
+    if (mentions(request.body, "detail") && mentions(request.body, "network-policy")) reply = {400, {}, "No"};
+  });
+  EXPECT_PRED2(mentions, compare_with({{failing.url()}}, all).problem, "HTTP 400");
 }
 
 TEST_F(ApiComparison, AnUnknownTypeSpoilsNoOtherThoughItIsABadRequest) {

@@ -226,7 +226,9 @@ TEST(ContrailConfigAlone, FindsTheApiThroughDiscovery) {
   server.publish(domain());
   api.hold(domain());
   std::atomic<bool> lists_the_api = true;
+  std::atomic<int> failures = 0;
   const ScriptedServer service{[&](const http::Request& request) {
+    if (mentions(request.body, "ApiServer") && failures-- > 0) return http::Reply{503};
     const auto entry = [](const std::string& url) {
       return R"([{"ip-address": "127.0.0.1", "port": )" + std::to_string(http::parse_url(url).port) + "}]";
     };
@@ -243,6 +245,9 @@ TEST(ContrailConfigAlone, FindsTheApiThroughDiscovery) {
   EXPECT_EQ(dump_with({}, {"--config", file}), "2 nodes, 1 properties, 1 links\n");
   EXPECT_EQ(dump_with({}, {"--config", file, "--server", server.url()}), "2 nodes, 1 properties, 1 links\n");
   EXPECT_PRED2(mentions, dump_with({}, {"--config", file, "--end-of-rib", "marker"}), "no end-of-RIB marker");
+
+  failures = 1;
+  EXPECT_EQ(dump_with({}, {"--config", file}), "2 nodes, 1 properties, 1 links\n");
 
   lists_the_api = false;
   server.mark();

@@ -228,6 +228,15 @@ TEST_F(WithATruth, AFetchIsCompleteOnlyOnItsWord) {
   EXPECT_FALSE(fetch(hasty, {.require_complete = true, .timeout = 1s}));
 }
 
+TEST_F(WithATruth, AFetchIsNotCompleteIfTheValuesCannotBeRead) {
+  const ScriptedServer choking = proxy_of(api.url(), [](const http::Request& request, http::Reply& reply) {
+    if (mentions(request.body, "detail")) reply = {500, {}, "Internal Server Error"};
+  });
+  const Result<Snapshot> snapshot = fetch(asking(choking.url(), options_for({&a})));
+  ASSERT_FALSE(snapshot);
+  EXPECT_PRED2(mentions, snapshot.error().message, "HTTP 500");
+}
+
 TEST_F(WithATruth, AFetchChecksAMarkerToo) {
   const ClientOptions only_a = asking(api.url(), options_for({&a}));
   a.mark();
