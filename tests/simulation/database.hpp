@@ -36,6 +36,7 @@ class Database final : public SourceOfTruth {
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
   [[nodiscard]] bool is_troubled() const { return faults != Faults{}; }
+  [[nodiscard]] bool hides(ItemNumber item) const { return faults.is_filtered && item % 3 == 0; }
 
   /// What it holds now is this generation.
   void seal(std::uint64_t generation);
@@ -84,7 +85,6 @@ class Database final : public SourceOfTruth {
   /// With its lags.
   [[nodiscard]] Contents known() const;
   [[nodiscard]] std::optional<Error> failure(std::span<const db::Item> items = {}) const;
-  [[nodiscard]] bool hides(ItemNumber item) const { return faults.is_filtered && item % 3 == 0; }
 
   const TimePoint* now_;
   Contents contents_;

@@ -111,6 +111,7 @@ void Referee::on_log(const std::string& message) {
 void Referee::on_time(Duration time) {
   has_api_been_troubled_ = has_api_been_troubled_ || world_.database().is_troubled();
   if (world_.database().is_troubled()) api_troubled_until_ = world_.now() + time;
+  slowest_answer_ = std::max(slowest_answer_, world_.database().faults.answer_time);
   has_api_lagged_ = has_api_lagged_ || world_.database().faults.lag > 0s;
   has_api_kept_deleted_items_ = has_api_kept_deleted_items_ || world_.database().faults.lag_of_deletes > 0s;
   measure_staleness(time);
@@ -253,7 +254,8 @@ void Referee::check_status_of_source(const Status& status, Session& source) {
   if (!is_start || !asks_the_truth() || has_api_been_troubled_ || has_been_released_) return;
   for (ItemNumber item = root_item + 1; item < truth_at_the_start_.value().end(); ++item) {
     const bool is_due = truth_at_the_start_->has(item) && world_.truth().has(item);
-    const bool is_disputed = wrongly_deleted_.contains(item) && !status.disputes.empty();
+    // The cache remembers what a lagging API has called outdated.
+    const bool is_disputed = (wrongly_deleted_.contains(item) || has_api_lagged_) && !status.disputes.empty();
     require(!is_due || visible_.has(item) || is_disputed || world_.shape().bag.contains(item),
             "Truth: it was ready with part of the graph");
   }

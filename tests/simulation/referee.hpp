@@ -155,6 +155,7 @@ class Referee final : public Observer {
   void check_staleness_is_noticed(Duration time);
   [[nodiscard]] bool must_be_followed(const std::string& name, const Session& session) const;
   [[nodiscard]] std::vector<ItemNumber> news_of(const Session& session) const;
+  [[nodiscard]] Duration time_in_line(Duration patience) const;
   void check_news_flow(Session& session, Duration time) const;
 
   Rules rules_;
@@ -181,6 +182,7 @@ class Referee final : public Observer {
   Duration kept_without_a_question_{};
   TimePoint api_troubled_until_;
   std::set<ItemNumber> wrongly_deleted_;  ///< By some server, so that the client may take them for the past.
+  Duration slowest_answer_{};
   bool has_api_lagged_ = false;
   bool has_api_kept_deleted_items_ = false;
   /// For how long each item has been wrong in the same way, while the status said that all was well.

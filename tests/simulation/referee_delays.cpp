@@ -40,10 +40,15 @@ void Referee::check_changes_flow(Duration time) {
     });
     if ((has_a_source && !session.is_source) || !must_be_followed(name, session)) continue;
     check_news_flow(session, time);
-    // The source of truth gets 2 s each for the question that is open, one about values, and its own.
-    for (auto& [item, delay] : session.undisputed_deletes)
-      require((delay += time) <= (asks_the_truth() ? 6s : 0s),
+    // An answer about earlier deletes gives the source of truth another 2 s.
+    // A delete that it cannot tell of waits with those that have come since, for as long as it answers those.
+    const bool waits_for_later_ones =
+        std::ranges::any_of(session.undisputed_deletes, [](const auto& entry) { return entry.second == 0s; });
+    for (auto& [item, delay] : session.undisputed_deletes) {
+      if (waits_for_later_ones && world_.database().hides(item)) delay = {};
+      require((delay += time) <= (asks_the_truth() ? 4s + time_in_line(2s) : 0s),
               "Flow: a live delete that nothing disputes has been delayed", item);
+    }
   }
 }
 
@@ -74,13 +79,17 @@ std::vector<ItemNumber> Referee::news_of(const Session& session) const {
   return news;
 }
 
-/// A source of truth gets 5 s each for the question that is open, one about deletes, and that about the
-/// value. One that is late may object to what is right.
+/// Behind three other questions. One that takes longer than `patience` is not waited for.
+Duration Referee::time_in_line(Duration patience) const { return 3 * std::min(slowest_answer_, patience); }
+
+/// A source of truth gets 5 s to object to a value, and as long again after an answer about others. One that
+/// is late may object to what is right.
 void Referee::check_news_flow(Session& session, Duration time) const {
   std::map<ItemNumber, Duration> earlier = std::exchange(session.delayed_news, {});
   for (const ItemNumber item : has_api_lagged_ ? std::vector<ItemNumber>{} : news_of(session)) {
     if (wrongly_deleted_.contains(item)) continue;
-    require((session.delayed_news[item] = earlier[item] + time) <= (was_api_lately_troubled() ? 15s : 0s),
+    require((session.delayed_news[item] = earlier[item] + time) <=
+                (was_api_lately_troubled() ? 10s + time_in_line(5s) : 0s),
             "Flow: an addition or an edit that nothing disputes has been delayed", item);
   }
 }
