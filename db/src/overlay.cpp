@@ -76,7 +76,7 @@ void Overlay::update(const Item& item) {
     return;
   }
   Place place = locate_to_write(key_of(item));
-  note_passed(place);
+  note_passed(place, false);
   if (digest_) {
     if (is_single || !has_bag(place)) *digest_ -= digest_at(place);
     *digest_ += digester_.of(item);
@@ -105,7 +105,7 @@ void Overlay::remove(const Item& item) {
     }
   }
   if (digest_) *digest_ -= digest_at(place);
-  note_passed(place);
+  note_passed(place, true);
   forget_difference(place);
   if (place.visible == no_slot || lacks(place.visible)) return;
   // A source that was behind in this item may be replaying a delete that has been undone since.

@@ -115,7 +115,7 @@ class Overlay {
   Slot take_back(Slot item, Withheld& from);
   void note_revised(const Place& place);
   /// For an item that is about to be replaced or removed.
-  void note_passed(const Place& place);
+  void note_passed(const Place& place, bool is_removed);
   void clear_difference() noexcept;
   /// Whether the source has the item, and as a bag.
   [[nodiscard]] bool has_bag(const Place& place) const;

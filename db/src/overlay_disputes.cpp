@@ -56,13 +56,15 @@ void Overlay::note_revised(const Place& place) {
   novelty = std::max(novelty, place.was_disputed ? Novelty::after_a_dispute : Novelty::plain);
 }
 
-void Overlay::note_passed(const Place& place) {
+void Overlay::note_passed(const Place& place, bool is_removed) {
   constexpr std::size_t most = 10'000;
   const bool is_uncommitted_value =
       place.different != no_slot && !place.was_disputed && !different().is_bag(place.different);
   if (!is_sorting_ || !is_uncommitted_value || passed_.size() >= most) return;
   TraitReader reader{*this};
-  std::ranges::copy(reader.revision_at(place.different).traits, std::back_inserter(passed_));
+  const std::span<const Trait> traits = reader.revision_at(place.different).traits;
+  // An edit leaves only the value behind, and not the item's name or its nodes.
+  std::ranges::copy(is_removed ? traits : traits.first(1), std::back_inserter(passed_));
 }
 
 void Overlay::sort_revisions(const std::function<std::optional<Objection>(Slot, bool)>& objection_to) {

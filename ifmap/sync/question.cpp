@@ -16,7 +16,8 @@ Error miscounted() { return {Cause::bad_reply, "it has answered for another numb
 Result<Reply> put(const Question& question, SourceOfTruth& truth, const db::Graph& graph,
                   const std::stop_token& stop) {
   if (const auto* asked = std::get_if<WhichExist>(&question)) {
-    Result<SourceOfTruth::Answer> answer = truth.which_exist(*asked->items, graph.read(), stop);
+    Result<SourceOfTruth::Answer> answer =
+        truth.which_exist(*asked->items, (asked->graph ? *asked->graph : graph).read(), stop);
     if (answer && answer->items.size() != asked->items->size()) return miscounted();
     return as_reply(std::move(answer));
   }

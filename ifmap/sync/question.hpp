@@ -15,6 +15,7 @@ inline constexpr std::size_t batch_size = 1000;
 
 struct WhichExist {
   Batch items;
+  std::shared_ptr<const db::Graph> graph = {};  ///< Null for the client's own.
 };
 
 struct WhichAreCurrent {

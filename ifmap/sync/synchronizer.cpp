@@ -42,6 +42,7 @@ void Synchronizer::on_subscribed(SessionId id, bool is_depth_limited, TimePoint 
 bool Synchronizer::on_entries(SessionId id, std::span<const Entry> entries) {
   Session* session = roster_.find(id);
   if (session != nullptr) session->on_entries(entries);
+  if (session != nullptr && session->is_source()) truth_.on_entries_of_the_source(entries);
   return session == nullptr || session->broken_limit().empty();
 }
 

@@ -110,7 +110,9 @@ void Referee::on_log(const std::string& message) {
 
 void Referee::on_time(Duration time) {
   has_api_been_troubled_ = has_api_been_troubled_ || world_.database().is_troubled();
-  if (world_.database().is_troubled()) api_troubled_until_ = world_.now() + time;
+  // To the client, an answer that waits out its pause is a slow one.
+  if (world_.database().is_troubled() || (world_.is_paused() && world_.has_an_open_question(false)))
+    api_troubled_until_ = world_.now() + time;
   slowest_answer_ = std::max(slowest_answer_, world_.database().faults.answer_time);
   has_api_lagged_ = has_api_lagged_ || world_.database().faults.lag > 0s;
   has_api_kept_deleted_items_ = has_api_kept_deleted_items_ || world_.database().faults.lag_of_deletes > 0s;

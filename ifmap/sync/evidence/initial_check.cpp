@@ -23,6 +23,12 @@ std::optional<db::NodeId> namesake_among(std::span<const db::NodeIdentity> nodes
 
 void InitialCheck::observe(const db::SyncStage& stage) {
   while (!old_namesake_ && !open_.empty() && !still_has(stage, open_.back())) open_.pop_back();
+  if (has_cleared()) compared_.reset();
+}
+
+void InitialCheck::on_live_delete(const db::Item& item) {
+  // With one more than a question takes, everything is compared again.
+  if (compared_ && deleted_.size() <= batch_size) deleted_.push_back(item);
 }
 
 Deadline InitialCheck::due() const {
@@ -38,13 +44,38 @@ Question InitialCheck::take_question(const db::SyncStage& stage, std::size_t exc
     knows_all_ = false;
   }
   const std::size_t most = most_discrepancies + excused;
-  if (has_had_every_object_) return Compare{std::make_shared<const db::Graph>(stage.copy()), most};
+  std::vector<db::Item> deleted = std::exchange(deleted_, {});
+  if (has_compared_all() && deleted.size() <= batch_size) {
+    asked_deletes_ = std::make_shared<const std::vector<db::Item>>(std::move(deleted));
+    return WhichExist{asked_deletes_, compared_};
+  }
+  if (has_had_every_object_) {
+    compared_ = std::make_shared<const db::Graph>(stage.copy());
+    return Compare{compared_, most};
+  }
   asked_nodes_ = std::make_shared<const std::vector<db::NodeIdentity>>(stage.nodes());
   return WhatIsLacking{asked_nodes_, most};
 }
 
-void InitialCheck::on_answer(SourceOfTruth::Comparison answer, const std::set<db::Trait>& excused,
-                             TimePoint repeats_at, TimePoint now) {
+SourceOfTruth::Comparison InitialCheck::as_comparison(Reply reply) {
+  if (auto* comparison = std::get_if<SourceOfTruth::Comparison>(&reply)) return std::move(*comparison);
+  SourceOfTruth::Comparison lacking;
+  if (const auto* answer = std::get_if<SourceOfTruth::Answer>(&reply)) {
+    for (std::size_t index = 0; index < answer->items.size(); ++index) {
+      if (answer->items[index] == Existence::exists)
+        lacking.discrepancies.push_back({.in_database = asked_deletes_->at(index)});
+    }
+    if (std::ranges::count(answer->items, Existence::unknown) > 0) lacking.doubt = answer->doubt;
+    return lacking;
+  }
+  for (db::Item& item : std::get<std::vector<db::Item>>(reply))
+    lacking.discrepancies.push_back({.in_database = std::move(item)});
+  return lacking;
+}
+
+void InitialCheck::on_answer(Reply reply, const std::set<db::Trait>& excused, TimePoint repeats_at,
+                             TimePoint now) {
+  SourceOfTruth::Comparison answer = as_comparison(std::move(reply));
   std::vector<Discrepancy>& found = answer.discrepancies;
   is_asking_ = false;
   has_failed_ = !answer.doubt.empty();
@@ -59,6 +90,7 @@ void InitialCheck::on_answer(SourceOfTruth::Comparison answer, const std::set<db
 
 void InitialCheck::on_failure() {
   asked_nodes_.reset();
+  if (has_compared_all()) knows_all_ = false;  // The deletes have gone without an answer.
   is_asking_ = false;
   has_failed_ = true;
 }

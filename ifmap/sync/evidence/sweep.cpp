@@ -74,6 +74,11 @@ void Sweep::on_found_again(Finding& finding, bool is_already_stale, TimePoint as
   finding.has_lasted = has_had_its_looks && asked_at >= finding.found_at + quiet_period_;
 }
 
+void Sweep::on_live_delete(const db::Item& item) {
+  const auto found = findings_.find(trait_of({.in_database = item}));
+  if (found != findings_.end() && !found->second.has_lasted) findings_.erase(found);
+}
+
 void Sweep::observe(const db::Pinned& graph, const std::set<db::Trait>& excused) {
   std::erase_if(findings_, [&](const auto& entry) {
     return excused.contains(entry.first) || !still_has(graph, entry.second.discrepancy);

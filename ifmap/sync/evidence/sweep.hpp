@@ -37,6 +37,8 @@ class Sweep {
   [[nodiscard]] Deadline second_look_due() const;
   Batch take_second_look(TimePoint now);
   void on_second_look(std::span<const Currency> answers);
+  /// The source has had this item after all, so the source of truth may only be late to hear of the delete.
+  void on_live_delete(const db::Item& item);
   /// Drops what the graph has no longer, and what an operator has accepted.
   void observe(const db::Pinned& graph, const std::set<db::Trait>& excused);
 

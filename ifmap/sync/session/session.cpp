@@ -49,6 +49,8 @@ void Session::on_entries(std::span<const Entry> entries) {
 
 void Session::apply(const Entry& entry) {
   if (!broken_limit_.empty()) return;
+  if (entry.kind == EntryKind::deleted && !baseline_->has_graph() && stage().has(entry.item))
+    claim_.initial_check.on_live_delete(entry.item);
   changes_.apply(entry, replica_);
   if (entry.kind != EntryKind::notified && protocol::is_marker(entry.item.metadata)) {
     has_new_marker_ = true;

@@ -22,14 +22,6 @@ Deadline initial_check_due(const Session& session) {
   return may_do ? session.initial_check().due() : std::nullopt;
 }
 
-SourceOfTruth::Comparison as_comparison(Reply reply) {
-  if (auto* comparison = std::get_if<SourceOfTruth::Comparison>(&reply)) return std::move(*comparison);
-  SourceOfTruth::Comparison lacking;
-  for (db::Item& item : std::get<std::vector<db::Item>>(reply))
-    lacking.discrepancies.push_back({.in_database = std::move(item)});
-  return lacking;
-}
-
 }  // namespace
 
 AuditScheduler::AuditScheduler(const db::Graph& graph, const Policy& policy, const Baseline& baseline,
@@ -114,13 +106,11 @@ void AuditScheduler::on_start_checked(Session& session, Result<Reply> reply, Tim
   if (!reply) return check.on_failure();
   const Duration by_its_cost =
       std::min(pause_factor_at_a_start * (now - check.asked_at()), longest_pause(session.stage().size()));
-  SourceOfTruth::Comparison found = as_comparison(std::move(reply).value());
-  const bool is_partial = !found.doubt.empty() || found.discrepancies.size() >= most_discrepancies;
-  check.on_answer(std::move(found), baseline_->excuses().discrepancies,
+  check.on_answer(std::move(reply).value(), baseline_->excuses().discrepancies,
                   now + std::max(repeat_interval(queue_.random()), by_its_cost), now);
   if (session.is_whole()) check.observe(session.stage());
   // It may go on naming only what the server has, and each such question lists every object.
-  if (is_partial && !check.objects()) return queue_.back_off(now);
+  if (!check.knows_all() && !check.objects()) return queue_.back_off(now);
   queue_.reset_backoff();
 }
 
@@ -131,6 +121,13 @@ void AuditScheduler::plan_next_sweep(Duration last_took, TimePoint now) {
 
 Duration AuditScheduler::pause_after(Duration sweep_took) const {
   return std::min(pause_factor * sweep_took, longest_pause(baseline_->size()));
+}
+
+void AuditScheduler::on_entries_of_the_source(std::span<const Entry> entries) {
+  if (!sweep_.has_findings()) return;
+  for (const Entry& entry : entries) {
+    if (entry.kind == EntryKind::deleted) sweep_.on_live_delete(entry.item);
+  }
 }
 
 void AuditScheduler::on_graph_changed() {

@@ -16,6 +16,7 @@ class AuditScheduler {
   void ask_when_due(TimePoint now);
   void on_reply(Result<Reply> reply, TimePoint now);
   void on_graph_changed();
+  void on_entries_of_the_source(std::span<const Entry> entries);
   [[nodiscard]] const Sweep& sweep() const { return sweep_; }
   [[nodiscard]] QuestionQueue& queue() { return queue_; }
   [[nodiscard]] const QuestionQueue& queue() const { return queue_; }

@@ -15,7 +15,7 @@ bool is_worth_asking_about(const Session& session) {
 }
 
 /// The most urgent first. Only a round leaves a pause before it.
-enum class Rank : std::uint8_t { starved_values, live_deletes, values, round };
+enum class Rank : std::uint8_t { starved_values, deletes_of_the_source, urgent, round };
 
 /// A question that may come up about one session.
 struct Turn {
@@ -26,7 +26,8 @@ struct Turn {
   TimePoint last_asked;
 };
 
-std::vector<Turn> turns_of(Sessions& sessions, TimePoint now) {
+/// Values go before live deletes only just `after_deletes`, so that neither starves the other.
+std::vector<Turn> turns_of(Sessions& sessions, bool after_deletes, TimePoint now) {
   std::vector<Turn> turns;
   for (Session& session : sessions) {
     if (!session.has_snapshot() || !is_worth_asking_about(session)) continue;
@@ -37,11 +38,11 @@ std::vector<Turn> turns_of(Sessions& sessions, TimePoint now) {
         turns.push_back({&session, is_about_values, rank, *due,
                          is_about_values ? values.asked_at() : deletes.asked_at()});
     };
-    const bool are_starved =
-        values.patience().is_in_extra_time(now) && values.asked_at() < deletes.asked_at();
-    add(false, session.is_standby() ? Rank::round : Rank::live_deletes,
+    const bool are_starved = after_deletes && values.patience().is_in_extra_time(now);
+    const Rank beside_the_source = session.is_standby() ? Rank::round : Rank::urgent;
+    add(false, session.is_source() ? Rank::deletes_of_the_source : beside_the_source,
         deletes.urgent_question_due(session.disputes()));
-    add(true, are_starved ? Rank::starved_values : Rank::values,
+    add(true, are_starved ? Rank::starved_values : Rank::urgent,
         values.urgent_question_due(session.disputes()));
     add(false, Rank::round, deletes.round_due(session.disputes()));
     add(true, Rank::round, values.round_due(session.disputes()));
@@ -66,12 +67,12 @@ std::string doubt_in(const Result<Reply>& reply) {
 }  // namespace
 
 bool DisputeScheduler::has_something_to_ask() const {
-  return queue_.open() || !turns_of(roster_->sessions(), {}).empty();
+  return queue_.open() || !turns_of(roster_->sessions(), false, {}).empty();
 }
 
 void DisputeScheduler::ask_when_due(TimePoint now) {
   if (queue_.open()) return;
-  std::vector<Turn> turns = turns_of(roster_->sessions(), now);
+  std::vector<Turn> turns = turns_of(roster_->sessions(), was_last_about_deletes_, now);
   for (const Turn& turn : turns) {
     if (turn.due > now) actions_->wake_at(turn.due);
   }
@@ -81,6 +82,7 @@ void DisputeScheduler::ask_when_due(TimePoint now) {
   const Turn next =
       std::ranges::min(turns, {}, [](const Turn& turn) { return std::pair{turn.rank, turn.last_asked}; });
   if (next.rank == Rank::round && !queue_.has_its_turn(now)) return;
+  was_last_about_deletes_ = !next.is_about_values;
   if (next.is_about_values) return ask_which_are_current(*next.session, now);
   ask_which_exist(*next.session, now);
 }

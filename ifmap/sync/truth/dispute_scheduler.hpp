@@ -30,6 +30,7 @@ class DisputeScheduler {
   Roster* roster_;
   Actions* actions_;
   QuestionQueue queue_;
+  bool was_last_about_deletes_ = false;
 };
 
 }  // namespace ifmap_v1::sync

@@ -16,6 +16,7 @@ class TruthScheduler {
   /// The outcome of SourceOfTruth::probe(). It keeps the status true between questions.
   void on_probe(const Result<>& outcome);
   void on_graph_changed() { audits_.on_graph_changed(); }
+  void on_entries_of_the_source(std::span<const Entry> entries) { audits_.on_entries_of_the_source(entries); }
   /// Their replies, if those still come, are ignored.
   void abandon_questions();
 
