@@ -1,14 +1,18 @@
 #include "base/text_file.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <regex>
 #include <stdexcept>
 #include <system_error>
 
-#include <iconv.h>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 namespace ifmap_v1 {
@@ -17,31 +21,33 @@ namespace {
 Error last_system_error() { return {Cause::bad_input, std::generic_category().message(errno)}; }
 
 /// pugixml tells it from the first four bytes, whether or not they are XML.
-std::string encoding_of(std::string_view bytes) {
+pugi::xml_encoding encoding_of(std::string_view bytes) {
   const std::string start = std::string{bytes.substr(0, 4)} + "    ";
-  switch (pugi::xml_document{}.load_buffer(start.data(), 4).encoding) {
-    case pugi::encoding_utf16_le: return "UTF-16LE";
-    case pugi::encoding_utf16_be: return "UTF-16BE";
-    case pugi::encoding_utf32_le: return "UTF-32LE";
-    case pugi::encoding_utf32_be: return "UTF-32BE";
-    default: return "UTF-8";
+  return pugi::xml_document{}.load_buffer(start.data(), 4).encoding;
+}
+
+/// Not with iconv, which in a static build would load the host's modules.
+template <class Unit>
+Result<std::string> decoded(std::string_view bytes, std::endian order) {
+  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+  std::memcpy(units.data(), bytes.data(), units.size() * sizeof(Unit));
+  if (order != std::endian::native) std::ranges::for_each(units, boost::endian::endian_reverse_inplace<Unit>);
+  const Error broken{Cause::bad_input,
+                     fmt::format("it starts as UTF-{}{}, but cannot be read as that", 8 * sizeof(Unit),
+                                 order == std::endian::big ? "BE" : "LE")};
+  if (bytes.size() % sizeof(Unit) != 0) return broken;
+  try {
+    return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
+  } catch (const boost::locale::conv::conversion_error&) {
+    return broken;
   }
 }
 
-Result<std::string> decoded(std::string bytes, const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (std::bit_cast<std::intptr_t>(converter) == -1)
-    return Error{Cause::bad_input, "this system cannot read " + encoding};
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread > 0) return Error{Cause::bad_input, "it starts as " + encoding + ", but cannot be read as that"};
-  text.resize(text.size() - room);
-  return text;
+Result<std::string> decoded(std::string_view bytes, pugi::xml_encoding encoding) {
+  const bool is_big = encoding == pugi::encoding_utf16_be || encoding == pugi::encoding_utf32_be;
+  const bool is_utf16 = encoding == pugi::encoding_utf16_be || encoding == pugi::encoding_utf16_le;
+  return (is_utf16 ? decoded<char16_t> : decoded<char32_t>)(bytes,
+                                                            is_big ? std::endian::big : std::endian::little);
 }
 
 Result<> read_up_to(std::size_t most_bytes, const std::filesystem::path& path,
@@ -60,10 +66,10 @@ Result<> read_up_to(std::size_t most_bytes, const std::filesystem::path& path,
   };
   std::string_view block = next_block();
   Result<std::string> converted;
-  if (const std::string encoding = encoding_of(block); encoding != "UTF-8") {
+  if (const pugi::xml_encoding encoding = encoding_of(block); encoding != pugi::encoding_utf8) {
     std::string whole;
     for (; !block.empty(); block = next_block()) whole += block;
-    converted = decoded(std::move(whole), encoding);
+    converted = decoded(whole, encoding);
     if (!converted) return converted.error();
     block = converted.value();
   }

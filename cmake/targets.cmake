@@ -23,7 +23,7 @@ function(ifmap_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
   target_compile_definitions(${target} PRIVATE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:USES_IFMAP_MACRO>>>:IFMAP_NO_MACRO>)
-  target_link_libraries(${target} PRIVATE fmt::fmt)
+  target_link_libraries(${target} PRIVATE ${fmt_library})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
     # Options are aggregates whose fields are meant to be left out.

@@ -84,6 +84,8 @@ ifmap_command_test(Docs.OptionsAreUpToDate unit
 ifmap_command_test(Alerts.Rules command promtool test rules ${here}/alerts_test.yml)
 ifmap_command_test(Package.Install package bash ${here}/package/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 ifmap_command_test(Package.Debian package bash ${here}/package/debian.sh ${PROJECT_BINARY_DIR})
+ifmap_command_test(Package.Static package
+  bash ${here}/command/transcript.sh ${PROJECT_BINARY_DIR}/../static/bin ${here}/package/static.md)
 
 # Package.Install builds the example for real. Here it is only put before the warnings and clang-tidy.
 add_library(control_node_example OBJECT ../docs/examples/control-node/main.cpp)

@@ -151,7 +151,9 @@ class Connection::Socket : public std::enable_shared_from_this<Socket> {
   void on_handshake(error_code error) {
     if (is_end_of_stream(error))
       return fail(Kind::closed, "the server closed the connection in the TLS handshake");
-    if (error) return fail(Kind::unreachable, "TLS handshake failed: " + describe(error));
+    if (error)
+      return fail(Kind::unreachable,
+                  "TLS handshake failed: " + describe(error) + owner_->trust_.advice_on(error.value()));
     if (auto objection = owner_->trust_.objection(stream_.tls(), owner_->url_.host))
       return fail(Kind::untrusted, *objection);
     write_request();

@@ -78,14 +78,18 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
     tls_ = tls;
     if (!tls) return read();
     stream_.async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
-      if (is_plain_http(error)) {
+      if (reason_of(error) == SSL_R_HTTP_REQUEST) {
         self->tls_ = false;
+        self->on_refused_ = {};  // It is most likely a health check.
         self->refuse(400, "this port speaks TLS; use https://");
         return self->read();
       }
-      // A health check connects and leaves without a byte.
-      if (error && BIO_number_read(SSL_get_rbio(self->stream_.native_handle())) > 0)
+      // A health check only connects, or leaves in the middle.
+      if (reason_of(error) == SSL_R_UNSUPPORTED_PROTOCOL) {
+        self->report_refusal("its version of TLS is too old");
+      } else if (reason_of(error) != 0) {
         self->report_refusal("the TLS handshake has failed: " + error.message());
+      }
       if (error) return self->close();
       self->read();
     });
@@ -126,9 +130,10 @@ class Accepted final : public Peer, public std::enable_shared_from_this<Accepted
 
   [[nodiscard]] bool is_closed() const { return !stream_.next_layer().is_open(); }
 
-  static bool is_plain_http(error_code error) {
-    return error.category() == asio::error::get_ssl_category() &&
-           ERR_GET_REASON(static_cast<unsigned long>(error.value())) == SSL_R_HTTP_REQUEST;
+  /// OpenSSL's, or 0 if the error is not from there.
+  static int reason_of(error_code error) {
+    if (error.category() != asio::error::get_ssl_category()) return 0;
+    return ERR_GET_REASON(static_cast<unsigned long>(error.value()));
   }
 
   template <class Then>

@@ -54,6 +54,7 @@ struct ServerOptions {
   std::optional<Identity> identity;  ///< Plain HTTP without one, here or in the files.
   std::string client_ca_pem;         ///< If given, every client needs a certificate from it.
   TlsFiles files;                    ///< Those that are given take the place of the two above.
+  bool takes_old_tls = false;        ///< 1.0 and 1.1.
   /// One that listens already, in place of the address and the port. The server uses a copy of it. It then
   /// has no url(), its peers have no address(), and it must not be shut().
   const Descriptor* unix_socket = nullptr;

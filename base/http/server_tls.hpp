@@ -64,6 +64,18 @@ inline boost::asio::ssl::context server_context(Identity identity, std::string c
   }
 }
 
+/// These versions sign with MD5 and SHA-1. Only a client that has nothing newer gets the level that allows
+/// that.
+inline void take_old_tls(SSL_CTX& context) {
+  SSL_CTX_set_min_proto_version(&context, TLS1_VERSION);
+  const auto on_hello = [](SSL* connection, int* /*alert*/, void* /*argument*/) {
+    if (SSL_client_hello_get0_legacy_version(connection) < TLS1_2_VERSION)
+      SSL_set_security_level(connection, 0);
+    return SSL_CLIENT_HELLO_SUCCESS;
+  };
+  SSL_CTX_set_client_hello_cb(&context, on_hello, nullptr);
+}
+
 using ServerContext = Rotating<std::shared_ptr<boost::asio::ssl::context>>;
 
 /// A server without TLS gets a blank one, because its streams are of the same type.
@@ -75,8 +87,11 @@ inline ServerContext rotating_context(const ServerOptions& options) {
   if (!options.has_tls())
     return {{}, [] { return std::make_shared<ssl::context>(ssl::context::tls_server); }};
   return {{files.cert, files.key, files.client_ca},
-          [identity = options.identity.value_or(Identity{}), client_ca = options.client_ca_pem, files] {
-            return std::make_shared<ssl::context>(server_context(identity, client_ca, files));
+          [identity = options.identity.value_or(Identity{}), client_ca = options.client_ca_pem, files,
+           takes_old_tls = options.takes_old_tls] {
+            auto context = std::make_shared<ssl::context>(server_context(identity, client_ca, files));
+            if (takes_old_tls) take_old_tls(*context->native_handle());
+            return context;
           }};
 }
 

@@ -1,6 +1,7 @@
 #include "base/http/trust.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <new>
 #include <stdexcept>
@@ -98,7 +99,11 @@ std::shared_ptr<SSL_CTX> client_context(const Tls& tls) {
 
   std::shared_ptr<SSL_CTX> context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
   if (!context) throw std::bad_alloc{};
-  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  SSL_CTX_set_min_proto_version(context.get(), tls.old_tls ? TLS1_VERSION : TLS1_2_VERSION);
+  if (tls.old_tls) {
+    SSL_CTX_set_security_level(context.get(), 0);
+    SSL_CTX_set_options(context.get(), SSL_OP_LEGACY_SERVER_CONNECT);
+  }
   SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);  // It could swap the judged certificate.
   if (ways == 0) SSL_CTX_set_default_verify_paths(context.get());
   if (!tls.ca.empty()) {
@@ -126,6 +131,14 @@ SSL* Trust::new_connection(const std::string& host) const {
   const std::string& name = server_name_.empty() ? host : server_name_;
   if (!is_address(name)) SSL_set_tlsext_host_name(connection.get(), name.c_str());
   return connection.release();
+}
+
+std::string Trust::advice_on(int openssl_error) const {
+  constexpr std::array signs_of_age{SSL_R_UNSUPPORTED_PROTOCOL, SSL_R_TLSV1_ALERT_PROTOCOL_VERSION,
+                                    SSL_R_DH_KEY_TOO_SMALL, SSL_R_UNSAFE_LEGACY_RENEGOTIATION_DISABLED};
+  const bool is_old =
+      std::ranges::count(signs_of_age, ERR_GET_REASON(static_cast<unsigned long>(openssl_error))) > 0;
+  return is_old && !advice_.for_old_tls.empty() ? "; " + std::string{advice_.for_old_tls} : "";
 }
 
 std::optional<std::string> Trust::objection(const SSL& connection, const std::string& host) const {

@@ -18,6 +18,7 @@ struct TrustAdvice {
   std::string_view for_issuer;  ///< Such as "give its CA with --ca".
   std::string_view for_name;
   std::string_view to_pin = {};  ///< The fingerprint follows it. Empty if this peer takes no pin.
+  std::string_view for_old_tls = {};
 };
 
 /// The client's TLS settings, which its connections share. Each new one gets the files as they are by then.
@@ -32,6 +33,9 @@ class Trust {
   /// Why the server at the end of this finished handshake is not trusted, if it is not. Nothing may be sent
   /// before asking. Judging afterwards, rather than during the handshake, lets the message give the pin.
   [[nodiscard]] std::optional<std::string> objection(const SSL& connection, const std::string& host) const;
+
+  /// To follow the message of a failed handshake. It may be empty.
+  [[nodiscard]] std::string advice_on(int openssl_error) const;
 
   [[nodiscard]] std::optional<FileNews> check_files() const { return context_.check(); }
   /// Another one whenever the files have been read again.

@@ -14,8 +14,10 @@ namespace ifmap_v1::discovery {
 struct FirstListing {
   std::vector<Server> servers = {};
   std::string problem = "no answer";
-  bool is_an_answer = false;
 };
+
+/// The problem of a discovery service that has answered, with an empty list.
+inline std::string none_is_listed(const std::string& service) { return "it lists no " + service; }
 
 /// For a program that asks only once.
 inline FirstListing first_listing(Source& source, Duration timeout, const std::stop_token& stop = {}) {
@@ -27,7 +29,7 @@ inline FirstListing first_listing(Source& source, Duration timeout, const std::s
     if (!first) first = std::move(said);
     heard.notify_all();
   };
-  source.start({[&](Listing listing) { hear({std::move(listing.servers), "it lists no server", true}); },
+  source.start({[&](Listing listing) { hear({std::move(listing.servers), "it lists no server"}); },
                 [&](std::string problem) { hear({{}, std::move(problem)}); }});
   std::unique_lock lock{mutex};
   heard.wait_for(lock, stop, timeout, [&] { return first.has_value(); });

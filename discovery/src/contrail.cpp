@@ -2,6 +2,7 @@
 
 #include "base/backoff.hpp"
 #include "base/host_name.hpp"
+#include "discovery/internal/first_listing.hpp"
 #include "discovery/internal/guarded_listener.hpp"
 #include "discovery/internal/instance.hpp"
 #include "discovery/internal/registry_replies.hpp"
@@ -55,7 +56,7 @@ class ContrailSource final : public Source {
     Listing listing = contrail_listing(reply, service_);
     is_failing_ = !problem.empty() || listing.servers.empty();
     if (is_failing_) {
-      listener_.problem(problem.empty() ? "it lists no " + service_ : problem);
+      listener_.problem(problem.empty() ? none_is_listed(service_) : problem);
       return ask_at(Clock::now() + backoff_.next(random_));
     }
     backoff_.reset();

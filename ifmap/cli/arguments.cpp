@@ -153,17 +153,19 @@ void define(App& app, Relay& command) {
 and secrets again. The service ifmap-relay runs it with the options in /etc/ifmap/relay.conf.
 
 Examples:
-  ifmap relay --listen 127.0.0.1:8453 --users users --cache graph.cache \
+  ifmap relay --listen 127.0.0.1:8453 --users users \
       --server https://cfg1:8443 --user relay-1 --ca ca.pem
-  ifmap relay --listen 127.0.0.1:8453 --users users --cache graph.cache \
+  ifmap relay --listen 127.0.0.1:8453 --users users \
       --config contrail-control.conf --user relay-1 --pin SHA256 --contrail-api http://cfg1:8082)");
   relay::Options& server = command.server;
   app.option_defaults()->group("Serving");
   add_text(app, "--listen", "HOST:PORT", server.listen, "Serve IF-MAP here, over TLS")->required();
   add_file(app, "--listen-cert", server.cert,
-           "The certificate to present (a new self-signed one at each start)");
+           "The certificate to present (a self-signed one, which it keeps)");
   add_file(app, "--listen-key", server.key, "The key of --listen-cert (in the certificate's file)")
       ->needs("--listen-cert");
+  app.add_flag("--listen-old-tls", server.old_tls,
+               "Accept TLS 1.0 and 1.1 at any address, and not only on loopback");
   add_file(app, "--users", server.users, "Accept the logins in this file of USER:PASSWORD lines");
   add_file(app, "--client-ca", server.client_ca, "Require client certificates from these authorities");
   app.add_flag("--no-login", server.no_login, "Let anyone in. Only on loopback")
@@ -176,8 +178,8 @@ Examples:
   add_seconds(app, "--idle-timeout", server.idle_timeout,
               "Drop a client that has not polled, asked or read for this long (180)");
   add_daemon_options(app, command.connection.client, command.introspection);
+  app.get_option("--cache")->description("Keep the graph in this file (one in the state directory)");
   app.add_flag("--serve-cache", server.serve_cache, "Serve the cache before a server has confirmed it")
-      ->needs("--cache")
       ->group("Serving");
   add_sync(app, command.connection);
 }

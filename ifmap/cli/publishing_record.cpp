@@ -4,21 +4,12 @@
 #include <fstream>
 #include <system_error>
 
-#include "base/environment.hpp"
 #include "base/http/url.hpp"
 #include "ifmap/cli/destination.hpp"
+#include "ifmap/cli/state_directory.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
-
-std::filesystem::path state_directory() {
-  const auto variable = [](const char* name) { return environment_variable(name).value_or(""); };
-  if (const std::string list = variable("STATE_DIRECTORY"); !list.empty())
-    return list.substr(0, list.find(':'));
-  if (const std::string home = variable("XDG_STATE_HOME"); !home.empty()) return home + "/ifmap";
-  if (const std::string home = variable("HOME"); !home.empty()) return home + "/.local/state/ifmap";
-  return "/var/lib/ifmap";  // systemd sets no HOME for root's services.
-}
 
 std::optional<PublishingRecord::Entry> read_entry(const std::filesystem::path& file) {
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;

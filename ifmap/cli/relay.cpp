@@ -7,6 +7,7 @@
 #include "base/host_name.hpp"
 #include "base/http/server.hpp"
 #include "ifmap/cli/commands.hpp"
+#include "ifmap/cli/relay_files.hpp"
 #include "ifmap/program/daemon.hpp"
 
 namespace ifmap_v1::cli {
@@ -58,7 +59,10 @@ Exit run(const Relay& command) {
     throw std::invalid_argument{"say who may log in: give --users or --client-ca, or on loopback --no-login"};
   allow_all_descriptors();
 
-  Client client{upstream_of(command).client_options()};
+  const Connection upstream = upstream_of(command);
+  ClientOptions of_the_client = upstream.client_options();
+  add_own_files(upstream, of_the_client, options);
+  Client client{of_the_client};
   const relay::Server server{client, options};
   const std::unique_ptr<introspection::Listeners> introspection =
       command.introspection.serve(client, "relay", [&server] { return server.status(); });

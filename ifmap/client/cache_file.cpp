@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <fstream>
+#include <sstream>
 #include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
-#include <zlib.h>
 
+#include "base/random_id.hpp"
 #include "db/internal/access.hpp"
 #include "ifmap/client/provenance_text.hpp"
 #include "ifmap/formats/xml_file.hpp"
@@ -27,12 +25,8 @@ constexpr std::string_view seal_start = "<!-- ifmap-client cache ";
 /// position.
 constexpr std::array<std::string_view, 3> versions{"1", "2", "3"};
 constexpr std::string_view position_start = "<!-- position ";
+constexpr std::string_view save_start = "<!-- save ";
 constexpr std::string_view comment_end = " -->";
-
-/// `so_far` is that of what stands before `text`.
-uLong crc_of(std::string_view text, uLong so_far = 0) {
-  return crc32_z(so_far, reinterpret_cast<const Bytef*>(text.data()), text.size());
-}
 
 /// How the seal of a graph with this root begins. The name itself might not be allowed in a comment.
 std::string seal_for(const db::NodeId& root, std::string_view version) {
@@ -41,7 +35,8 @@ std::string seal_for(const db::NodeId& root, std::string_view version) {
 
 /// The comments after the dump.
 struct Trailer {
-  std::string position;      ///< Empty if there is none.
+  std::string position;  ///< Empty if there is none.
+  Save save;
   std::string seal;          ///< Empty for a plain dump.
   std::string expected_end;  ///< Of the seal, for all that stands before it.
 };
@@ -49,7 +44,7 @@ struct Trailer {
 /// Line ends are left out of the sum, so a copy that has been through Windows still counts as whole.
 Trailer read_trailer(const fs::path& path) {
   std::ifstream file{path, std::ios::binary};
-  uLong sum = 0;
+  unsigned long sum = 0;
   Trailer trailer;
   for (std::string line; std::getline(file, line);) {
     if (line.ends_with('\r')) line.pop_back();
@@ -58,6 +53,9 @@ Trailer read_trailer(const fs::path& path) {
       break;
     }
     sum = crc_of(line, sum);
+    if (line.starts_with(save_start))
+      std::istringstream{line.substr(save_start.size())} >> trailer.save.id >> trailer.save.commit >>
+          trailer.save.previous;
     if (line.starts_with(position_start))
       trailer.position = line.substr(position_start.size(), line.rfind(comment_end) - position_start.size());
   }
@@ -98,45 +96,10 @@ bool was_a_cache(const fs::path& path, bool has_been_saved_here) {
   return true;
 }
 
-/// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
-void block_file_size_signal() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
-void require(bool succeeded) {
-  if (!succeeded) throw std::system_error{errno, std::generic_category()};
-}
-
-/// For what streams cannot do.
-class Descriptor {
- public:
-  Descriptor(const fs::path& path, int flags)
-      : number_{open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)} {
-    if (number_ < 0) throw std::system_error{errno, std::generic_category()};
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(number_); }
-
-  /// False if another process has the lock.
-  [[nodiscard]] bool try_lock() const {
-    if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
-    require(errno == EWOULDBLOCK);
-    return false;
-  }
-  void sync() const { require(fsync(number_) == 0); }
-
- private:
-  int number_;
-};
-
 }  // namespace
 
 CacheFile::CacheFile(const fs::path& path, db::NodeId root)
-    : path_{fs::absolute(path)}, root_{std::move(root)} {
+    : path_{fs::absolute(path)}, root_{std::move(root)}, journal_{beside(".journal")} {
   std::error_code ignored;
   if (!fs::is_directory(path_.parent_path(), ignored) ||
       (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored))) {
@@ -178,17 +141,13 @@ void CacheFile::leave_alone(const std::string& why, const Warn& warn) {
   warn(path_.string() + " is not a cache, so it is left alone and nothing will be saved: " + why);
 }
 
-Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& graph) const {
+Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& graph) {
   if (!std::ifstream{file}) return Error{Cause::refused, std::generic_category().message(errno)};
   protocol::Replica replica{graph, root_};
   if (const Result<> read = formats::read_xml_file(file, replica); !read) return read.error();
-  const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
-  Loaded loaded{{}, replica.is_bare_root(), file != path_, std::max(age, {})};
-
   std::optional<Marker> marker = replica.marker.marker();
   const Trailer trailer = read_trailer(file);
   const bool is_sealed = !trailer.seal.empty();
-  loaded.is_plain_dump = !is_sealed;
   if (!is_sealed && !marker) return Error{Cause::bad_input, "it has neither a checksum nor a marker"};
   if (!is_sealed && formats::contradicts_its_digest(replica))
     return Error{Cause::bad_input, protocol::digest_mismatch};
@@ -199,6 +158,7 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   // No server that matches the digest would send the rest, so it would never equal the graph.
   if (!is_sealed && marker && marker->digest) replica.stage.remove_what_is_cut_off(root_);
 
+  Loaded loaded{.is_plain_dump = !is_sealed};
   if (is_sealed && !trailer.position.empty()) {
     Result<sync::Provenance> provenance = read_provenance(trailer.position);
     if (!provenance) return provenance.error();
@@ -206,38 +166,54 @@ Result<CacheFile::Loaded> CacheFile::load_one(const fs::path& file, db::Graph& g
   }
   loaded.provenance.marker = marker;
   if (marker && !loaded.provenance.position) loaded.provenance.position = sync::Position{*marker};
-  db::Access::commit(replica.stage, {.marker = marker, .is_confirmed = false});
+  loaded.provenance.may_be_behind = loaded.provenance.may_be_behind || !is_sealed;
+  const Journal::Replayed replayed =
+      is_sealed ? journal_.replay(trailer.save, replica.stage, loaded.provenance) : Journal::Replayed{};
+  const auto age = fs::file_time_type::clock::now() - replayed.changed_at.value_or(fs::last_write_time(file));
+  loaded.age = std::max(age, {});
+  loaded.commit = replayed.commit;
+  loaded.is_bare_root = replica.is_bare_root();
+  loaded.needs_a_save = file != path_ || replayed.changed_at || loaded.provenance.may_be_behind;
+  db::Access::commit(replica.stage, {.marker = loaded.provenance.marker, .is_confirmed = false});
   return loaded;
 }
 
-Result<> CacheFile::save(const WriteGraph& write) const {
+Result<> CacheFile::save(const WriteGraph& write) {
   const auto failure = [this](const std::string& cause) {
     return Error{Cause::bad_input, "cannot save the cache " + path_.string() + ": " + cause};
   };
   block_file_size_signal();
   try {
     // Another process with the same cache could otherwise seal our unfinished file.
-    const Descriptor lock{beside(".lock"), O_RDONLY | O_CREAT};
+    const OpenFile lock{beside(".lock"), O_RDONLY | O_CREAT};
     if (!lock.try_lock()) return failure("another process is saving it");
-    write_fresh(write);
+    Save save{random_id(), journal_.begin_save()};
+    write_fresh(write, save);
     // Between these two there is only the previous copy, which load() then takes.
     if (fs::exists(path_)) fs::rename(path_, beside(".old"));
     fs::rename(beside(".new"), path_);
-    Descriptor{path_.parent_path(), O_RDONLY}.sync();
+    OpenFile{path_.parent_path(), O_RDONLY}.sync();
+    journal_.end_save(save);
     return {};
   } catch (const std::system_error& error) {
-    return failure(error.code().message());
+    journal_.abandon_save();
+    const bool is_in_use = error.code() == std::errc::device_or_resource_busy;
+    return failure(is_in_use ? "another process is using it" : error.code().message());
   }
 }
 
-void CacheFile::write_fresh(const WriteGraph& write) const {
+void CacheFile::write_fresh(const WriteGraph& write, Save& save) const {
   const fs::path fresh = beside(".new");
   fs::remove(fresh);
   try {
-    const Descriptor owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
+    const OpenFile owner_only{fresh, O_WRONLY | O_CREAT | O_EXCL};
     std::ofstream out{fresh, std::ios::binary};
-    const sync::Provenance provenance = write(out);
+    const auto [provenance, commit] = write(out);
+    save.commit = commit;
     out << position_start << provenance_text(provenance) << comment_end << '\n';
+    out << save_start
+        << fmt::format("{} {} {}", save.id, commit, save.previous.empty() ? "none" : save.previous)
+        << comment_end << '\n';
     require(out.flush().good());
     out << seal_for(root_, versions.back()) << read_trailer(fresh).expected_end;
     require((out << '\n').flush().good());

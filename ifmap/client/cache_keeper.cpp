@@ -7,49 +7,91 @@
 namespace ifmap_v1::client {
 
 CacheKeeper::CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver& driver,
-                         CommitListeners& listeners, OnProblem on_problem)
+                         CommitListeners& listeners, const CommitListeners& after_the_cache,
+                         OnProblem on_problem)
     : driver_{&driver}, file_{options.cache, driver.root()}, on_problem_{std::move(on_problem)} {
   const auto warn = [&](const std::string& message) { driver.log(LogLevel::warning, message); };
   if (const std::optional<CacheFile::Loaded> loaded = file_.load(graph, warn)) {
     driver.synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age,
                                  Clock::now());
-    if (!loaded->is_previous_copy) saved_ = {0, loaded->provenance.marker};
+    if (loaded->provenance.may_be_behind)
+      driver.log(LogLevel::info,
+                 "the cache may have missed commits, so the start needs as much proof as one without it");
+    commits_before_the_start_ = loaded->commit;
+    needs_a_save_ = loaded->needs_a_save;
   }
   if (file_.is_another_file()) {
     problem_ = options.cache.string() + " is not a cache, so nothing is saved";
     driver.synchronizer().on_cache_problem(problem_);
+    listener_.emplace(listeners, [&after_the_cache](const CommitNews& news) { after_the_cache.tell(news); });
     return;
   }
+  recorded_ = {db::Pinned{graph}, driver.root(), driver.synchronizer().status().marker};
   saver_.emplace(options.cache_interval, [this] { return save(); });
-  listener_.emplace(listeners, [this](const CommitNews& commit) { hear(commit.after); });
+  recorder_.emplace([this, &after_the_cache](const CommitQueue::Commit& commit) {
+    if (commit.edition.number > 0) record(commit);
+    after_the_cache.tell({commit.edition.graph, commit.edition});
+  });
+  listener_.emplace(listeners, [this](const CommitNews& news) {
+    recorder_.value().add({news.after, driver_->synchronizer().baseline().last_commit(Clock::now())});
+  });
 }
 
 std::string CacheKeeper::close() {
   listener_.reset();
+  recorder_.reset();
   saver_.reset();
+  file_.journal().close();
   return problem_;
 }
 
-void CacheKeeper::hear(const Edition& edition) {
-  const State state{edition.changes, edition.marker};
-  if (edition.is_cached || state == saved_) return;
-  saver_.value().ask();
-  saved_ = state;
+void CacheKeeper::record(const CommitQueue::Commit& commit) {
+  const Edition& edition = commit.edition;
+  const Edition& before = recorded_.value();
+  const bool is_news = needs_a_save_ || edition.graph != before.graph || edition.marker != before.marker ||
+                       edition.changes != before.changes || commit.provenance.may_be_behind != was_behind_;
+  if (is_news && edition.number > before.number) {
+    block_file_size_signal();
+    // A journal needs a save to go on from.
+    if (!file_.journal().is_whole() && before.number == 0) {
+      saver_.value().ask_and_wait();
+      if (!file_.journal().is_whole()) std::ignore = file_.journal().record({}, edition.marker);
+    } else {
+      const std::uint64_t base = commits_before_the_start_;
+      const std::string bytes = record_of({base + before.number, base + last_seen_, base + edition.number},
+                                          commit.provenance, before.graph, edition.graph);
+      if (const Result<> written = file_.journal().record(bytes, edition.marker); !written)
+        report(written.error().message);
+      saver_.value().ask();
+    }
+    recorded_ = edition;
+    needs_a_save_ = false;
+    was_behind_ = commit.provenance.may_be_behind;
+  }
+  last_seen_ = edition.number;
 }
 
 bool CacheKeeper::save() {
-  const Result<> saved = file_.save([this](std::ostream& out) {
-    sync::Provenance written;
-    driver_->read_with_provenance([&](const db::View& view, const sync::Provenance& provenance) {
-      formats::write_xml(out, view, driver_->root(), provenance.marker);
-      written = provenance;
-    });
+  const auto write_graph = [this](std::ostream& out) {
+    std::pair<sync::Provenance, std::uint64_t> written;
+    driver_->read_with_provenance(
+        [&](const db::View& view, const sync::Provenance& provenance, std::uint64_t number) {
+          formats::write_xml(out, view, driver_->root(), provenance.marker);
+          written = {provenance, commits_before_the_start_ + number};
+        });
     return written;
-  });
-  problem_ = saved ? "" : saved.error().message;
-  driver_->log(saved ? LogLevel::debug : LogLevel::warning, saved ? "saved the cache" : problem_);
-  on_problem_(problem_);
+  };
+  const Result<> saved = file_.save(write_graph);
+  if (saved) driver_->log(LogLevel::debug, "saved the cache");
+  report(saved ? "" : saved.error().message);
   return static_cast<bool>(saved);
+}
+
+void CacheKeeper::report(const std::string& problem) {
+  const std::lock_guard lock{problem_mutex_};
+  if (std::exchange(problem_, problem) == problem) return;
+  if (!problem.empty()) driver_->log(LogLevel::warning, problem);
+  on_problem_(problem);
 }
 
 }  // namespace ifmap_v1::client

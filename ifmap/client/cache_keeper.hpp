@@ -1,46 +1,51 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 
 #include "ifmap/client/cache_file.hpp"
+#include "ifmap/client/commit_queue.hpp"
 #include "ifmap/client/driver.hpp"
 #include "ifmap/client/paced_task.hpp"
 
 namespace ifmap_v1::client {
 
-/// Starts a client's graph from its cache, and saves the graph there, on a thread of its own, after commits.
+/// Starts a client's graph from its cache. One thread then records each commit in the journal, and another
+/// saves the whole graph from time to time, which empties the journal.
 class CacheKeeper {
  public:
   /// It is called on any thread, with why the cache cannot be saved, or with an empty text once it can.
   using OnProblem = std::function<void(const std::string&)>;
 
   /// Throws std::invalid_argument if the file could never be written. The driver must not be running yet.
+  /// `after_the_cache` are told of a commit once a restart would know of it, or would know that it is behind.
   CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver& driver, CommitListeners& listeners,
-              OnProblem on_problem);
+              const CommitListeners& after_the_cache, OnProblem on_problem);
 
   /// Makes a last save if one is due, and returns the problem that is left.
   std::string close();
 
  private:
-  void hear(const Edition& edition);
+  void record(const CommitQueue::Commit& commit);
   bool save();
+  void report(const std::string& problem);
 
   Driver* driver_;
   CacheFile file_;
   OnProblem on_problem_;
-  std::string problem_;  ///< The saving thread's own, until close().
+  std::uint64_t commits_before_the_start_ = 0;
+  std::mutex problem_mutex_;
+  std::string problem_;
 
-  /// Tells one confirmed graph from another, as Edition's fields of these names do.
-  struct State {
-    std::uint64_t changes;
-    std::optional<Marker> marker;
-
-    bool operator==(const State&) const = default;
-  };
-  std::optional<State> saved_;  ///< Or asked to be saved. Nothing if the file does not hold a good graph.
+  // The recording thread's own.
+  std::optional<Edition> recorded_;
+  std::uint64_t last_seen_ = 0;
+  bool needs_a_save_ = true;
+  bool was_behind_ = false;
 
   std::optional<PacedTask> saver_;
+  std::optional<CommitQueue> recorder_;
   std::optional<CommitListener> listener_;
 };
 

@@ -24,12 +24,13 @@ class Client::Impl {
                                                  sync::Policy{options}, [this] { copy_status(); })},
         user_agent_{driver_->user_agent()} {
     if (options.cache.empty()) return;
-    cache_.emplace(options, graph_, *driver_, commit_listeners_, [this](const std::string& problem) {
-      loop_.post([this, problem] {
-        driver_->synchronizer().on_cache_problem(problem);
-        copy_status();
-      });
-    });
+    cache_.emplace(options, graph_, *driver_, commit_listeners_, listeners_after_the_cache_,
+                   [this](const std::string& problem) {
+                     loop_.post([this, problem] {
+                       driver_->synchronizer().on_cache_problem(problem);
+                       copy_status();
+                     });
+                   });
     copy_status();
   }
 
@@ -108,6 +109,10 @@ class Client::Impl {
   [[nodiscard]] db::Graph& graph() { return graph_; }
   [[nodiscard]] client::CommitListeners& commit_listeners() { return commit_listeners_; }
 
+  [[nodiscard]] client::CommitListeners& listeners_after_the_cache() {
+    return cache_ ? listeners_after_the_cache_ : commit_listeners_;
+  }
+
   Status status() const {
     const std::lock_guard lock{mutex_};
     return shared_.status;
@@ -135,6 +140,10 @@ class Client::Impl {
     changed_.notify_all();
   }
 
+  void tell_the_present_state() {
+    loop_.post([this] { driver_->tell_the_present_state(); });
+  }
+
   void copy_status() {
     update([this](Shared& shared) { shared.status = driver_->synchronizer().status(); });
   }
@@ -149,8 +158,8 @@ class Client::Impl {
   http::Loop loop_;
   db::Graph graph_;
   client::HistoryKeeper history_keeper_;
-  client::CommitListeners commit_listeners_{
-      [this] { loop_.post([this] { driver_->tell_the_present_state(); }); }};
+  client::CommitListeners commit_listeners_{[this] { tell_the_present_state(); }};
+  client::CommitListeners listeners_after_the_cache_{[this] { tell_the_present_state(); }};
   std::unique_ptr<client::Driver> driver_;
   std::string user_agent_;  ///< It outlasts the driver.
   std::optional<client::CacheKeeper> cache_;
@@ -201,6 +210,10 @@ Result<std::vector<db::Item>> Client::pending_deletes(const std::string& server,
 
 client::CommitListeners& ClientAccess::commit_listeners(Client& client) {
   return client.impl_->commit_listeners();
+}
+
+client::CommitListeners& ClientAccess::listeners_after_the_cache(Client& client) {
+  return client.impl_->listeners_after_the_cache();
 }
 
 Result<db::Losses> ClientAccess::pending_losses(const Client& client, const std::string& server) {

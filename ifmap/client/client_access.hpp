@@ -17,6 +17,8 @@ class Losses;
 /// What the rest of the project needs of a client, beyond its public interface.
 struct ClientAccess {
   static client::CommitListeners& commit_listeners(Client& client);
+  /// These hear of a commit only once the cache has it, on any thread, and only of its `after`.
+  static client::CommitListeners& listeners_after_the_cache(Client& client);
   static History history(const Client& client);
   /// By this, a server can tell that a request is from this very client.
   static const std::string& user_agent(const Client& client);

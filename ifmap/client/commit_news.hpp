@@ -8,6 +8,7 @@
 #include "db/internal/pinned.hpp"
 #include "ifmap/client/publishers.hpp"
 #include "ifmap/db/stage.hpp"
+#include "ifmap/status.hpp"
 
 namespace ifmap_v1 {
 
@@ -16,10 +17,18 @@ struct Edition {
   db::Pinned graph;
   db::NodeId root;
   std::optional<Marker> marker = {};
-  bool is_cached = false;       ///< No server has confirmed it yet.
+  std::optional<Ground> ground = {};  ///< Nothing until a server has confirmed a graph.
   std::uint64_t changes = 0;    ///< The items that all commits up to this one have changed, and the releases.
   bool may_be_cut_off = false;  ///< At its server's limit on depth, although it has a marker.
+  bool is_an_exact_cache = false;  ///< No server has confirmed it, but its cache has missed no commit.
+  std::uint64_t number = 0;        ///< Of the commits since the start.
 };
+
+/// As Edition::changes.
+inline std::uint64_t changes_in(const Counters& counters) {
+  return counters.committed.added + counters.committed.changed + counters.committed.deleted +
+         counters.releases;
+}
 
 namespace client {
 

@@ -116,13 +116,15 @@ void Driver::drop_sessions(const char* cause) {
 
 Edition Driver::present_edition() {
   const Status& status = synchronizer_.status();
-  const auto [added, changed, deleted] = status.counters.committed;
+  const sync::Baseline& baseline = synchronizer_.baseline();
   return {db::Pinned{*graph_},
           root(),
           status.marker,
-          status.cached,
-          added + changed + deleted + status.counters.releases,
-          synchronizer_.baseline().may_be_cut_off()};
+          baseline.ground(),
+          changes_in(status.counters),
+          baseline.may_be_cut_off(),
+          status.cached && !baseline.may_be_behind(),
+          commits_};
 }
 
 void Driver::tell_the_present_state() {
@@ -132,12 +134,13 @@ void Driver::tell_the_present_state() {
   commit_listeners_->tell({present.graph, present});
 }
 
-void Driver::read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read) {
+void Driver::read_with_provenance(const ReadGraph& read) {
   std::unique_lock lock{baseline_mutex_};
   const db::View view = graph_->read();
   const sync::Provenance provenance = synchronizer_.baseline().provenance(Clock::now());
+  const std::uint64_t number = commits_;
   lock.unlock();
-  read(view, provenance);
+  read(view, provenance, number);
 }
 
 void Driver::on_listing(const discovery::Listing& listing) {
@@ -161,7 +164,13 @@ void Driver::on_problem(const std::string& problem) {
 
 void Driver::on_subscribed(SessionId id) {
   synchronizer_.on_subscribed(id, connections_.at(id)->subscription->is_depth_limited(), Clock::now());
+  pass_on_relay_report(id);
   step();
+}
+
+void Driver::pass_on_relay_report(SessionId id) {
+  if (const auto& report = connections_.at(id)->subscription->relay_report())
+    synchronizer_.on_relay_report(id, *report, Clock::now());
 }
 
 void Driver::on_entries(SessionId id, std::span<const Entry> entries) {
@@ -276,6 +285,8 @@ void Driver::subscribe(SessionId id) {
       .on_answer =
           [this, id, server = connection.server](const sync::ProbeAnswer& answer) {
             if (answer.is_embedded) warnings_.on_embedded_subscription(server);
+            // The report may be about changes that have not been read yet.
+            if (!answer.has_unread) pass_on_relay_report(id);
             synchronizer_.on_answer(id, answer, Clock::now());
             step();
           },
@@ -325,6 +336,7 @@ void Driver::perform(const sync::Commit& action) {
   std::optional<db::Pinned> before;
   if (!commit_listeners_->empty()) before.emplace(*graph_);
   const db::Difference difference = db::Access::commit(*action.stage, {action.marker, action.is_confirmed});
+  ++commits_;
   synchronizer_.on_committed(difference, Clock::now());
   baseline_lock_.unlock();
 

@@ -46,8 +46,10 @@ class Driver {
   [[nodiscard]] const ServerWarnings& warnings() const { return warnings_; }
 
   // These two are for any thread.
-  /// Calls `read` with the graph, and with what that very state was committed under.
-  void read_with_provenance(const std::function<void(const db::View&, const sync::Provenance&)>& read);
+  /// Calls `read` with the graph, with what that very state was committed under, and with its
+  /// Edition::number.
+  using ReadGraph = std::function<void(const db::View&, const sync::Provenance&, std::uint64_t number)>;
+  void read_with_provenance(const ReadGraph& read);
   void log(LogLevel level, std::string message) { reporter_.log(level, std::move(message)); }
 
  private:
@@ -56,6 +58,7 @@ class Driver {
   void on_listing(const discovery::Listing& listing);
   void on_problem(const std::string& problem);
   void on_subscribed(sync::SessionId id);
+  void pass_on_relay_report(sync::SessionId id);
   void on_entries(sync::SessionId id, std::span<const Entry> entries);
   void on_snapshot_bytes(sync::SessionId id, const Progress& progress);
 
@@ -106,6 +109,7 @@ class Driver {
   /// Held while the baseline may change, and from a commit until the baseline has followed it. If memory runs
   /// out, that is in drop_sessions().
   std::unique_lock<std::mutex> baseline_lock_{baseline_mutex_, std::defer_lock};
+  std::uint64_t commits_ = 0;  ///< Under that lock.
   bool is_running_ = false;
 };
 

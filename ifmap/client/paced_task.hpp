@@ -6,6 +6,7 @@
 #include <mutex>
 #include <new>
 #include <thread>
+#include <utility>
 
 #include "base/time.hpp"
 
@@ -26,12 +27,17 @@ class PacedTask {
   }
 
   void ask() { raise(is_asked_); }
+  /// Until the first run has ended, well or not.
+  void ask_and_wait() {
+    ask();
+    std::unique_lock lock{mutex_};
+    changed_.wait(lock, [this] { return has_run_; });
+  }
 
  private:
   void raise(bool& flag) {
     const std::lock_guard lock{mutex_};
-    flag = true;
-    changed_.notify_one();
+    if (!std::exchange(flag, true)) changed_.notify_all();
   }
 
   bool attempt() {
@@ -56,6 +62,8 @@ class PacedTask {
       const Duration rest = std::max(interval_, 9 * (Clock::now() - began));
       lock.lock();
       is_asked_ = is_asked_ || !succeeded;
+      has_run_ = true;
+      changed_.notify_all();
       changed_.wait_for(lock, rest, [this] { return is_closing_; });
     }
   }
@@ -66,6 +74,7 @@ class PacedTask {
   std::condition_variable changed_;
   bool is_asked_ = false;
   bool is_closing_ = false;
+  bool has_run_ = false;
   std::thread thread_{[this] { run(); }};
 };
 

@@ -78,6 +78,10 @@ std::string provenance_text(const sync::Provenance& provenance) {
   json["peak"] = provenance.peak;
   json["doubts_markers"] = provenance.doubts_markers;
   if (provenance.size_when_held) json["size_when_held"] = *provenance.size_when_held;
+  json["changed_by"] = provenance.server;
+  if (provenance.may_be_behind) json["may_be_behind"] = true;
+  if (!provenance.written.empty())
+    json["written"] = boost::json::array(provenance.written.begin(), provenance.written.end());
   json["excused"] = {
       {"unmarked_server", excuses.unmarked_server},
       {"digest_difference", excuses.digest_difference.to_string()},
@@ -98,6 +102,9 @@ Result<sync::Provenance> read_provenance(std::string_view text) {
     provenance.peak = value_to<std::size_t>(json.at("peak"));
     if (json.contains("size_when_held"))
       provenance.size_when_held = value_to<std::size_t>(json.at("size_when_held"));
+    if (json.contains("changed_by")) provenance.server = text_at(json, "changed_by");
+    provenance.may_be_behind = json.contains("may_be_behind");
+    if (json.contains("written")) provenance.written = value_to<std::vector<db::Trait>>(json.at("written"));
     const boost::json::object& excused = json.at("excused").as_object();
     const auto discrepancies = value_to<std::vector<db::Trait>>(excused.at("discrepancies"));
     provenance.excuses = {text_at(excused, "unmarked_server"),

@@ -46,6 +46,7 @@ void Subscription::subscribe() {
   const auto on_reply = [this](const Result<Reply>& reply) {
     if (session::is_refused_as_invalid(reply) && !std::exchange(is_depth_limited_, true)) return subscribe();
     if (!reply) return call(listener_.on_failure, reply.error());
+    relay_report_ = reply->relay;
     snapshot_due_ = Clock::now() + probe_interval_ + session_->setup_limit() + poll_latency;
     poll();
     probe();  // At once, because the answer shows what kind of server it is.
@@ -101,6 +102,7 @@ void Subscription::probe() {
                        // That server does not know renewSession, but it is alive all the same.
                        const bool is_embedded = contrail::is_from_embedded_server(reply);
                        if (!reply && !is_embedded) return call(listener_.on_failure, reply.error());
+                       if (reply) relay_report_ = reply->relay;
                        go_on_asking();
                        call(listener_.on_answer, {sent_at, session_->has_unread_poll(), is_embedded});
                      }});

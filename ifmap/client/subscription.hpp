@@ -28,6 +28,9 @@ class Subscription {
   /// Whether the server has refused to go deeper than protocol::usual_depth links.
   [[nodiscard]] bool is_depth_limited() const { return is_depth_limited_; }
 
+  /// From the reply to `subscribe`, and then from each answer to a probe.
+  [[nodiscard]] const std::optional<protocol::RelayReport>& relay_report() const { return relay_report_; }
+
   /// Does not wait for the probe interval. One that is under way serves instead.
   void probe();
   /// Sends another request between the probes, one at a time. `on_done` may destroy the subscription.
@@ -51,6 +54,7 @@ class Subscription {
   bool is_asking_ = false;
   std::optional<session::Call> waiting_;  ///< For a probe to be answered.
   bool is_depth_limited_ = false;
+  std::optional<protocol::RelayReport> relay_report_;
 };
 
 }  // namespace ifmap_v1::client

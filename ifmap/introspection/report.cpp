@@ -108,13 +108,22 @@ json::value relay_json(const RelayStatus& relay, TimePoint now) {
                                        {"unsent_bytes", each.unsent_bytes},
                                        {"lag_seconds", as_seconds(each.lag)}});
   }
+  json::array refused;
+  for (const RefusedClient& each : relay.refused) {
+    refused.push_back(json::object{{"host", each.host},
+                                   {"user", or_null(each.user)},
+                                   {"reason", each.reason},
+                                   {"times", each.times},
+                                   {"age_seconds", as_seconds(now - each.last_at)}});
+  }
   return json::object{{"url", relay.url},
                       {"pin", relay.pin},
                       {"serving", relay.is_serving},
                       {"connections", relay.connections},
                       {"sessions", relay.sessions},
                       {"refusals", relay.refusals},
-                      {"subscribers", std::move(subscribers)}};
+                      {"subscribers", std::move(subscribers)},
+                      {"refused", std::move(refused)}};
 }
 
 json::object server_json(const std::string& url, const ServerHistory& server) {

@@ -198,11 +198,16 @@ void write_session(std::ostream& out, const Json& session, const Json& status, c
 void write_relay(std::ostream& out, const Json& relay) {
   const std::span<const Json> subscribers = list_at(relay, "subscribers");
   out << "\nRelay at " << text_at(relay, "url") << ": ";
-  if (!is_true(relay, "serving")) {
+  if (is_true(relay, "serving")) {
+    out << subscribers.size() << (subscribers.size() == 1 ? " subscriber\n" : " subscribers\n");
+  } else {
     out << "refuses sessions until a graph is confirmed\n";
-    return;
   }
-  out << subscribers.size() << (subscribers.size() == 1 ? " subscriber\n" : " subscribers\n");
+  for (const Json& each : list_at(relay, "refused")) {
+    out << "  " << text_at(each, "host") << "  "
+        << (field(each, "user").is_null() ? "-" : text_at(each, "user")) << "  refused "
+        << span_of_time(number_at(each, "age_seconds")) << " ago: " << text_at(each, "reason") << '\n';
+  }
   for (const Json& each : subscribers) {
     out << "  " << text_at(each, "address") << "  "
         << (field(each, "user").is_null() ? "-" : text_at(each, "user"));

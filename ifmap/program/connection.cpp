@@ -88,11 +88,11 @@ std::shared_ptr<discovery::Source> discovery_of_the_api(const Connection& connec
   };
   // One process registers both, so a service that lists neither belongs to a cluster that is still starting.
   const bool is_starting = has_the_servers && listing_of(connection.service).servers.empty();
-  const auto says_there_is_none = [&] {
+  const auto has_no_api = [&] {
     const discovery::FirstListing listing = listing_of(api_service);
-    return listing.is_an_answer && listing.servers.empty();
+    return listing.servers.empty() && listing.problem == discovery::none_is_listed(api_service);
   };
-  if (is_starting || !says_there_is_none()) return contrail_discovery(connection, client.tls, api_service);
+  if (is_starting || !has_no_api()) return contrail_discovery(connection, client.tls, api_service);
   log(LogLevel::info, "discovery gives no ApiServer, so Contrail's API is not asked");
   return nullptr;
 }

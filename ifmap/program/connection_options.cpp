@@ -95,6 +95,8 @@ void add_login(App& app, Connection& connection) {
            "The name that a server's certificate must have (the host in its URL)");
   app.add_flag("--any-server-name", client.tls.any_server_name,
                "Take any certificate that --ca verifies for a server's, as Contrail does");
+  app.add_flag("--old-tls", client.tls.old_tls,
+               "Also speak TLS 1.0 and 1.1 to the servers, with the weak keys of their time");
   add_file(app, "--cert", client.tls.cert, "Log in with this client certificate, in PEM");
   add_file(app, "--key", client.tls.key,
            "The client certificate's unencrypted key (in the certificate's file)");

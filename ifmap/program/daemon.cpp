@@ -2,22 +2,20 @@
 
 #include <algorithm>
 
-#include <systemd/sd-daemon.h>
-
 #include "base/escape.hpp"
 #include "base/rotating.hpp"
 #include "ifmap/client/client_access.hpp"
 #include "ifmap/client/reporter.hpp"
 #include "ifmap/program/console.hpp"
+#include "ifmap/program/systemd.hpp"
 
 namespace ifmap_v1::cli {
 namespace {
 
 std::chrono::milliseconds tick_interval() {
   constexpr std::chrono::milliseconds longest = std::chrono::seconds{5};
-  std::uint64_t watchdog_microseconds = 0;
-  if (sd_watchdog_enabled(0, &watchdog_microseconds) <= 0) return longest;
-  return std::clamp(std::chrono::milliseconds{watchdog_microseconds / 3000}, std::chrono::milliseconds{1},
+  const std::chrono::microseconds watchdog = systemd_watchdog_time().value_or(3 * longest);
+  return std::clamp(std::chrono::floor<std::chrono::milliseconds>(watchdog / 3), std::chrono::milliseconds{1},
                     longest);
 }
 
@@ -35,16 +33,16 @@ void reload() {
 
 void keep_running(const StopSignals& signals, Reader reader, const std::function<std::string()>& condition) {
   // Ready means running, not synced. Or systemd would restart us for as long as the servers are down.
-  const bool has_systemd = sd_notify(0, "READY=1") > 0;
+  const bool has_systemd = notify_systemd("READY=1");
   const auto tick = [&] {
     log_all(RotatingFiles::check_all(false));
-    if (has_systemd) sd_notify(0, ("WATCHDOG=1\nSTATUS=" + (condition ? condition() : "")).c_str());
+    if (has_systemd) notify_systemd("WATCHDOG=1\nSTATUS=" + (condition ? condition() : ""));
   };
   signals.wait({.needs_a_reader = reader == Reader::needed,
                 .on_hangup = reload,
                 .on_tick = tick,
                 .tick_interval = tick_interval()});
-  sd_notify(0, "STOPPING=1");
+  notify_systemd("STOPPING=1");
 }
 
 std::string condition_of(const Client& client) {

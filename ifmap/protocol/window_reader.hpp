@@ -8,6 +8,7 @@
 #include "ifmap/limits.hpp"
 #include "ifmap/protocol/entry_batch.hpp"
 #include "ifmap/protocol/item_splitter.hpp"
+#include "ifmap/protocol/relay_report.hpp"
 #include "ifmap/result.hpp"
 
 namespace ifmap_v1::protocol {
@@ -18,6 +19,7 @@ struct Reply {
   bool has_snapshot = false;  ///< Whether it held a searchResult, even an empty one.
   std::string session_id;
   std::string publisher_id;
+  std::optional<RelayReport> relay = {};  ///< From its HTTP header.
 };
 
 /// The Error::code of a SOAP Fault.

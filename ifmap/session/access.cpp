@@ -16,7 +16,9 @@ http::Trust trust_in_servers(const Tls& tls) {
   const char* for_name = tls.ca.empty() ? "if that host is your server, give its name with --server-name"
                                         : "if that host is your server, give its name with --server-name, "
                                           "accept any with --any-server-name";
-  return {tls, {"give its CA", for_name, "pin it"}};
+  return {tls,
+          {"give its CA", for_name, "pin it",
+           "if the server has only old versions of TLS, allow them with --old-tls"}};
 }
 
 http::Credentials checked(http::Credentials login) {

@@ -110,6 +110,7 @@ void Channel::on_head(const http::ReplyHead& head) {
   const bool may_be_soap = head.status == ok || head.status == 400 || head.status == 500;
   if (!may_be_soap) return abandon(error_of_status(head.status));
   status_ = head.status;
+  relay_report_ = protocol::read_relay_report(http::find_header(head.headers, protocol::relay_header));
   progress_ = {.total_bytes = head.body_size};
   reader_ = std::make_unique<protocol::ReplyReader>(
       protocol::Origin::server, status_ == ok ? call_.on_entries : Call{}.on_entries, access_->limits);
@@ -147,6 +148,7 @@ void Channel::on_done(const std::optional<http::Failure>& failure) {
   if (failure) return conclude(Error{cause_of(failure->kind), failure->message});
   Result<protocol::Reply> result = protocol::Reply{};
   if (const auto shortage = within_our_means([&] { result = reader_->finish(); })) return conclude(*shortage);
+  if (result) result.value().relay = relay_report_;
   if (!result || result->element == call_.request.answer) return conclude(std::move(result));
   if (result->element == "endSessionResult") {
     return conclude(Error{Cause::disconnected, std::string{"the server ended the session"} + same_user_hint});

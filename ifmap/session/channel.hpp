@@ -66,6 +66,7 @@ class Channel {
   unsigned status_ = ok;
   bool went_unanswered_ = false;
   Progress progress_;
+  std::optional<protocol::RelayReport> relay_report_;
   std::unique_ptr<protocol::ReplyReader> reader_;
 };
 

@@ -97,8 +97,10 @@ void StatusKeeper::summarise(const std::list<Session>& sessions, const discovery
   if (leading.reason.empty()) leading.reason = last_loss_.empty() ? "starting" : last_loss_;
   const bool has_other_disputes = leading.state >= State::waiting && note_disputes(leading, now);
   for (const Session& session : sessions) {
-    if (session.server() == leading.server && session.staleness())
-      status_.stale_since = earliest(status_.stale_since, session.staleness()->since);
+    if (session.server() != leading.server) continue;
+    if (session.staleness()) status_.stale_since = earliest(status_.stale_since, session.staleness()->since);
+    if (session.is_source() && session.is_a_cut_off_relay() && leading.state != State::synced)
+      status_.stale_since = session.relay()->current_at;
   }
   status_.ground = leading.ground;
   status_.doubt = leading.doubt;

@@ -81,6 +81,10 @@ void Synchronizer::on_answer(SessionId id, const ProbeAnswer& answer, TimePoint 
     other.on_source_current(answer.sent_at, now);
 }
 
+void Synchronizer::on_relay_report(SessionId id, const protocol::RelayReport& report, TimePoint now) {
+  if (Session* session = roster_.find(id)) session->on_relay_report(report, now);
+}
+
 void Synchronizer::on_failure(SessionId id, const Error& error, TimePoint now) {
   if (const Session* session = roster_.find(id)) return roster_.lose(*session, error, now);
   roster_.servers().on_look_ended(id, std::nullopt, now);

@@ -42,6 +42,8 @@ class Synchronizer {
   void on_open_reply(SessionId id, std::optional<TimePoint> since);
   /// It has answered a probe, which need not be one that was asked for.
   void on_answer(SessionId id, const ProbeAnswer& answer, TimePoint now);
+  /// With its answer to `subscribe` or to a probe, the server has said that it is a relay.
+  void on_relay_report(SessionId id, const protocol::RelayReport& report, TimePoint now);
   /// The outcome of Subscribe::beside.
   void on_compared(SessionId id, SessionId other, bool is_the_same, TimePoint now) {
     roster_.on_compared(id, other, is_the_same, now);

@@ -13,6 +13,7 @@
 #include "tests/bench/measuring.hpp"
 #include "tests/support/observed.hpp"
 #include "tests/support/raw_client.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace ifmap_v1::bench {
 namespace {
@@ -102,7 +103,7 @@ class Audience {
   void print_updates(std::string_view name, const std::function<bool(std::size_t so_far)>& goes_on) {
     std::vector<double> times;
     while (goes_on(times.size())) times.push_back(time_update());
-    fmt::print("| {} | {:.1f} ms, at worst {:.1f} ms of {} |\n", name, median(times) * 1e3,
+    fmt::print("| {} | {:.2f} ms, at worst {:.1f} ms of {} |\n", name, median(times) * 1e3,
                std::ranges::max(times) * 1e3, times.size());
   }
   void print_updates(std::string_view name) {
@@ -162,7 +163,9 @@ void measure_relay(std::size_t items, const std::string& irond) {
 
   const mock::Certificate certificate = mock::make_certificate("benchmark");
   const ReplayServer upstream{items, certificate};
-  const RelayProcess relay{{.servers = {upstream.url()}, .tls = {.pins = {certificate.pin}}}};
+  const test::Scratch scratch;
+  const RelayProcess relay{
+      {.servers = {upstream.url()}, .tls = {.pins = {certificate.pin}}, .cache = scratch.path() / "cache"}};
   const double at_rest = relay.reset_peak();
   std::vector<double> times(5);
   for (double& time : times) time = time_snapshot(relay.url());

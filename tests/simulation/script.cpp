@@ -136,7 +136,7 @@ void Script::run_command(std::string_view command) {
   const std::string_view verb = all.front();
   const Words words = Words{all}.subspan(1);
   if (verb == "wait") return world_->run_for(duration(word(words, 0)));
-  if (verb == "start") return world_->start(make_subject_(sync::Policy{options_}, seed_));
+  if (verb == "start") return world_->start(make_subject_(sync::Policy{options_}, seed_), !words.empty());
   if (verb == "fetch") return fetch();
   if (verb == "exhaust")
     return words.empty() ? world_->exhaust_memory() : world_->exhaust_memory_in_a_commit(true);
@@ -355,6 +355,10 @@ void Script::change_faults(std::string_view command, Server& server, Words words
     faults.unreported_deletes = number(word(words, 0));
   } else if (command == "embedded") {
     server.is_embedded = true;
+  } else if (command == "relay") {
+    server.relayed_ground = word(words, 0);
+  } else if (command == "cut-off") {
+    faults.cut_off_since = world_->now();
   } else if (command == "heal") {
     faults = {.is_down = faults.is_down, .publish_time = faults.publish_time};
   } else {

@@ -38,6 +38,7 @@ class Server {
     bool drops_next_snapshot = false;
     bool trickles = false;  ///< No reply to a poll ends, and none times out.
     std::optional<TimePoint> hung_since;
+    std::optional<TimePoint> cut_off_since;  ///< Of a relay.
     Duration reply_time{};
     Duration subscribe_time{};
     Duration publish_time{};
@@ -125,8 +126,9 @@ class Server {
   // NOLINTBEGIN(*-non-private-member-variables-in-classes): scripts set them freely
   Faults faults;
   bool is_embedded = false;
-  std::optional<ItemRange> leaves_out;  ///< Nothing unless it limits the depth of a subscription.
-                                        // NOLINTEND(*-non-private-member-variables-in-classes)
+  std::optional<std::string> relayed_ground;  ///< Nothing unless it is a relay.
+  std::optional<ItemRange> leaves_out;        ///< Nothing unless it limits the depth of a subscription.
+                                              // NOLINTEND(*-non-private-member-variables-in-classes)
 
  private:
   struct Moment {

@@ -18,7 +18,7 @@ class Subject {
   virtual ~Subject() = default;
 
   /// Starts from what `earlier` has left in its cache.
-  void resume_from(const Subject& earlier, TimePoint now) {
+  void resume_from(const Subject& earlier, bool may_be_behind, TimePoint now) {
     db::Stage stage{graph_};
     const db::View view = earlier.graph_.read();
     view.for_each_item([&](const db::Item& item) { stage.update(item); });
@@ -26,6 +26,7 @@ class Subject {
     const sync::Provenance left = earlier.core_.baseline().provenance(now);
     sync::Provenance provenance = client::read_provenance(client::provenance_text(left)).value();
     provenance.marker = left.marker;
+    provenance.may_be_behind = may_be_behind;
     core_.resume(provenance, view.counts().links == 0, now, now);
   }
 

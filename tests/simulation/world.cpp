@@ -15,11 +15,11 @@ Subject& World::subject() const {
   return *subject_;
 }
 
-void World::start(std::unique_ptr<Subject> subject) {
+void World::start(std::unique_ptr<Subject> subject, bool may_be_behind) {
   if (subject_) {
     const Status& status = subject_->status();
     const bool leaves_a_cache = status.cached || status.counters.commits > 0;
-    if (leaves_a_cache) subject->resume_from(*subject_, now_);
+    if (leaves_a_cache) subject->resume_from(*subject_, may_be_behind, now_);
     end_client(leaves_a_cache);
   }
   subject_ = std::move(subject);
@@ -173,8 +173,12 @@ bool World::progress(SessionId id, Connection& connection) {
     fail(id, Cause::timed_out, "timed out");
   } else {
     answer_poll(connection);
-    if (!connection.reply) return false;
-    begin_reply(id, connection.server, *connection.reply);
+    if (connection.reply) {
+      begin_reply(id, connection.server, *connection.reply);
+    } else {
+      if (!server.relayed_ground || !is_due(connection.reported_at + probe_interval)) return false;
+      report_as_a_relay(id, connection);
+    }
   }
   return true;
 }
@@ -197,9 +201,20 @@ void World::log_in(SessionId id, Connection& connection) {
   connection.log_position = server.log().size();
   observer_->on_subscribed(connection.server);
   subject_->core().on_subscribed(id, server.leaves_out.has_value(), now_);
+  if (server.relayed_ground) report_as_a_relay(id, connection);
   connection.probed_at = now_;
   connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
   if (!connection.is_owed_a_snapshot) send_reply(connection, server.snapshot(), true);
+}
+
+void World::report_as_a_relay(SessionId id, Connection& connection) {
+  const Server& server = servers_.at(connection.server);
+  const auto age =
+      std::chrono::floor<std::chrono::milliseconds>(now_ - server.faults.cut_off_since.value_or(now_));
+  const std::string header =
+      "ground=" + server.relayed_ground.value() + ", age=" + std::to_string(age.count());
+  subject_->core().on_relay_report(id, protocol::read_relay_report(header).value(), now_);
+  connection.reported_at = now_;
 }
 
 /// With the changes so far, if there are any. Later ones wait for the next poll.

@@ -73,7 +73,7 @@ class World {
   Timestamp stamp() { return last_stamp_ += std::chrono::microseconds{1}; }
 
   /// In place of any earlier one, from whose cache it starts.
-  void start(std::unique_ptr<Subject> subject);
+  void start(std::unique_ptr<Subject> subject, bool may_be_behind = false);
   /// As fetch() does, it ends when it has a graph, or has tried every server.
   void fetch(std::unique_ptr<Subject> subject);
   /// The client runs out of memory, at once or in its next commit.
@@ -120,6 +120,7 @@ class World {
     bool is_owed_a_snapshot = false;
     std::optional<Reply> reply = {};
     std::optional<TimePoint> probed_at = {};
+    TimePoint reported_at = {};  ///< By a relay.
   };
 
   /// The database is read when the question is put, which makes the answer as old as can be.
@@ -138,6 +139,7 @@ class World {
   bool progress(sync::SessionId id, Connection& connection);
   void end_setup(sync::SessionId id, Connection& connection, Duration needed);
   void log_in(sync::SessionId id, Connection& connection);
+  void report_as_a_relay(sync::SessionId id, Connection& connection);
   void answer_poll(Connection& connection);
   void send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot);
   void begin_reply(sync::SessionId id, const std::string& server, Reply& reply);

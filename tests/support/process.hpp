@@ -24,8 +24,9 @@ class Process {
   /// With `log`, all that it prints goes there.
   explicit Process(std::vector<std::string> command, const std::string& log = {}) {
     const std::string runtime = runtime_.path();
-    command.insert(command.begin(), {"env", "-u", "RUNTIME_DIRECTORY", "XDG_RUNTIME_DIR=" + runtime,
-                                     "IFMAP_RUNDIR=" + runtime});
+    command.insert(command.begin(),
+                   {"env", "-u", "RUNTIME_DIRECTORY", "-u", "STATE_DIRECTORY", "XDG_RUNTIME_DIR=" + runtime,
+                    "XDG_STATE_HOME=" + runtime, "IFMAP_RUNDIR=" + runtime});
     pid_ = spawn(std::move(command), log);
   }
   Process(const Process&) = delete;

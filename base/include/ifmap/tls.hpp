@@ -31,6 +31,9 @@ struct Tls {
   /// Verifies only the chain, so whoever has a certificate from those authorities can pass for the server.
   /// It needs `ca`.
   bool any_server_name = false;
+
+  /// Also speaks TLS 1.0 and 1.1, and accepts the weak keys and signatures of their time.
+  bool old_tls = false;
 };
 
 }  // namespace ifmap_v1

@@ -24,6 +24,15 @@ struct SubscriberStatus {
   std::chrono::milliseconds lag = {};
 };
 
+/// One that a relay has turned away within the last ten minutes, and has not let in since.
+struct RefusedClient {
+  std::string host;
+  std::string user;    ///< Empty unless it has named a user that the relay knows.
+  std::string reason;  ///< Of the last refusal, for people.
+  std::uint64_t times = 0;
+  std::chrono::steady_clock::time_point last_at;
+};
+
 struct RelayStatus {
   std::string url;
   std::string pin;          ///< Of its present certificate, for Tls::pins.
@@ -33,6 +42,7 @@ struct RelayStatus {
   /// Since it was made: wrong logins, and connections and sessions that were past a limit.
   std::uint64_t refusals = 0;
   std::vector<SubscriberStatus> subscribers = {};  ///< The oldest first.
+  std::vector<RefusedClient> refused = {};         ///< The latest twenty.
 };
 
 }  // namespace ifmap_v1

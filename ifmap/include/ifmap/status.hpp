@@ -52,13 +52,13 @@ enum class Doubt : std::uint8_t {
   settling,       ///< Quiet mode's wait.
   better_server,
   slow_server,    ///< It may be about to show that it has what this one lacks.
-  trailing,       ///< In mode none: it has not had the last source's last changes.
+  trailing,       ///< A relay, or any server in mode none, may not have had the last source's last changes.
   asking,         ///< The source of truth has not been heard yet.
   truth_objects,  ///< The source of truth has what the server lacks.
   truth_silent,   ///< It has given no answer, or a doubtful one.
   unattached,     ///< It has these items, but a whole server may lack them.
   smaller_bag,    ///< It knows that the bag exists, and not which values that has.
-  stale,          ///< The server has missed changes that the source of truth has had for a quiet period.
+  stale,          ///< It has missed changes that the source of truth has, or is a relay that is cut off.
 };
 
 /// What ends a wait or a dispute.

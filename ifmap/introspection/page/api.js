@@ -27,7 +27,8 @@ import {readToken} from './token.js';
  *            unattached: number, kept_seconds: ?number}} Truth
  * @typedef {{user: ?string, address: string, session_seconds: number, polling: boolean, backlog: number,
  *            lag_seconds: number}} Subscriber
- * @typedef {{url: string, serving: boolean, subscribers: Subscriber[]}} Relay
+ * @typedef {{host: string, user: ?string, reason: string, age_seconds: number}} Refused
+ * @typedef {{url: string, serving: boolean, subscribers: Subscriber[], refused: Refused[]}} Relay
  * @typedef {{count: number, synced: boolean, backlog: number, lag_seconds: number, call_seconds: number,
  *            failing: number, problem: ?string, errors: number}} FeedHealth
  * @typedef {{process: Process, state: string, server: ?string, reason: string, time: string,

@@ -1,6 +1,6 @@
 // The relay's subscribers, if there is a relay.
 
-/** @import {Status, Subscriber} from './api.js' */
+/** @import {Refused, Status, Subscriber} from './api.js' */
 import {byId, paragraph, strong, table} from './dom.js';
 import {show} from './patch.js';
 import {counted, spanOfTime} from './words.js';
@@ -14,15 +14,21 @@ function rowOf({address, user, session_seconds: age, backlog, lag_seconds: lag, 
   return {key: address, cells: [address, user ?? '', spanOfTime(age), backlog, delay]};
 }
 
+/** @param {Refused} client */
+function refusalOf({host, user, reason, age_seconds: age}) {
+  return paragraph(strong(`${user === null ? host : `${user} at ${host}`} was refused`), ` ${spanOfTime(age)} ago: ${reason}.`);
+}
+
 /** @param {Status} status */
 export function showRelay({relay}) {
   byId('relay').hidden = !relay;
   if (!relay) return;
-  const {url, serving, subscribers} = relay;
+  const {url, serving, subscribers, refused} = relay;
   // Those that are behind come first, since there may be hundreds.
   const rows = [...subscribers].sort((a, b) => b.lag_seconds - a.lag_seconds).map(rowOf);
   show(byId('subscribers'),
     paragraph(serving ? `${url} serves ${counted(subscribers.length, 'subscriber')}.` :
       `${url} refuses sessions until a graph is confirmed.`),
+    ...refused.map(refusalOf),
     rows.length > 0 ? table(columns, rows) : '');
 }

@@ -20,14 +20,14 @@ void Caller::receive(http::Request request) {
   on_request_(*this, request);
 }
 
-void Caller::answer(Parts answer, std::function<void()> on_sent) {
+void Caller::answer(Parts answer, std::function<void()> on_sent, std::string_view header_lines) {
   unwritten_ = std::move(answer);
   unwritten_.push_back(as_results(std::string{envelope_end}));
   std::uint64_t size = envelope_start().size();
   for (const std::shared_ptr<const Results>& part : unwritten_) size += part->size;
   std::string start = fmt::format(
-      "HTTP/1.1 200 OK\r\nContent-Type: application/soap+xml; charset=utf-8\r\nContent-Length: {}\r\n\r\n",
-      size);
+      "HTTP/1.1 200 OK\r\nContent-Type: application/soap+xml; charset=utf-8\r\n{}Content-Length: {}\r\n\r\n",
+      header_lines, size);
   unsent_bytes_ = start.size() + size;
   on_sent_ = std::move(on_sent);
   last_active_ = Clock::now();

@@ -27,7 +27,7 @@ class Caller : public std::enable_shared_from_this<Caller> {
   void receive(http::Request request);
 
   // Each request gets one of these. None of them calls back before it returns.
-  void answer(Parts answer, std::function<void()> on_sent = {});
+  void answer(Parts answer, std::function<void()> on_sent = {}, std::string_view header_lines = {});
   void answer(std::string xml) { answer({as_results(std::move(xml))}); }
   /// With an HTTP error, after which the connection is closed.
   void turn_away(const http::Reply& reply) { peer_->answer({}, reply); }

@@ -25,10 +25,10 @@ void check_login(const Options& options, const std::string& address) {
 
 }  // namespace
 
-Reception::Reception(http::Loop& loop, const Options& options, Service& service, Journal& journal)
+Reception::Reception(http::Loop& loop, const Options& options, Service& service, Logbook& logbook)
     : options_{&options},
       service_{&service},
-      journal_{&journal},
+      logbook_{&logbook},
       users_file_{{options.users}, [file = options.users] { return read_users(file); }},
       users_{users_file_.current()},
       http_{loop, server_options()} {
@@ -42,10 +42,11 @@ http::ServerOptions Reception::server_options() {
   check_login(*options_, server.address);
   server.identity = http::make_identity("ifmap relay");
   server.files = {options_->cert, options_->key, options_->client_ca};
+  server.takes_old_tls = options_->old_tls || http::is_loopback(server.address);
   server.body_limit = options_->max_request_size;
   server.uses_keepalive = true;
   server.on_refused = [this](const http::Peer& peer, const std::string& why) {
-    journal_->refused(peer.address(), why);
+    logbook_->refused(peer.address(), why);
   };
   server.on_opened = [this](const std::shared_ptr<http::Peer>& peer) { on_opened(peer); };
   server.on_closed = [this](const http::Peer& peer) { on_closed(peer); };
@@ -60,7 +61,7 @@ void Reception::take_up_users() {
   const UsersPtr before = std::exchange(users_, users_file_.current());
   if (users_ == before) return;
   for (const auto& [key, caller] : Callers{callers_}) {
-    if (caller->user && !users_->has(*caller->user)) caller->peer().close();
+    if (caller->user && !users_->has_kept(*caller->user, *before)) caller->peer().close();
   }
 }
 
@@ -75,7 +76,7 @@ void Reception::on_opened(const std::shared_ptr<http::Peer>& peer) {
       if (!caller->user && (!oldest || caller->last_active() < oldest->last_active())) oldest = caller;
     }
     if (oldest) {
-      journal_->refused(oldest->peer().address(), why_it_is_full());
+      logbook_->refused(oldest->peer().address(), why_it_is_full());
       oldest->peer().close();
     }
   }
@@ -93,7 +94,7 @@ void Reception::on_closed(const http::Peer& peer) {
 
 void Reception::on_request(Caller& caller, const http::Request& request) {
   if (!caller.user && callers_.size() > options_->max_connections) {
-    journal_->refused(caller.peer().address(), why_it_is_full());
+    logbook_->refused(caller.peer().address(), why_it_is_full());
     return caller.turn_away({503, {{"Content-Type", "text/plain"}}, why_it_is_full() + "\n"});
   }
   // A relay that followed itself would be "synced" for ever, with a graph that never changes.
@@ -106,9 +107,12 @@ void Reception::on_request(Caller& caller, const http::Request& request) {
   const Result<std::string> user =
       users_ ? users_->log_in(request.header("Authorization")) : caller.peer().certified_name();
   if (!user) {
-    journal_->refused(caller.peer().address(), user.error().message);
+    // Many clients send their password only once they are challenged.
+    if (const std::string_view login = request.header("Authorization"); !login.empty())
+      logbook_->refused(caller.peer().address(), user.error().message, users_->known_user_in(login));
     return caller.turn_away({401, {{"WWW-Authenticate", R"(Basic realm="ifmap")"}}, "the login is wrong\n"});
   }
+  if (!caller.user) logbook_->admitted(caller.peer().address(), user.value());
   caller.user = user.value();
   service_->on_request(caller, request.body);
 }
@@ -122,7 +126,7 @@ void Reception::sweep(TimePoint now) {
   }
   for (const std::shared_ptr<Caller>& caller : idle) {
     if (caller->user && caller->peer().is_writing()) {
-      journal_->log(LogLevel::warning,
+      logbook_->log(LogLevel::warning,
                     fmt::format("{} has not read its reply for {}", caller->peer().address(),
                                 in_seconds(options_->idle_timeout)));
     }
@@ -130,7 +134,7 @@ void Reception::sweep(TimePoint now) {
   }
   take_up_users();
   for (const std::optional<FileNews>& news : {http_.check_files(), users_file_.check()}) {
-    if (news) journal_->log(client::level_of(*news), news->text);
+    if (news) logbook_->log(client::level_of(*news), news->text);
   }
 }
 

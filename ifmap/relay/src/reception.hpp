@@ -14,7 +14,7 @@ namespace ifmap_v1::relay {
 class Reception {
  public:
   /// Throws std::invalid_argument for bad options or files.
-  Reception(http::Loop& loop, const Options& options, Service& service, Journal& journal);
+  Reception(http::Loop& loop, const Options& options, Service& service, Logbook& logbook);
 
   /// Requests of the client with this User-Agent are refused.
   void keep_out(const std::string& own_client) { own_client_ = own_client; }
@@ -38,7 +38,7 @@ class Reception {
 
   const Options* options_;
   Service* service_;
-  Journal* journal_;
+  Logbook* logbook_;
   std::string own_client_;
   Rotating<UsersPtr> users_file_;
   UsersPtr users_;  ///< Null without a file of users.

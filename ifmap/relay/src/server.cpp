@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include <sys/resource.h>
+
 #include "ifmap/client/client_access.hpp"
 #include "ifmap/client/commit_listeners.hpp"
 #include "ifmap/relay.hpp"
@@ -12,10 +14,19 @@
 namespace ifmap_v1::relay {
 namespace {
 
+/// The client's own sessions, its cache and introspection must always find a descriptor.
+std::size_t descriptors_to_spare() {
+  constexpr std::size_t reserve = 120;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur - std::min<std::size_t>(reserve, limit.rlim_cur / 2);
+}
+
 Options checked(Options options) {
   if (options.max_connections == 0 || options.max_sessions == 0 || options.max_request_size == 0)
     throw std::invalid_argument{"the relay's limits must be above zero"};
   checked_time(options.idle_timeout, "the idle timeout");
+  options.max_connections = std::min(options.max_connections, descriptors_to_spare());
   return options;
 }
 
@@ -26,11 +37,15 @@ class Server::Impl {
  public:
   Impl(Client& client, const Options& options)
       : options_{checked(options)},
-        journal_{client.graph(), options_},
-        service_{loop_, client, options_, journal_},
-        reception_{loop_, options_, service_, journal_},
-        listener_{ClientAccess::commit_listeners(client),
+        logbook_{client.graph(), options_},
+        service_{loop_, client, options_, logbook_},
+        reception_{loop_, options_, service_, logbook_},
+        listener_{ClientAccess::listeners_after_the_cache(client),
                   [this](const client::CommitNews& commit) { post(commit.after); }} {
+    if (options_.max_connections < options.max_connections) {
+      logbook_.log(LogLevel::warning, "the limit on open files leaves room for only " +
+                                          std::to_string(options_.max_connections) + " connections");
+    }
     reception_.keep_out(ClientAccess::user_agent(client));
     sweep();
     thread_ = std::jthread{[this] { run(); }};
@@ -44,7 +59,8 @@ class Server::Impl {
 
   RelayStatus status() {
     const auto look = std::make_shared<std::packaged_task<RelayStatus()>>([this] {
-      RelayStatus status{.refusals = journal_.refusals()};
+      RelayStatus status;
+      logbook_.describe(status);
       reception_.describe(status);
       service_.describe(status);
       return status;
@@ -71,7 +87,7 @@ class Server::Impl {
     service_.drop_sessions();
     reception_.start_afresh();
     sweep();
-    journal_.log(LogLevel::error, "ran out of memory, and has ended every session");
+    logbook_.log(LogLevel::error, "ran out of memory, and has ended every session");
   }
 
   void post(Edition edition) {
@@ -91,7 +107,7 @@ class Server::Impl {
 
   Options options_;
   http::Loop loop_;
-  Journal journal_;
+  Logbook logbook_;
   Service service_;
   Reception reception_;
   http::Timer sweeper_{loop_};

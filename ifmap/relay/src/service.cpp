@@ -1,6 +1,7 @@
 #include "ifmap/relay/src/service.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,8 +12,8 @@
 
 namespace ifmap_v1::relay {
 
-Service::Service(http::Loop& loop, const Client& client, const Options& options, Journal& journal)
-    : client_{&client}, options_{&options}, journal_{&journal}, jobs_{loop, [this] { on_job_done(); }} {}
+Service::Service(http::Loop& loop, const Client& client, const Options& options, Logbook& logbook)
+    : client_{&client}, options_{&options}, logbook_{&logbook}, jobs_{loop, [this] { on_job_done(); }} {}
 
 void Service::on_job_done() {
   answer_searches();
@@ -20,12 +21,15 @@ void Service::on_job_done() {
 }
 
 void Service::on_edition(const EditionPtr& edition) {
-  if (edition->is_cached && !options_->serve_cache) return;
-  if (latest_ && latest_->graph == edition->graph && latest_->marker == edition->marker) return;
+  if (!edition->ground && !(edition->is_an_exact_cache && options_->serve_cache)) return;
+  const auto essence_of = [](const Edition& each) {
+    return std::tie(each.graph, each.marker, each.ground, each.changes);
+  };
+  if (latest_ && essence_of(*latest_) == essence_of(*edition)) return;
   const EditionPtr before = std::exchange(latest_, edition);
   if (!before) {
-    journal_->log(LogLevel::info, fmt::format("serving {} items{}", edition->graph.items(),
-                                              edition->is_cached ? " from the cache" : ""));
+    logbook_->log(LogLevel::info, fmt::format("serving {} items{}", edition->graph.items(),
+                                              edition->ground ? "" : " from the cache"));
   }
   // A client that sees a marker withdrawn waits for it to come back. In a new session it is merely absent.
   if (before && before->marker && !edition->marker) {
@@ -39,7 +43,7 @@ void Service::on_request(Caller& caller, std::string_view body) {
   try {
     perform(caller, read_request(body));
   } catch (const Refusal& refusal) {
-    journal_->log(LogLevel::debug, caller.peer().address() + ": " + printable(refusal.what()));
+    logbook_->log(LogLevel::debug, caller.peer().address() + ": " + printable(refusal.what()));
     caller.answer(error_result(refusal));
   }
 }
@@ -61,15 +65,23 @@ void Service::perform(Caller& caller, const Request& request) {
   caller.session_id = request.session_id;
 
   if (request.operation == Operation::poll) return session.poll(caller);
-  if (request.operation == Operation::renew_session) return caller.answer("<renewSessionResult/>");
+  if (request.operation == Operation::renew_session)
+    return answer_with_report(caller, session, "<renewSessionResult/>");
   if (request.operation == Operation::search) {
     searches_[&caller] = jobs_.start({nullptr, latest_, request.search});
     return answer_searches();
   }
   const bool is_new = !session.has_subscriptions();
   session.subscribe(request);
-  if (is_new) journal_->log(LogLevel::info, session.name() + " has subscribed");
-  caller.answer("<subscribeReceived/>");
+  if (is_new) logbook_->log(LogLevel::info, session.name() + " has subscribed");
+  answer_with_report(caller, session, "<subscribeReceived/>");
+}
+
+void Service::answer_with_report(Caller& caller, const Session& session, std::string xml) {
+  freshness_.observe(client_->status());
+  const protocol::RelayReport report = freshness_.report_on(session.edition(), Clock::now());
+  caller.answer({as_results(std::move(xml))}, {},
+                fmt::format("{}: {}\r\n", protocol::relay_header, header_text(report)));
 }
 
 void Service::open_session(Caller& caller, const Request& request) {
@@ -80,7 +92,7 @@ void Service::open_session(Caller& caller, const Request& request) {
   if (sessions_.size() >= options_->max_sessions) {
     const std::string why =
         fmt::format("the relay has {} sessions, which is its max-sessions", sessions_.size());
-    journal_->refused(caller.peer().address(), why);
+    logbook_->refused(caller.peer().address(), why);
     throw Refusal{"SystemError", why};
   }
   caller.session_id = random_id();
@@ -97,7 +109,7 @@ Service::Sessions::iterator Service::end_session(Sessions::iterator session, Log
   const auto next = sessions_.erase(session);
   ended->end();
   if (ended->has_subscriptions())
-    journal_->log(level, "the session of " + ended->name() + " has ended: " + why);
+    logbook_->log(level, "the session of " + ended->name() + " has ended: " + why);
   return next;
 }
 
@@ -123,6 +135,7 @@ void Service::on_closed(const Caller& caller) {
 }
 
 void Service::sweep(TimePoint now) {
+  freshness_.observe(client_->status());
   for (auto each = sessions_.begin(); each != sessions_.end();) {
     const Session& session = *each->second;
     if (!session.failure().empty()) {

@@ -4,7 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "ifmap/relay/src/journal.hpp"
+#include "ifmap/relay/src/freshness.hpp"
+#include "ifmap/relay/src/logbook.hpp"
 #include "ifmap/relay/src/session.hpp"
 
 namespace ifmap_v1::relay {
@@ -12,7 +13,7 @@ namespace ifmap_v1::relay {
 /// IF-MAP's operations, for callers that have logged in.
 class Service {
  public:
-  Service(http::Loop& loop, const Client& client, const Options& options, Journal& journal);
+  Service(http::Loop& loop, const Client& client, const Options& options, Logbook& logbook);
 
   void on_edition(const EditionPtr& edition);
   void on_request(Caller& caller, std::string_view body);
@@ -30,14 +31,16 @@ class Service {
 
   void perform(Caller& caller, const Request& request);
   void open_session(Caller& caller, const Request& request);
+  void answer_with_report(Caller& caller, const Session& session, std::string xml);
   Sessions::iterator end_session(Sessions::iterator session, LogLevel level, const std::string& why);
   void on_job_done();
   void answer_searches();
 
   const Client* client_;
   const Options* options_;
-  Journal* journal_;
+  Logbook* logbook_;
   EditionPtr latest_;  ///< Null until there is a graph to serve.
+  Freshness freshness_;
   Jobs jobs_;
   Sessions sessions_;
   std::map<Caller*, JobPtr, std::less<>> searches_;

@@ -118,6 +118,15 @@ void Session::end() {
   if (poller_ != nullptr) std::exchange(poller_, nullptr)->answer("<endSessionResult/>");
 }
 
+const Edition& Session::edition() const {
+  if (under_way_.empty()) {
+    const bool has_been_sent_one = has_subscriptions() && subscriptions_.begin()->second.known;
+    return has_been_sent_one ? *subscriptions_.begin()->second.known : **latest_;
+  }
+  const Order& order = under_way_.front()->order;
+  return order.known ? *order.known : *order.latest;
+}
+
 std::string Session::name() const { return user_.empty() ? address_ : printable(user_) + " at " + address_; }
 
 /// A reply that has been written may not have been read. Some clients close their connection after each

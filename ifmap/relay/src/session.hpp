@@ -31,6 +31,8 @@ class Session : public std::enable_shared_from_this<Session> {
   void note_request() { last_active_ = Clock::now(); }
 
   [[nodiscard]] const std::string& user() const { return user_; }
+  /// The oldest that it may still have: what it was last sent, or is about to be sent first.
+  [[nodiscard]] const Edition& edition() const;
   /// For the log.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool has_subscriptions() const { return !subscriptions_.empty(); }

@@ -8,10 +8,24 @@
 
 namespace ifmap_v1::relay {
 
-Result<std::string> Users::log_in(std::string_view authorization) const {
+namespace {
+
+/// Empty for any other scheme.
+http::Credentials credentials_in(std::string_view authorization) {
   constexpr std::string_view scheme = "Basic ";
-  if (!boost::istarts_with(authorization, scheme)) return Error{Cause::unauthorized, "it gave no password"};
-  const auto [user, password] = http::decode_basic(authorization.substr(scheme.size()));
+  return boost::istarts_with(authorization, scheme) ? http::decode_basic(authorization.substr(scheme.size()))
+                                                    : http::Credentials{};
+}
+
+}  // namespace
+
+std::string Users::known_user_in(std::string_view authorization) const {
+  const std::string user = credentials_in(authorization).user;
+  return passwords_.contains(user) ? user : "";
+}
+
+Result<std::string> Users::log_in(std::string_view authorization) const {
+  const auto [user, password] = credentials_in(authorization);
   const auto found = passwords_.find(user);
   const bool is_known = found != passwords_.end();
   // Compared in any case, so that the time does not show which users exist.

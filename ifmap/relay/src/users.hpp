@@ -16,7 +16,12 @@ class Users {
   explicit Users(std::map<std::string, std::string> passwords) : passwords_{std::move(passwords)} {}
 
   [[nodiscard]] bool empty() const { return passwords_.empty(); }
-  [[nodiscard]] bool has(const std::string& user) const { return passwords_.contains(user); }
+  /// Whether the user has the same password as in `before`.
+  [[nodiscard]] bool has_kept(const std::string& user, const Users& before) const {
+    return passwords_.contains(user) && passwords_.at(user) == before.passwords_.at(user);
+  }
+  /// The user that an Authorization header names, if there is such a user.
+  [[nodiscard]] std::string known_user_in(std::string_view authorization) const;
   /// The user that an Authorization header proves. An error is for the log, and holds no password.
   [[nodiscard]] Result<std::string> log_in(std::string_view authorization) const;
 

@@ -19,18 +19,42 @@ void Baseline::resume(const Provenance& provenance, std::size_t size, bool is_ba
   if (const auto held = provenance.size_when_held) hold_ = {std::max(provenance.peak, *held), *held};
   doubts_markers_ = provenance.doubts_markers;
   excuses_ = provenance.excuses;
+  may_be_behind_ = provenance.may_be_behind;
+  changed_by_ = provenance.server;
+  changed_at_ = saved_at;
+}
+
+Provenance Baseline::without_its_lists(TimePoint now) const {
+  // With its marker, the cache of a graph that is cut off would pass for a whole dump.
+  return {.marker = may_be_cut_off_ ? std::nullopt : marker_,
+          .peak = scale(now).peak,
+          .size_when_held = hold_ ? std::optional{hold_->size} : std::nullopt,
+          .doubts_markers = doubts_markers_,
+          .excuses = {excuses_.unmarked_server, excuses_.digest_difference, excuses_.is_cut_off},
+          .server = changed_by_,
+          .may_be_behind = may_be_behind_};
 }
 
 Provenance Baseline::provenance(TimePoint now) const {
-  const Position* floor = floor_for({});
-  // With its marker, the cache of a graph that is cut off would pass for a whole dump.
-  return {may_be_cut_off_ ? std::nullopt : marker_,
-          floor == nullptr ? std::nullopt : std::optional{*floor},
-          history_.past(),
-          scale(now).peak,
-          hold_ ? std::optional{hold_->size} : std::nullopt,
-          doubts_markers_,
-          excuses_};
+  Provenance all = without_its_lists(now);
+  if (const Position* floor = floor_for({})) all.position = *floor;
+  all.past = history_.past();
+  all.excuses = excuses_;
+  return all;
+}
+
+Provenance Baseline::last_commit(TimePoint now) const {
+  Provenance last = without_its_lists(now);
+  if (const Position* floor = floor_for({})) {
+    last.position = {floor->marker, ChangesSinceMarker{floor->changes.knowledge()}, floor->server,
+                     floor->marked_at};
+    last.position->changes.add(changes_of_the_last_commit_);
+  }
+  History::Turn turn = history_.last_turn();
+  last.past = std::move(turn.lost);
+  last.written = std::move(turn.written);
+  if (was_last_commit_a_release_) last.excuses = excuses_;
+  return last;
 }
 
 // Floors
@@ -50,15 +74,13 @@ bool Baseline::is_above_floor(const std::optional<Marker>& marker) const {
   return floor != nullptr && is_ahead(marker, floor->marker);
 }
 
-/// Within one generation the changes add up.
 void Baseline::move_floor_to(Position position) {
   if (!position.marker.generation) return;
   latest_database_ = position.marker.database;
   Position& floor = floors_[latest_database_];
-  if (has_same_generation(floor.marker, position.marker)) {
-    floor.changes.add(position.changes);
-    position.changes = std::move(floor.changes);
-  }
+  changes_of_the_last_commit_ = std::exchange(position.changes, ChangesSinceMarker{});
+  position.continue_from(std::move(floor));
+  position.changes.add(changes_of_the_last_commit_);
   floor = std::move(position);
 }
 
@@ -104,7 +126,11 @@ void Baseline::on_committed(const Session& session, const Ruling& ruling, Commit
 
   if (!session.is_source() || session.marker() != marker_) marker_since_ = now;
   follow(session);
-  is_confirmed_ = is_confirmed_ || is_open(ruling.verdict);
+  if (!commit.difference.empty()) note_change(session, now);
+  if (const auto* open = std::get_if<Open>(&ruling.verdict)) {
+    if (!ground_ || open->ground != Ground::graph) ground_ = open->ground;
+    may_be_behind_ = false;
+  }
   note_excuses(session, ruling.proof.is_a_release);
   if (session.disputes().earlier_states() + session.disputes().replays() == 0) history_.unpin_all();
 
@@ -134,7 +160,17 @@ void Baseline::follow(const Session& session) {
   doubts_markers_ = marker_ && session.disputes().awaited() > 0;
 }
 
+void Baseline::note_change(const Session& session, TimePoint now) {
+  if (session.server() != changed_by_) {
+    changed_by_ = session.server();
+    changed_by_another_at_ = changed_at_;
+  }
+  // What a relay that is cut off has sent is as old as its last news.
+  changed_at_ = session.is_a_cut_off_relay() ? std::max(changed_at_, session.relay()->current_at) : now;
+}
+
 void Baseline::note_excuses(const Session& session, bool is_release) {
+  was_last_commit_a_release_ = is_release;
   if (marker_ || session.server() != excuses_.unmarked_server) excuses_.unmarked_server.clear();
   excuses_.digest_difference = session.digest().tolerated();
   excuses_.is_cut_off = may_be_cut_off_ && (is_release || excuses_.is_cut_off);

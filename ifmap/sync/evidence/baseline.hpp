@@ -2,12 +2,10 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
-#include <vector>
 
 #include "ifmap/sync/evidence/history.hpp"
-#include "ifmap/sync/evidence/position.hpp"
+#include "ifmap/sync/evidence/provenance.hpp"
 #include "ifmap/sync/evidence/recent_peak.hpp"
 #include "ifmap/sync/policy.hpp"
 
@@ -15,29 +13,6 @@ namespace ifmap_v1::sync {
 
 class Session;
 struct Ruling;
-
-/// What releases have accepted for good, so that an operator is not asked again after each restart.
-struct Excuses {
-  std::string unmarked_server = {};
-  db::Digest digest_difference = {};
-  bool is_cut_off = false;  ///< At its server's limit on depth.
-  std::set<db::Trait> discrepancies =
-      {};  ///< From the source of truth, such as objects that no server is ever sent.
-
-  bool operator==(const Excuses&) const = default;
-};
-
-/// What a cache keeps of a Baseline.
-struct Provenance {
-  std::optional<Marker> marker;  ///< That of the last commit.
-  /// At the last generation that the graph has had, which commits without a marker may have followed.
-  std::optional<Position> position;
-  std::vector<db::Trait> past = {};
-  std::size_t peak = 0;
-  std::optional<std::size_t> size_when_held = {};
-  bool doubts_markers = false;
-  Excuses excuses = {};
-};
 
 /// What is known of the graph, whichever sessions come and go. Only commits and the start of a hold change
 /// it.
@@ -49,10 +24,21 @@ class Baseline {
   void resume(const Provenance& provenance, std::size_t size, bool is_bare_root, TimePoint saved_at,
               TimePoint now);
   [[nodiscard]] Provenance provenance(TimePoint now) const;
+  /// The same, but its lists hold only what the last commit has added, so its cost follows that commit's
+  /// size.
+  [[nodiscard]] Provenance last_commit(TimePoint now) const;
 
   [[nodiscard]] bool has_graph() const { return has_graph_; }
   /// Whether a server has confirmed the graph since this process started.
-  [[nodiscard]] bool is_confirmed() const { return is_confirmed_; }
+  [[nodiscard]] bool is_confirmed() const { return ground_.has_value(); }
+  /// What has last confirmed it. Ground::graph only if nothing else has in this process.
+  [[nodiscard]] std::optional<Ground> ground() const { return ground_; }
+  /// Whether it is from a cache that may have missed commits, and is not confirmed yet.
+  [[nodiscard]] bool may_be_behind() const { return may_be_behind_; }
+  /// When another server than this has last changed it.
+  [[nodiscard]] TimePoint last_change_not_by(const std::string& server) const {
+    return server == changed_by_ ? changed_by_another_at_ : changed_at_;
+  }
   /// Whether its server may have left out what lies deepest.
   [[nodiscard]] bool may_be_cut_off() const { return may_be_cut_off_; }
   /// Whether it is exactly what one server had, with nothing kept from an earlier time.
@@ -99,28 +85,36 @@ class Baseline {
   [[nodiscard]] Hold scale(TimePoint now) const {
     return hold_.value_or(Hold{std::max(peak_.at(now), size_), size_});
   }
+  [[nodiscard]] Provenance without_its_lists(TimePoint now) const;
   void follow(const Session& session);
+  void note_change(const Session& session, TimePoint now);
   void note_excuses(const Session& session, bool is_release);
   void move_floor_to(Position position);
   void lose_track_of_floors();
 
   const Policy* policy_;
   bool has_graph_ = false;
-  bool is_confirmed_ = false;
+  std::optional<Ground> ground_;
+  bool may_be_behind_ = false;
   bool is_bare_root_ = true;
   bool may_be_cut_off_ = false;
   bool is_one_state_ = false;
   std::size_t size_ = 0;
   std::optional<Marker> marker_;
   TimePoint marker_since_;
+  std::string changed_by_;
+  TimePoint changed_at_ = TimePoint::min();
+  TimePoint changed_by_another_at_ = TimePoint::min();
 
   std::string latest_database_;
   std::map<std::string, Position> floors_;
+  ChangesSinceMarker changes_of_the_last_commit_;
   History history_;
   RecentPeak peak_;
   std::optional<Hold> hold_;
   bool doubts_markers_ = false;
   Excuses excuses_;
+  bool was_last_commit_a_release_ = false;
 };
 
 }  // namespace ifmap_v1::sync

@@ -1,6 +1,7 @@
 #include "ifmap/sync/evidence/history.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace ifmap_v1::sync {
 namespace {
@@ -74,6 +75,15 @@ std::vector<db::Trait> History::past() const {
   }
   traits.insert(traits.end(), pinned_.begin(), pinned_.end());
   return traits;
+}
+
+History::Turn History::last_turn() const {
+  Turn turn;
+  for (const Event& event : events_ | std::views::reverse) {
+    if (step_ == 0 || event.step != step_) break;
+    (find(event.trait).is_past ? turn.lost : turn.written).push_back(event.trait);
+  }
+  return turn;
 }
 
 }  // namespace ifmap_v1::sync

@@ -46,6 +46,12 @@ class History {
   [[nodiscard]] bool was_written_since(db::Trait trait, TimePoint time) const;
   /// Oldest first.
   [[nodiscard]] std::vector<db::Trait> past() const;
+  struct Turn {
+    std::vector<db::Trait> lost;
+    std::vector<db::Trait> written;
+  };
+  /// What the last record() has made past, and no longer past.
+  [[nodiscard]] Turn last_turn() const;
 
  private:
   struct Event {

@@ -28,6 +28,11 @@ std::optional<Blocked> wait(const Session& session, Doubt why, Duration until, T
   return session.clock().has_reached(until, now) ? std::nullopt : std::optional{Blocked{why, until}};
 }
 
+/// A cache that has fallen behind does not show all that a server lacks.
+bool is_like_a_first_graph(const Session& session) {
+  return !session.baseline().has_graph() || session.baseline().may_be_behind();
+}
+
 // Whether anything may be taken from the server
 
 /// An excuse outlasts its session only for a server that lacks nothing, since any other may have restarted.
@@ -42,13 +47,19 @@ std::optional<Doubt> missing_marker(const Session& session) {
   if (standing == Standing::unreadable) return Doubt::unreadable_marker;
   const bool is_excused =
       session.baseline().excuses().unmarked_server == session.server() && may_be_excused(session);
-  if (standing == Standing::valid || !session.policy().expects_markers() || is_excused) return std::nullopt;
+  if (standing == Standing::valid || !session.policy().expects_markers() || is_excused ||
+      session.relayed_ground())
+    return std::nullopt;
   return standing == Standing::outdated ? Doubt::outdated_marker : Doubt::no_marker;
 }
 
 std::optional<Doubt> reason_to_take_nothing(const Session& session) {
   if (const std::optional<Doubt> doubt = missing_marker(session)) return doubt;
   if (session.digest().fails()) return Doubt::digest_mismatch;
+  const bool is_older_than_the_graph =
+      session.is_a_cut_off_relay() && !session.is_source() &&
+      session.relay()->current_at < session.baseline().last_change_not_by(session.server());
+  if (is_older_than_the_graph) return Doubt::stale;
   return lag_of(session) ? std::optional{Doubt::behind} : std::nullopt;
 }
 
@@ -93,6 +104,30 @@ Ruling by_the_truth(const Session& session, bool is_mass_delete, TimePoint now) 
   return taking(Open{has_been_heard && !lacks_something ? Ground::truth : Ground::graph}, proof);
 }
 
+// A relay
+
+/// Its graph has been through a gate like this one. What is left to doubt is whether it is further on than
+/// the server that the graph has followed, and whether it has only just started, on a half-filled server.
+Ruling by_the_relay(const Session& session, const RelayWord& relay, bool is_mass_delete) {
+  const Disputes& disputes = session.disputes();
+  const Open open{relay.ground.value()};
+  Proof proof;
+  if (!is_mass_delete) proof.of_deletes.push_back(Absence::live);
+  if (!is_mass_delete && disputes.open_after({}) == 0) return taking(open, proof);
+
+  // It takes a relay up to three quiet periods to notice that its server has missed a change.
+  const TimePoint surely_has_all_until = relay.current_at - (3 * session.policy().quiet_period);
+  const bool has_a_generation = session.marker() && session.marker()->generation;
+  if (!has_a_generation && surely_has_all_until < session.baseline().last_change_not_by(session.server()))
+    return taking(Blocked{Doubt::trailing}, proof);
+  if (session.is_confirmed() || relay.has_proof()) return taking(open, of_everything());
+
+  if (is_mass_delete) return taking(Blocked{Doubt::mass_delete}, proof);
+  const bool is_ahead = session.baseline().is_above_floor(session.marker());
+  if (disputes.earlier_states() > 0 && !is_ahead) return taking(Blocked{Doubt::earlier_state}, proof);
+  return taking(open, of_everything());
+}
+
 // Silence
 
 /// With no graph to compare them with, only their sizes tell. Those of two whole servers differ a little.
@@ -113,7 +148,10 @@ std::optional<Blocked> wait_for_silence(const Session& session, Rivals rivals, T
 
   const Policy& policy = session.policy();
   const Silence& silence = session.silence();
-  if (!session.baseline().has_graph()) return wait(session, Doubt::settling, silence.steady_at(policy), now);
+  if (is_like_a_first_graph(session)) {
+    const std::optional<Blocked> growing = wait(session, Doubt::settling, silence.steady_at(policy), now);
+    if (growing || !session.baseline().has_graph()) return growing;
+  }
   // A slow server has not failed, and may be about to show that it has what this one lacks.
   if (std::ranges::any_of(rivals, &Session::is_slow))
     return wait(session, Doubt::slow_server, silence.last_return() + policy.refill_period, now);
@@ -188,9 +226,16 @@ Ruling first_graph(const Session& session, Rivals rivals, TimePoint now) {
     const std::optional<Blocked> objection = objection_to_the_start(session, false);
     return objection ? Ruling{*objection} : taking(Open{Ground::truth});
   }
+  if (const std::optional<Ground> ground = session.relayed_ground()) return taking(Open{*ground});
   const std::optional<Blocked> unsettled =
       session.marker() ? std::nullopt : wait_for_silence(session, rivals, now);
   return unsettled ? Ruling{*unsettled} : taking(Open{ground_without_the_truth(session)});
+}
+
+Ruling against_the_graph(const Session& session, Rivals rivals, bool is_mass_delete, TimePoint now) {
+  if (session.policy().asks_the_truth) return by_the_truth(session, is_mass_delete, now);
+  if (session.relayed_ground()) return by_the_relay(session, *session.relay(), is_mass_delete);
+  return by_marker_or_silence(session, rivals, is_mass_delete, now);
 }
 
 Ruling weigh(const Session& session, Rivals rivals, bool is_mass_delete, TimePoint now) {
@@ -207,8 +252,12 @@ Ruling weigh(const Session& session, Rivals rivals, bool is_mass_delete, TimePoi
                   of_everything());
   }
   if (!session.baseline().has_graph()) return first_graph(session, rivals, now);
-  if (session.policy().asks_the_truth) return by_the_truth(session, is_mass_delete, now);
-  return by_marker_or_silence(session, rivals, is_mass_delete, now);
+  Ruling ruling = against_the_graph(session, rivals, is_mass_delete, now);
+  if (is_open(ruling.verdict) && session.baseline().may_be_behind()) {
+    const Ruling as_a_first = first_graph(session, rivals, now);
+    if (!is_open(as_a_first.verdict)) ruling.verdict = as_a_first.verdict;
+  }
+  return ruling;
 }
 
 /// What a release would settle: everything but the deletes that the source of truth contradicts, or might.
@@ -243,7 +292,9 @@ std::optional<Lag> lag_of(const Session& session) {
   if (floor == nullptr || is_ahead(marker, floor->marker)) return std::nullopt;
   if (!marker->generation) return Lag::no_generation;
   if (marker->generation < floor->marker.generation) return Lag::older_generation;
-  if (session.is_source()) return std::nullopt;
+  const bool has_the_last_served_graph =
+      session.baseline().may_be_behind() && marker->digest && marker == floor->marker;
+  if (session.is_source() || has_the_last_served_graph) return std::nullopt;
 
   // The digest has shown that the graph is exactly this generation, so any difference is suspect.
   if (floor->marker.digest && !session.stage().difference().empty()) return Lag::other_contents;
@@ -263,6 +314,10 @@ Ruling judge(const Session& session, std::span<const Session* const> rivals, Tim
   invariant(session.is_whole(), "only whole replies are judged");
   const bool is_mass_delete = session.baseline().is_mass_delete(session, now);
   Ruling ruling = weigh(session, rivals, is_mass_delete, now);
+  const bool takes_any_start =
+      session.policy().end_of_rib == EndOfRib::none && !session.baseline().is_confirmed();
+  if (session.is_a_cut_off_relay() && is_open(ruling.verdict) && !takes_any_start)
+    ruling.verdict = Blocked{Doubt::stale};
   ruling.is_mass_delete = is_mass_delete;
   ruling.is_releasable = is_releasable(session, ruling);
   return ruling;

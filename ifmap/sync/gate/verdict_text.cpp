@@ -92,7 +92,8 @@ std::string describe_objection(const Session& session) {
 
 std::string describe_settling(const Session& session) {
   const std::string start = session.marker() ? "" : session.marker_watch().objection() + "; ";
-  if (!session.baseline().has_graph()) return start + "waiting for its graph to stop growing";
+  if (!session.baseline().has_graph() || session.disputes().unexplained() == 0)
+    return start + "waiting for its graph to stop growing";
   return start + (session.silence().is_refilling() ? "waiting for its refill to end"
                                                    : "waiting for missing items to come back");
 }
@@ -184,6 +185,7 @@ std::string describe(Doubt doubt, const Session& session, TimePoint now) {
     case Doubt::smaller_bag:
       return "it lacks values of a bag, and the source of truth is not asked about bags";
     case Doubt::stale:
+      if (!session.staleness()) return "stale: it is a relay, and none of its own servers is confirmed";
       return "stale: it has missed changes that the source of truth has" +
              such_as(session.staleness().value().examples);
     case Doubt::unattached: break;

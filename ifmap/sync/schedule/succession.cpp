@@ -15,6 +15,11 @@ bool is_wanted(const Session& session) {
   return session.as<Contender>() != nullptr && session.as<Contender>()->is_wanted;
 }
 
+bool is_a_fresher_relay(const Session& one, const Session& other) {
+  return one.relay() && other.is_a_cut_off_relay() &&
+         one.relay()->current_at > other.relay()->current_at + RelayWord::failover_time(one.policy());
+}
+
 }  // namespace
 
 void Roster::review_roles(TimePoint now) {
@@ -103,7 +108,8 @@ bool Roster::may_take_over(const Session& contender, std::size_t doubts, TimePoi
   if (doubts == 0 || !source.is_source() || source.is_slow()) return true;
   const std::optional<std::size_t> of_the_source = source.doubts();
   if (!of_the_source) return !source.is_working(now);
-  if (is_wanted(contender) || !is_listed(source) || contender.is_ahead_of(baseline_->marker()))
+  if (is_wanted(contender) || !is_listed(source) || contender.is_ahead_of(baseline_->marker()) ||
+      is_a_fresher_relay(contender, source))
     return doubts <= *of_the_source;
   return doubts < *of_the_source && now >= source.as<Source>()->since + least_tenure;
 }

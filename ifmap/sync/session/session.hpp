@@ -12,6 +12,7 @@
 #include "ifmap/sync/evidence/digest_check.hpp"
 #include "ifmap/sync/evidence/initial_check.hpp"
 #include "ifmap/sync/evidence/inquiry.hpp"
+#include "ifmap/sync/evidence/relay_word.hpp"
 #include "ifmap/sync/evidence/silence.hpp"
 #include "ifmap/sync/evidence/sweep.hpp"
 #include "ifmap/sync/evidence/value_inquiry.hpp"
@@ -37,6 +38,9 @@ class Session {
   void on_snapshot_bytes(std::uint64_t bytes, std::optional<std::uint64_t> total);
   void on_reply_end(bool is_beside_a_source, TimePoint now);
   void on_answer(const ProbeAnswer& answer, TimePoint now);
+  void on_relay_report(const protocol::RelayReport& report, TimePoint now) {
+    relay_.emplace(report, *policy_, now);
+  }
   /// Applies the rest of its last reply, if that has been put aside. Returns whether there was any.
   bool take_up_tail(bool is_beside_a_source, TimePoint now);
 
@@ -107,6 +111,13 @@ class Session {
   /// Only a valid one.
   [[nodiscard]] std::optional<Marker> marker() const { return replica_.marker.marker(); }
   [[nodiscard]] bool is_bare_root() const { return is_bare_root_; }
+  /// Nothing unless it is a relay.
+  [[nodiscard]] const std::optional<RelayWord>& relay() const { return relay_; }
+  /// What a relay's graph has been confirmed by.
+  [[nodiscard]] std::optional<Ground> relayed_ground() const {
+    return relay_ ? relay_->ground : std::nullopt;
+  }
+  [[nodiscard]] bool is_a_cut_off_relay() const { return relay_ && relay_->is_cut_off; }
   [[nodiscard]] bool is_slow() const { return pulse_.is_slow(); }
 
   // The evidence, as of its last whole reply. Durations are readings of clock().
@@ -210,6 +221,7 @@ class Session {
   ChangeTracker changes_;
   DigestCheck digest_;
   std::optional<DepthCheck> depth_;  ///< Only if its server limits the depth.
+  std::optional<RelayWord> relay_;
   std::string broken_limit_;
   std::uint64_t purges_seen_ = 0;
 

@@ -285,9 +285,9 @@ TEST_F(Cache, AKillDuringASaveLosesNothing) {
   const auto die_halfway = [](std::ostream& out) {
     out << "<pollResult>" << std::flush;
     std::ignore = raise(SIGKILL);
-    return sync::Provenance{};
+    return std::pair{sync::Provenance{}, std::uint64_t{0}};
   };
-  const client::CacheFile cache{file(), config_root()};
+  client::CacheFile cache{file(), config_root()};
   if (const pid_t child = fork(); child == 0) {
     std::ignore = cache.save(die_halfway);
   } else {
@@ -350,7 +350,7 @@ TEST_F(Cache, ALimitOnFileSizesIsReportedLikeAFullDiskAndLosesNothing) {
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_TRUE(is_reported);
   EXPECT_FALSE(fs::exists(file(".new")));
-  EXPECT_EQ(cached_items(), 100U);
+  EXPECT_EQ(contents(read_files({file()})->graph), sorted(generate(100)));
 }
 
 }  // namespace

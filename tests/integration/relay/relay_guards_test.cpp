@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "tests/support/call.hpp"
 #include "tests/support/relayed.hpp"
 
 namespace ifmap_v1::test::relay_guards {
@@ -73,11 +74,40 @@ TEST_F(RelayGuards, BadOptionsAreNamed) {
 TEST_F(RelayGuards, AWrongLoginIsRefusedAndNoPasswordIsLogged) {
   start();
   for (const http::Credentials& wrong : std::vector<http::Credentials>{
-           {"cn1", "second-secret"}, {"cn1", "first-secre"}, {"cn1", ""}, {"", ""}})
+           {"cn1", "second-secret"}, {"cn1", "first-secre"}, {"cn1", ""}, {"cn3", "x"}})
     EXPECT_EQ(relay->open(wrong).error().cause, Cause::unauthorized);
   EXPECT_EQ(relay->server.status().refusals, 4U);
   ASSERT_TRUE(relay->logs("it gave a wrong password for cn1"));
   EXPECT_FALSE(mentions(relay->log.get(), "secre"));
+}
+
+TEST_F(RelayGuards, AClientWithAWrongLoginIsListedUntilItGetsIn) {
+  start();
+  EXPECT_FALSE(relay->open({"cn1", "wrong"}));
+  EXPECT_FALSE(relay->open({"cn1", "wrong"}));
+  EXPECT_TRUE(relay->open({"cn2", "second-secret"}));
+  const RefusedClient refused = relay->server.status().refused.at(0);
+  EXPECT_EQ(std::tie(refused.host, refused.user, refused.times), std::tuple("127.0.0.1", "cn1", 2U));
+  EXPECT_TRUE(relay->open());
+  EXPECT_TRUE(relay->server.status().refused.empty());
+}
+
+TEST_F(RelayGuards, NeitherAHealthCheckNorAChallengeIsARefusal) {
+  start();
+  EXPECT_EQ(relay->open({"", ""}).error().cause, Cause::unauthorized);
+  EXPECT_EQ(std::get<http::Reply>(call("http" + url().substr(5), {.method = "GET"})).status, 400U);
+  EXPECT_TRUE(RawConnection{url()}.has_connected());
+  EXPECT_EQ(relay->server.status().refusals, 0U);
+}
+
+TEST_F(RelayGuards, AUserWhosePasswordHasChangedIsThrownOutAndNoOther) {
+  start({.users = scratch.file("users", "cn1:first-secret\ncn2:x\n")});
+  const RawSession changed{url(), Relayed::login()};
+  RawSession other{url(), {"cn2", "x"}};
+  const std::size_t connections = relay->server.status().connections;
+  std::ignore = scratch.file("users", "cn1:a-new-and-longer-secret\ncn2:x\n");
+  EXPECT_TRUE(relay->comes_to([&](const RelayStatus& now) { return now.connections < connections; }));
+  EXPECT_TRUE(mentions(other.ask(protocol::renew_session()), "renewSessionResult"));
 }
 
 // Only the first refusal is logged, so this needs a relay of its own.

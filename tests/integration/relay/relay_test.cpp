@@ -85,6 +85,44 @@ TEST_F(Relay, MakesUpNoMarkerForAGraphThatSilenceHasConfirmed) {
   EXPECT_TRUE(eventually([&] { return relay.open()->marker().value() == Marker{"prod", 7}; }));
 }
 
+TEST_F(Relay, OurOwnClientNeedsNoMarkerAndHoldsNoMassDeleteAgain) {
+  upstream.publish(items);
+  Relayed relay{in_quiet_mode(options_for({&upstream}))};
+  WatchedClient subscriber{relay.downstream()};
+  ASSERT_TRUE(subscriber.comes_to_hold(items));
+  EXPECT_TRUE(eventually([&] { return subscriber->status().ground == Ground::quiet; }));
+
+  upstream.remove(std::span{items}.last(2000));
+  items.resize(1000);
+  ASSERT_TRUE(eventually([&] { return bool{relay.client->release(upstream.url(), 2000)}; }));
+  EXPECT_TRUE(subscriber.comes_to_hold(items));
+}
+
+TEST_F(Relay, OurOwnClientSeesThatItIsCutOffAndMovesToAFresherOne) {
+  mock::Server other;
+  fill(upstream, items);
+  fill(other, items);
+  const Relayed first{options_for({&upstream})};
+  ASSERT_TRUE(first.serves());
+  const Relayed second{options_for({&other})};
+  ClientOptions options = impatient(first.downstream());
+  WatchedClient alone{options};
+  options.servers.push_back(second.server.url());
+  options.tls.pins.push_back(second.server.status().pin);
+  WatchedClient with_a_choice{options};
+  ASSERT_TRUE(alone.comes_to_hold(items) && with_a_choice.comes_to_hold(items));
+
+  upstream.restart();
+  items.push_back(property("config-root:root", "note", "only on the other"));
+  other.publish({&items.back(), 1});
+  EXPECT_TRUE(with_a_choice.comes_to_hold(items));
+  EXPECT_TRUE(
+      eventually([&] { return alone->status().doubt == Doubt::stale && alone->status().stale_since; }));
+  fill(upstream, items);
+  EXPECT_TRUE(
+      eventually([&] { return alone->status().state == State::synced && !alone->status().stale_since; }));
+}
+
 TEST_F(Relay, AQuietSubscriberGoesOnWhenTheMarkerHasGone) {
   fill(upstream, items);
   const Relayed relay{in_quiet_mode(options_for({&upstream}))};

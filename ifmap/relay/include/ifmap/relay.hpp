@@ -26,11 +26,11 @@ struct Options {
   std::filesystem::path client_ca = {};  ///< The authorities of their certificates, in PEM.
   bool no_login = false;                 ///< In place of both, and only on loopback.
 
-  /// Serve the graph of the client's cache before a server has confirmed it. A subscriber that has a newer
-  /// graph may then delete valid items.
+  /// Serve the graph of the client's cache before a server has confirmed it, unless that cache may have
+  /// fallen behind. A subscriber that has a newer graph from elsewhere may then delete valid items.
   bool serve_cache = false;
 
-  std::size_t max_connections = 900;
+  std::size_t max_connections = 900;  ///< Or fewer, if the process would be left with too few descriptors.
   std::size_t max_sessions = 400;
   std::size_t max_request_size = std::size_t{64} << 10U;
   /// Ends a session that neither polls nor asks, a connection without one, and a reply that is not read.
@@ -38,6 +38,10 @@ struct Options {
 
   /// It runs on the graph's delivery thread.
   std::function<void(LogLevel, std::string_view)> on_log = {};
+
+  /// Takes TLS 1.0 and 1.1 on any address. On loopback it always does, since most releases of
+  /// contrail-control speak nothing newer.
+  bool old_tls = false;
 };
 
 /// A read-only IF-MAP server over a client's confirmed graph, for programs that cannot link the library. It
