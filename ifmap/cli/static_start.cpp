@@ -1,6 +1,13 @@
 // Only in the static build.
 
+#include <algorithm>
+#include <cerrno>
+#include <random>
+#include <span>
+
 #include <nss.h>
+#include <sys/random.h>
+#include <unistd.h>
 
 namespace {
 
@@ -13,3 +20,16 @@ namespace {
 }
 
 }  // namespace
+
+/// In place of the C library's, which OpenSSL seeds from, and which fails before Linux 3.17.
+extern "C" int getentropy(void* buffer, std::size_t length) {
+  if (const ssize_t got = getrandom(buffer, length, 0); got >= 0 || errno != ENOSYS) return got >= 0 ? 0 : -1;
+  try {
+    std::random_device source{access("/dev/urandom", R_OK) == 0 ? "/dev/urandom" : "rdrand"};
+    std::ranges::generate(std::span{static_cast<unsigned char*>(buffer), length},
+                          [&] { return static_cast<unsigned char>(source()); });
+    return 0;
+  } catch (const std::exception&) {
+    return -1;
+  }
+}

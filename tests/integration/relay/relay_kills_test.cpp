@@ -58,15 +58,23 @@ class RelayKills : public testing::TestWithParam<Witness> {
 
   void kill_and_restart() {
     ASSERT_TRUE(subscriber_->comes_to_hold(graph_at(batch_))) << file_text(log_);
-    for (auto batches = 1 + (random_() % 8); batches > 0; --batches) publish_a_batch();
+    for (auto batches = random_() % 8; batches > 0; --batches) {
+      publish_a_batch();
+      ASSERT_TRUE(subscriber_->comes_to_hold(graph_at(batch_))) << file_text(log_);
+    }
+    for (auto batches = random_() % 3; batches > 0; --batches) publish_a_batch();
     std::this_thread::sleep_for(std::chrono::microseconds{random_() % 2000});  // To kill it at any step.
     relay_.reset();
 
     std::array<std::uint64_t, 2> stale_at{};
     for (std::size_t index = 0; index < servers_.size(); ++index)
       stale_at.at(index) = spoil(servers_.at(index));
+    ASSERT_TRUE(eventually([&] { return !is_subscribed(); }));
     start_relay();
-    ASSERT_TRUE(eventually([&] { return has_judged_a_server(file_text(log_)); })) << file_text(log_);
+    // The servers are healed only once it has refused one, or the subscriber has got what it made of it.
+    const std::regex refusal{R"(held \(|waiting \((?!asking))"};
+    ASSERT_TRUE(eventually([&] { return is_subscribed() || std::regex_search(file_text(log_), refusal); }))
+        << file_text(log_);
     for (std::size_t index = 0; index < servers_.size(); ++index) {
       for (std::uint64_t batch = stale_at.at(index); batch < batch_; ++batch)
         servers_.at(index).remove(project_of(batch + 1 - lifetime));
@@ -106,9 +114,7 @@ class RelayKills : public testing::TestWithParam<Witness> {
     relay_.emplace(command, log_);
   }
 
-  static bool has_judged_a_server(const std::string& log) {
-    return std::regex_search(log, std::regex{R"(serving|held \(|waiting \((?!asking))"});
-  }
+  bool is_subscribed() { return (*subscriber_)->status().state == State::synced; }
 
   static void mark(mock::Server& server, std::uint64_t batch) {
     if (GetParam() == Witness::digest) server.mark({"db", batch, sum_of(graph_at(batch))});
