@@ -5,11 +5,19 @@
 #include "ifmap/formats/xml_file.hpp"
 
 namespace ifmap_v1::client {
+namespace {
+
+constexpr std::uint64_t most_changes_in_line = 100;
+
+}  // namespace
 
 CacheKeeper::CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver& driver,
                          CommitListeners& listeners, const CommitListeners& after_the_cache,
                          OnProblem on_problem)
-    : driver_{&driver}, file_{options.cache, driver.root()}, on_problem_{std::move(on_problem)} {
+    : driver_{&driver},
+      after_the_cache_{&after_the_cache},
+      file_{options.cache, driver.root()},
+      on_problem_{std::move(on_problem)} {
   const auto warn = [&](const std::string& message) { driver.log(LogLevel::warning, message); };
   if (const std::optional<CacheFile::Loaded> loaded = file_.load(graph, warn)) {
     driver.synchronizer().resume(loaded->provenance, loaded->is_bare_root, Clock::now() - loaded->age,
@@ -28,13 +36,8 @@ CacheKeeper::CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver&
   }
   recorded_ = {db::Pinned{graph}, driver.root(), driver.synchronizer().status().marker};
   saver_.emplace(options.cache_interval, [this] { return save(); });
-  recorder_.emplace([this, &after_the_cache](const CommitQueue::Commit& commit) {
-    if (commit.edition.number > 0) record(commit);
-    after_the_cache.tell({commit.edition.graph, commit.edition});
-  });
-  listener_.emplace(listeners, [this](const CommitNews& news) {
-    recorder_.value().add({news.after, driver_->synchronizer().baseline().last_commit(Clock::now())});
-  });
+  recorder_.emplace([this](const CommitQueue::Commit& commit) { pass_on(commit); });
+  listener_.emplace(listeners, [this](const CommitNews& news) { hear(news); });
 }
 
 std::string CacheKeeper::close() {
@@ -43,6 +46,21 @@ std::string CacheKeeper::close() {
   saver_.reset();
   file_.journal().close();
   return problem_;
+}
+
+void CacheKeeper::hear(const CommitNews& news) {
+  CommitQueue::Commit commit{news.after, driver_->synchronizer().baseline().last_commit(Clock::now())};
+  // A relay waits for the record, and a small one takes less time than waking another thread. The first one
+  // may need a save or a flush.
+  const bool is_quick = recorder_.value().is_idle() && recorded_.value().number > 0 &&
+                        news.after.changes - recorded_->changes <= most_changes_in_line;
+  if (is_quick && !after_the_cache_->empty()) return pass_on(commit);
+  recorder_->add(std::move(commit));
+}
+
+void CacheKeeper::pass_on(const CommitQueue::Commit& commit) {
+  if (commit.edition.number > 0) record(commit);
+  after_the_cache_->tell({commit.edition.graph, commit.edition});
 }
 
 void CacheKeeper::record(const CommitQueue::Commit& commit) {

@@ -27,18 +27,21 @@ class CacheKeeper {
   std::string close();
 
  private:
+  void hear(const CommitNews& news);
+  void pass_on(const CommitQueue::Commit& commit);
   void record(const CommitQueue::Commit& commit);
   bool save();
   void report(const std::string& problem);
 
   Driver* driver_;
+  const CommitListeners* after_the_cache_;
   CacheFile file_;
   OnProblem on_problem_;
   std::uint64_t commits_before_the_start_ = 0;
   std::mutex problem_mutex_;
   std::string problem_;
 
-  // The recording thread's own.
+  // The recording thread's, and while that is idle the client's.
   std::optional<Edition> recorded_;
   std::uint64_t last_seen_ = 0;
   bool needs_a_save_ = true;

@@ -12,8 +12,7 @@
 
 namespace ifmap_v1::client {
 
-/// Hands commits to a thread of its own, in order, so that none waits for the disk. A call that runs out of
-/// memory is repeated.
+/// Hands commits to a thread of its own, in order. A call that runs out of memory is repeated.
 class CommitQueue {
  public:
   struct Commit {
@@ -33,6 +32,12 @@ class CommitQueue {
     }
     changed_.notify_one();
     thread_.join();
+  }
+
+  /// While it is, the thread that adds may as well handle a commit itself.
+  [[nodiscard]] bool is_idle() {
+    const std::lock_guard lock{mutex_};
+    return waiting_.empty();
   }
 
   void add(Commit commit) {

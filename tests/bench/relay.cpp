@@ -150,6 +150,22 @@ void compare_with_irond(std::size_t items, const std::string& irond) {
              median(direct) / median(relayed));
 }
 
+/// In turns, since the machine's speed drifts by more than the difference.
+void compare_with_no_cache(Audience& with_a_cache, std::size_t items, const mock::Certificate& certificate) {
+  const ReplayServer upstream{items, certificate};
+  const RelayProcess relay{{.servers = {upstream.url()}, .tls = {.pins = {certificate.pin}}}};
+  Audience without{relay.url(), upstream.control()};
+  without.grow_to(1);
+  std::vector<double> recorded;
+  std::vector<double> plain;
+  for (int run = 0; run < 300; ++run) {
+    recorded.push_back(with_a_cache.time_update());
+    plain.push_back(without.time_update());
+  }
+  fmt::print("| An update with the journal, and without a cache | {:.2f} ms, {:.2f} ms: {:.0f}% more |\n",
+             median(recorded) * 1e3, median(plain) * 1e3, 100 * (median(recorded) / median(plain) - 1));
+}
+
 void print_memory(std::string_view name, double before, double peak) {
   fmt::print("| {} | {:.0f} MB to {:.0f} MB, {:.0f}% more |\n", name, before, peak,
              100 * (peak - before) / before);
@@ -175,6 +191,7 @@ void measure_relay(std::size_t items, const std::string& irond) {
   Audience audience{relay.url(), upstream.control()};
   audience.grow_to(1);
   audience.print_updates("An update to one subscriber");
+  compare_with_no_cache(audience, items, certificate);
   const std::future<void> snapshots = std::async(std::launch::async, [&] {
     for (int run = 0; run < 5; ++run) time_snapshot(relay.url());
   });

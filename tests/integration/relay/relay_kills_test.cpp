@@ -185,7 +185,7 @@ class RelayKills : public testing::TestWithParam<Witness> {
 
 TEST_P(RelayKills, CauseNoFalseDeleteAndNoRollback) {
   const char* wanted = std::getenv("IFMAP_KILLS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  for (auto left = wanted == nullptr ? 15 : number_in<std::size_t>(wanted).value(); left > 0 && !HasFailure();
+  for (auto left = wanted == nullptr ? 30 : number_in<std::size_t>(wanted).value(); left > 0 && !HasFailure();
        --left)
     kill_and_restart();
   expect_no_harm();
