@@ -7,6 +7,7 @@
 #include <sstream>
 #include <system_error>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 
@@ -210,7 +211,9 @@ void CacheFile::write_fresh(const WriteGraph& write, Save& save) const {
     std::ofstream out{fresh, std::ios::binary};
     const auto [provenance, commit] = write(out);
     save.commit = commit;
-    out << position_start << provenance_text(provenance) << comment_end << '\n';
+    // A comment must not hold two hyphens in a row, and each of these is inside a string.
+    out << position_start << boost::replace_all_copy(provenance_text(provenance), "-", "\\u002d")
+        << comment_end << '\n';
     out << save_start
         << fmt::format("{} {} {}", save.id, commit, save.previous.empty() ? "none" : save.previous)
         << comment_end << '\n';

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include <sys/file.h>
 
@@ -18,6 +19,8 @@ inline void require(bool succeeded) {
 
 /// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
 inline void block_file_size_signal() {
+  thread_local bool is_blocked = false;
+  if (std::exchange(is_blocked, true)) return;
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGXFSZ);

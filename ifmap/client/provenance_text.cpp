@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/value.hpp>
 #include <boost/json/value_to.hpp>
@@ -87,7 +86,7 @@ std::string provenance_text(const sync::Provenance& provenance) {
       {"digest_difference", excuses.digest_difference.to_string()},
       {"cut_off", excuses.is_cut_off},
       {"discrepancies", boost::json::array(excuses.discrepancies.begin(), excuses.discrepancies.end())}};
-  return boost::algorithm::replace_all_copy(formats::serialise(json), "-", "\\u002d");
+  return formats::serialise(json);
 }
 
 Result<sync::Provenance> read_provenance(std::string_view text) {
