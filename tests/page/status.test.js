@@ -41,6 +41,8 @@ test('a relay lists its subscribers', async t => {
   const options = [...server.options, '--listen', '127.0.0.1:0', '--users', fileWith('<b>cn2:secret')];
   const page = await openPage(t, await startClient(t, options, {command: 'relay'}));
   const [url] = (await page.getByText('serves 0 subscribers').innerText()).split(' ');
+  start(t, ['watch', '--server', url, '--insecure', '--user', 'stranger'], 'ignore');
+  await shows(page, '#relay p', /127.0.0.1 was refused .* ago: its user is not known/);
   const subscriber = start(t, ['watch', '--server', url, '--insecure', '--user', '<b>cn2'], 'ignore');
   await shows(page, '#relay tr', /<b>cn2.*up to date/);
   subscriber.kill('SIGSTOP');

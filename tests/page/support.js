@@ -12,8 +12,9 @@ import {promisify} from 'node:util';
 import {chromium} from 'playwright-core';
 
 const scratch = mkdtempSync(`${tmpdir()}/ifmap-page-`);
-const runtimeDirectories = {RUNTIME_DIRECTORY: '', XDG_RUNTIME_DIR: scratch, IFMAP_RUNDIR: scratch};
-const env = {...process.env, ...runtimeDirectories, IFMAP_PASSWORD: 'secret'};
+const ownDirectories =
+  {RUNTIME_DIRECTORY: '', XDG_RUNTIME_DIR: scratch, IFMAP_RUNDIR: scratch, STATE_DIRECTORY: scratch};
+const env = {...process.env, ...ownDirectories, IFMAP_PASSWORD: 'secret'};
 const faults = [];
 let files = 0;
 export let browser;

@@ -16,7 +16,8 @@ function rowOf({address, user, session_seconds: age, backlog, lag_seconds: lag, 
 
 /** @param {Refused} client */
 function refusalOf({host, user, reason, age_seconds: age}) {
-  return paragraph(strong(`${user === null ? host : `${user} at ${host}`} was refused`), ` ${spanOfTime(age)} ago: ${reason}.`);
+  const who = user === null ? host : `${user} at ${host}`;
+  return paragraph(strong(`${who} was refused`), ` ${spanOfTime(age)} ago: ${reason}.`);
 }
 
 /** @param {Status} status */
