@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <iostream>
 #include <regex>
@@ -30,7 +29,7 @@ pugi::xml_encoding encoding_of(std::string_view bytes) {
 template <class Unit>
 Result<std::string> decoded(std::string_view bytes, std::endian order) {
   std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
-  std::memcpy(units.data(), bytes.data(), units.size() * sizeof(Unit));
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * sizeof(Unit));
   if (order != std::endian::native) std::ranges::for_each(units, boost::endian::endian_reverse_inplace<Unit>);
   const Error broken{Cause::bad_input,
                      fmt::format("it starts as UTF-{}{}, but cannot be read as that", 8 * sizeof(Unit),

@@ -57,7 +57,7 @@ Identity make_identity(const std::string& common_name) {
   X509* certificate = owned.get();
   X509_set_version(certificate, X509_VERSION_3);
   X509_gmtime_adj(X509_getm_notBefore(certificate), -day);
-  X509_gmtime_adj(X509_getm_notAfter(certificate), 30 * 365 * day);  // A relay keeps its own for good.
+  X509_gmtime_adj(X509_getm_notAfter(certificate), day * 365 * 30);  // A relay keeps its own for good.
   // Distinct subjects let several of these share one CA file.
   const unsigned serial = std::random_device{}();
   ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial);

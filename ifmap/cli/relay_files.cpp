@@ -41,17 +41,27 @@ Names lines_of(const fs::path& file) {
 }
 
 fs::path directory_of_the_cluster(const fs::path& of_the_relay, const Names& names) {
-  fs::path directory = of_the_relay / random_id().substr(0, 8);
-  for (const fs::path& each : fs::directory_iterator{of_the_relay}) {
+  const auto journal_in = [](const fs::path& directory) { return directory / "graph.cache.journal"; };
+  const std::set<fs::path> all{fs::directory_iterator{of_the_relay}, {}};
+  fs::path chosen;
+  for (const fs::path& each : all) {
     const Names known = lines_of(each / "cluster");
-    if (known == names) return each;
-    if (std::ranges::find_first_of(known, names) != known.end()) directory = each;
+    if (std::ranges::find_first_of(known, names) != known.end() &&
+        (chosen.empty() || fs::exists(journal_in(each))))
+      chosen = each;
   }
-  fs::create_directory(directory);
-  Destination{directory / "cluster"}.write([&](std::ostream& out) {
+  if (chosen.empty()) chosen = of_the_relay / random_id().substr(0, 8);
+  // Any other may be this same cluster under other addresses. Without its journal, its cache counts as
+  // behind.
+  for (const fs::path& each : all) {
+    if (each != chosen && fs::is_directory(each)) fs::remove(journal_in(each));
+  }
+  fs::create_directory(chosen);
+  if (lines_of(chosen / "cluster") == names) return chosen;
+  Destination{chosen / "cluster"}.write([&](std::ostream& out) {
     for (const std::string& name : names) out << name << '\n';
   });
-  return directory;
+  return chosen;
 }
 
 void make_certificate_once(const fs::path& file) {

@@ -198,8 +198,7 @@ Result<> CacheFile::save(const WriteGraph& write) {
     return {};
   } catch (const std::system_error& error) {
     journal_.abandon_save();
-    const bool is_in_use = error.code() == std::errc::device_or_resource_busy;
-    return failure(is_in_use ? "another process is using it" : error.code().message());
+    return failure(cause_of(error));
   }
 }
 

@@ -8,6 +8,7 @@ namespace ifmap_v1::client {
 namespace {
 
 constexpr std::uint64_t most_changes_in_line = 100;
+constexpr std::chrono::seconds longest_record{10};
 
 }  // namespace
 
@@ -40,6 +41,15 @@ CacheKeeper::CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver&
   listener_.emplace(listeners, [this](const CommitNews& news) { hear(news); });
 }
 
+void CacheKeeper::claim() {
+  if (!file_.is_another_file()) file_.journal().claim();
+}
+
+Deadline CacheKeeper::stuck_since() const {
+  const TimePoint since = recording_since_;
+  return since < Clock::now() - longest_record ? Deadline{since} : std::nullopt;
+}
+
 std::string CacheKeeper::close() {
   listener_.reset();
   recorder_.reset();
@@ -59,7 +69,9 @@ void CacheKeeper::hear(const CommitNews& news) {
 }
 
 void CacheKeeper::pass_on(const CommitQueue::Commit& commit) {
+  if (recording_since_.load() == TimePoint::max()) recording_since_ = Clock::now();
   if (commit.edition.number > 0) record(commit);
+  recording_since_ = TimePoint::max();
   after_the_cache_->tell({commit.edition.graph, commit.edition});
 }
 

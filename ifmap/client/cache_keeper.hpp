@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -23,6 +24,10 @@ class CacheKeeper {
   CacheKeeper(const ClientOptions& options, db::Graph& graph, Driver& driver, CommitListeners& listeners,
               const CommitListeners& after_the_cache, OnProblem on_problem);
 
+  // These two are as in ClientAccess, and for any thread.
+  void claim();
+  [[nodiscard]] Deadline stuck_since() const;
+
   /// Makes a last save if one is due, and returns the problem that is left.
   std::string close();
 
@@ -38,6 +43,7 @@ class CacheKeeper {
   CacheFile file_;
   OnProblem on_problem_;
   std::uint64_t commits_before_the_start_ = 0;
+  std::atomic<TimePoint> recording_since_ = TimePoint::max();
   std::mutex problem_mutex_;
   std::string problem_;
 

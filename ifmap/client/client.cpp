@@ -114,8 +114,17 @@ class Client::Impl {
   }
 
   Status status() const {
-    const std::lock_guard lock{mutex_};
-    return shared_.status;
+    std::unique_lock lock{mutex_};
+    Status status = shared_.status;
+    lock.unlock();
+    // The client's own thread may be the one that is stuck.
+    if (cache_stuck_since()) status.cache_problem = "a write to the cache has not ended for seconds";
+    return status;
+  }
+
+  [[nodiscard]] Deadline cache_stuck_since() const { return cache_ ? cache_->stuck_since() : std::nullopt; }
+  void claim_the_cache() {
+    if (cache_) cache_->claim();
   }
 
   bool wait_until_synced(std::chrono::milliseconds timeout) const {
@@ -215,6 +224,10 @@ client::CommitListeners& ClientAccess::commit_listeners(Client& client) {
 client::CommitListeners& ClientAccess::listeners_after_the_cache(Client& client) {
   return client.impl_->listeners_after_the_cache();
 }
+
+void ClientAccess::claim_the_cache(Client& client) { client.impl_->claim_the_cache(); }
+
+Deadline ClientAccess::cache_stuck_since(const Client& client) { return client.impl_->cache_stuck_since(); }
 
 Result<db::Losses> ClientAccess::pending_losses(const Client& client, const std::string& server) {
   return client.impl_->ask_stage<db::Losses>(server, db::Access::losses);

@@ -19,6 +19,10 @@ struct ClientAccess {
   static client::CommitListeners& commit_listeners(Client& client);
   /// These hear of a commit only once the cache has it, on any thread, and only of its `after`.
   static client::CommitListeners& listeners_after_the_cache(Client& client);
+  /// Throws std::invalid_argument if its cache could fall behind without a restart knowing of that.
+  static void claim_the_cache(Client& client);
+  /// Nothing unless the record of a commit has taken seconds, and has not ended.
+  static std::optional<std::chrono::steady_clock::time_point> cache_stuck_since(const Client& client);
   static History history(const Client& client);
   /// By this, a server can tell that a request is from this very client.
   static const std::string& user_agent(const Client& client);

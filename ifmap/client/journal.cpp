@@ -74,6 +74,17 @@ bool Journal::is_whole() const {
   return !follows_.empty();
 }
 
+void Journal::claim() {
+  const std::lock_guard lock{mutex_};
+  try {
+    open();
+  } catch (const std::system_error& error) {
+    if (std::error_code ignored; !file_ && std::filesystem::exists(path_, ignored))
+      throw std::invalid_argument{fmt::format("cannot use {}: {}", path_.string(), cause_of(error))};
+    fall_behind(std::nullopt);
+  }
+}
+
 void Journal::open() {
   if (file_) return;
   OpenFile file{path_, O_WRONLY | O_CREAT};
@@ -101,8 +112,7 @@ Result<> Journal::record(std::string_view bytes, const std::optional<Marker>& ma
     return {};
   } catch (const std::system_error& error) {
     fall_behind(marker);
-    return Error{Cause::bad_input,
-                 fmt::format("cannot write {}: {}", path_.string(), error.code().message())};
+    return Error{Cause::bad_input, fmt::format("cannot write {}: {}", path_.string(), cause_of(error))};
   }
 }
 

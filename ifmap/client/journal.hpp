@@ -33,6 +33,8 @@ class Journal {
   /// Brings what `save` holds up to date, or else marks its provenance as behind.
   Replayed replay(const Save& save, db::Stage& stage, sync::Provenance& provenance);
 
+  /// Opens it now, and not at the first write. Throws std::invalid_argument if it exists and cannot be had.
+  void claim();
   /// Whether it has missed no commit since a save.
   [[nodiscard]] bool is_whole() const;
   /// After a failure it says on the disk that it is behind, and at which marker, until the next save.

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -15,6 +16,11 @@ namespace ifmap_v1::client {
 
 inline void require(bool succeeded) {
   if (!succeeded) throw std::system_error{errno, std::generic_category()};
+}
+
+inline std::string cause_of(const std::system_error& error) {
+  return error.code() == std::errc::device_or_resource_busy ? "another process is using it"
+                                                            : error.code().message();
 }
 
 /// A write past the limit on file sizes then fails like one to a full disk, and does not end the process.
@@ -32,7 +38,7 @@ class OpenFile {
  public:
   OpenFile(const std::filesystem::path& path, int flags)
       : descriptor_{open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)} {
-    require(descriptor_.number() >= 0);
+    if (descriptor_.number() < 0) throw std::system_error{errno, std::generic_category()};
   }
 
   /// False if another process has the lock.

@@ -53,8 +53,8 @@ Result<std::vector<http::Url>> ApiAddresses::in_order(const std::stop_token& sto
 void ApiAddresses::on_failed(const http::Url& url) {
   if (discovery_) discovery_->refresh();
   const std::lock_guard lock{mutex_};
-  std::ranges::stable_partition(urls_,
-                                [&](const http::Url& each) { return each.to_string() != url.to_string(); });
+  const auto failed = std::ranges::find(urls_, url.to_string(), &http::Url::to_string);
+  if (failed != urls_.end()) std::ranges::rotate(failed, std::next(failed), urls_.end());
 }
 
 }  // namespace ifmap_v1::contrail

@@ -61,9 +61,8 @@ bool is_compared(std::string_view metadata, std::string_view element) {
 }
 
 /// A text that is equal for two elements that say the same.
-std::string essence_of(
-    pugi::xml_node element,
-    std::string_view metadata = {}) {  // NOLINT(misc-no-recursion): the readers limit the depth
+// NOLINTNEXTLINE(misc-no-recursion): the readers limit the depth
+std::string essence_of(pugi::xml_node element, std::string_view metadata = {}) {
   std::map<std::string, std::vector<std::string>> children;
   for (const pugi::xml_node child : element.children()) {
     std::string name = child.name();

@@ -29,6 +29,8 @@ struct Policy {
   [[nodiscard]] bool is_too_many_unseen(std::size_t deletes, std::size_t items) const {
     return is_mass_delete(deletes, items, max_delete_percent, least_unseen_mass_delete);
   }
+  /// The longest that a relay takes to notice that its server has missed a change.
+  [[nodiscard]] Duration time_to_notice_staleness() const { return 3 * quiet_period; }
   /// Whether nothing is taken from a server until it is marked.
   [[nodiscard]] bool expects_markers() const { return end_of_rib == EndOfRib::marker && !asks_the_truth; }
 

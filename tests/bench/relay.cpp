@@ -163,7 +163,8 @@ void compare_with_no_cache(Audience& with_a_cache, std::size_t items, const mock
     plain.push_back(without.time_update());
   }
   fmt::print("| An update with the journal, and without a cache | {:.2f} ms, {:.2f} ms: {:.0f}% more |\n",
-             median(recorded) * 1e3, median(plain) * 1e3, 100 * (median(recorded) / median(plain) - 1));
+             median(recorded) * 1e3, median(plain) * 1e3,
+             100 * (median(recorded) - median(plain)) / median(plain));
 }
 
 void print_memory(std::string_view name, double before, double peak) {

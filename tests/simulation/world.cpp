@@ -173,12 +173,8 @@ bool World::progress(SessionId id, Connection& connection) {
     fail(id, Cause::timed_out, "timed out");
   } else {
     answer_poll(connection);
-    if (connection.reply) {
-      begin_reply(id, connection.server, *connection.reply);
-    } else {
-      if (!server.relayed_ground || !is_due(connection.reported_at + probe_interval)) return false;
-      report_as_a_relay(id, connection);
-    }
+    if (!connection.reply) return report_as_a_relay_when_due(id, connection);
+    begin_reply(id, connection.server, *connection.reply);
   }
   return true;
 }
@@ -201,20 +197,26 @@ void World::log_in(SessionId id, Connection& connection) {
   connection.log_position = server.log().size();
   observer_->on_subscribed(connection.server);
   subject_->core().on_subscribed(id, server.leaves_out.has_value(), now_);
-  if (server.relayed_ground) report_as_a_relay(id, connection);
+  report_as_a_relay_when_due(id, connection);
   connection.probed_at = now_;
   connection.is_owed_a_snapshot = std::exchange(server.faults.drops_next_snapshot, false);
   if (!connection.is_owed_a_snapshot) send_reply(connection, server.snapshot(), true);
 }
 
-void World::report_as_a_relay(SessionId id, Connection& connection) {
+bool World::report_as_a_relay_when_due(SessionId id, Connection& connection) {
   const Server& server = servers_.at(connection.server);
+  if (!server.relayed_ground) return false;
+  if (now_ < connection.next_report) {
+    next_due_ = earliest(next_due_, connection.next_report);
+    return false;
+  }
   const auto age =
       std::chrono::floor<std::chrono::milliseconds>(now_ - server.faults.cut_off_since.value_or(now_));
   const std::string header =
       "ground=" + server.relayed_ground.value() + ", age=" + std::to_string(age.count());
   subject_->core().on_relay_report(id, protocol::read_relay_report(header).value(), now_);
-  connection.reported_at = now_;
+  connection.next_report = now_ + probe_interval;
+  return true;
 }
 
 /// With the changes so far, if there are any. Later ones wait for the next poll.

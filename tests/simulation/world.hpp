@@ -120,7 +120,7 @@ class World {
     bool is_owed_a_snapshot = false;
     std::optional<Reply> reply = {};
     std::optional<TimePoint> probed_at = {};
-    TimePoint reported_at = {};  ///< By a relay.
+    TimePoint next_report = {};  ///< Of a relay.
   };
 
   /// The database is read when the question is put, which makes the answer as old as can be.
@@ -139,7 +139,7 @@ class World {
   bool progress(sync::SessionId id, Connection& connection);
   void end_setup(sync::SessionId id, Connection& connection, Duration needed);
   void log_in(sync::SessionId id, Connection& connection);
-  void report_as_a_relay(sync::SessionId id, Connection& connection);
+  bool report_as_a_relay_when_due(sync::SessionId id, Connection& connection);
   void answer_poll(Connection& connection);
   void send_reply(Connection& connection, std::vector<Update> updates, bool is_snapshot);
   void begin_reply(sync::SessionId id, const std::string& server, Reply& reply);

@@ -115,7 +115,9 @@ class Server::Impl {
   std::jthread thread_;
 };
 
-Server::Server(Client& client, const Options& options) : impl_{std::make_unique<Impl>(client, options)} {}
+Server::Server(Client& client, const Options& options) : impl_{std::make_unique<Impl>(client, options)} {
+  ClientAccess::claim_the_cache(client);
+}
 Server::~Server() = default;
 std::string Server::url() const { return impl_->url(); }
 RelayStatus Server::status() const { return impl_->status(); }

@@ -8,6 +8,7 @@
 
 #include "base/escape.hpp"
 #include "base/random_id.hpp"
+#include "ifmap/client/client_access.hpp"
 #include "ifmap/relay/src/markup.hpp"
 
 namespace ifmap_v1::relay {
@@ -77,8 +78,12 @@ void Service::perform(Caller& caller, const Request& request) {
   answer_with_report(caller, session, "<subscribeReceived/>");
 }
 
+void Service::observe_the_client() {
+  freshness_.observe(client_->status(), ClientAccess::cache_stuck_since(*client_), Clock::now());
+}
+
 void Service::answer_with_report(Caller& caller, const Session& session, std::string xml) {
-  freshness_.observe(client_->status());
+  observe_the_client();
   const protocol::RelayReport report = freshness_.report_on(session.edition(), Clock::now());
   caller.answer({as_results(std::move(xml))}, {},
                 fmt::format("{}: {}\r\n", protocol::relay_header, header_text(report)));
@@ -135,7 +140,7 @@ void Service::on_closed(const Caller& caller) {
 }
 
 void Service::sweep(TimePoint now) {
-  freshness_.observe(client_->status());
+  observe_the_client();
   for (auto each = sessions_.begin(); each != sessions_.end();) {
     const Session& session = *each->second;
     if (!session.failure().empty()) {

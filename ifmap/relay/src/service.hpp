@@ -31,6 +31,7 @@ class Service {
 
   void perform(Caller& caller, const Request& request);
   void open_session(Caller& caller, const Request& request);
+  void observe_the_client();
   void answer_with_report(Caller& caller, const Session& session, std::string xml);
   Sessions::iterator end_session(Sessions::iterator session, LogLevel level, const std::string& why);
   void on_job_done();

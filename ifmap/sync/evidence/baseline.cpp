@@ -25,13 +25,15 @@ void Baseline::resume(const Provenance& provenance, std::size_t size, bool is_ba
 }
 
 Provenance Baseline::without_its_lists(TimePoint now) const {
+  const bool is_one_servers_alone =
+      is_one_state_ || changed_by_another_at_ < now - policy_->time_to_notice_staleness();
   // With its marker, the cache of a graph that is cut off would pass for a whole dump.
   return {.marker = may_be_cut_off_ ? std::nullopt : marker_,
           .peak = scale(now).peak,
           .size_when_held = hold_ ? std::optional{hold_->size} : std::nullopt,
           .doubts_markers = doubts_markers_,
           .excuses = {excuses_.unmarked_server, excuses_.digest_difference, excuses_.is_cut_off},
-          .server = changed_by_,
+          .server = is_one_servers_alone ? changed_by_ : "",
           .may_be_behind = may_be_behind_};
 }
 

@@ -30,7 +30,8 @@ struct Provenance {
   std::optional<std::size_t> size_when_held = {};
   bool doubts_markers = false;
   Excuses excuses = {};
-  std::string server = {};  ///< That has last changed the graph.
+  std::string server =
+      {};  ///< That has last changed the graph. Empty if it may lack what another has added lately.
   /// The graph may have been further on than this, and have been served so.
   bool may_be_behind = false;
   /// Only in what one commit adds: the traits that are past no longer.

@@ -115,10 +115,12 @@ Ruling by_the_relay(const Session& session, const RelayWord& relay, bool is_mass
   if (!is_mass_delete) proof.of_deletes.push_back(Absence::live);
   if (!is_mass_delete && disputes.open_after({}) == 0) return taking(open, proof);
 
-  // It takes a relay up to three quiet periods to notice that its server has missed a change.
-  const TimePoint surely_has_all_until = relay.current_at - (3 * session.policy().quiet_period);
+  const TimePoint surely_has_all_until = relay.current_at - session.policy().time_to_notice_staleness();
   const bool has_a_generation = session.marker() && session.marker()->generation;
   if (!has_a_generation && surely_has_all_until < session.baseline().last_change_not_by(session.server()))
+    return taking(Blocked{Doubt::trailing}, proof);
+  // Without an answer from its source of truth it would not notice at all.
+  if (relay.ground == Ground::graph && !session.is_confirmed())
     return taking(Blocked{Doubt::trailing}, proof);
   if (session.is_confirmed() || relay.has_proof()) return taking(open, of_everything());
 

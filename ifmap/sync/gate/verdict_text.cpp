@@ -67,6 +67,8 @@ std::string describe_lag(const Session& session) {
     case Lag::other_contents: return start + ", as the graph is, but has other contents";
     case Lag::undoes_changes: break;
   }
+  if (session.baseline().may_be_behind())
+    return start + ", and the cache does not show what has changed after that";
   return start + ", and lacks items that were published after that, or would undo an edit or a delete";
 }
 

@@ -47,15 +47,15 @@ TEST_F(ApiComparison, EachKindOfMissedChangeIsFound) {
   const db::Item rule = property("project:d:p1", "rule");
   const db::Item data = link("domain:d", "virtual-machine:m", "domain-virtual-machine");
   const db::Item reference = link("domain:d", "virtual-machine:n", "domain-virtual-machine");
-  const Items both = joined(all, {id_perms("virtual-machine:m", {5, 5})});
+  const Items shared = joined(all, {id_perms("virtual-machine:m", {5, 5})});
   const Items edited{with_xml(rule, "<action>pass</action>"), with_xml(data, "<vlan>1</vlan>"),
                      id_perms("project:d:again", {3, 1})};
   const Items deleted = joined(project("deleted", {4, 4}), {property("project:d:p2", "note", "x")});
   const Items lacking{property("project:d:p3", "note", "y"), reference};
-  api.hold(joined(joined(joined(both, lacking), project("again", {3, 2})),
+  api.hold(joined(joined(joined(shared, lacking), project("again", {3, 2})),
                   {with_xml(rule, "<action>deny</action>"), with_xml(data, "<vlan>2</vlan>"),
                    id_perms("virtual-machine:n", {5, 6})}));
-  const Items on_server = joined(joined(joined(both, edited), deleted), {project("again", {}).front()});
+  const Items on_server = joined(joined(joined(shared, edited), deleted), {project("again", {}).front()});
   EXPECT_EQ(compare_with({{api.url()}}, on_server),
             (Compared{sorted(deleted), sorted(edited), sorted(lacking)}));
 }
@@ -113,7 +113,7 @@ void hide_one(const http::Request& request, http::Reply& reply) {
   boost::json::value body = boost::json::parse(reply.body);
   boost::json::array& listed = body.at("projects").as_array();
   const auto is_it = [](const boost::json::value& each) { return mentions(serialize(each), R"("p7")"); };
-  listed.erase(std::remove_if(listed.begin(), listed.end(), is_it), listed.end());
+  listed.erase(std::ranges::remove_if(listed, is_it).begin(), listed.end());
   reply.body = serialize(body);
 }
 

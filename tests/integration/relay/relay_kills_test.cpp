@@ -12,6 +12,7 @@
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/reachable.hpp"
+#include "tests/support/replies.hpp"
 
 namespace ifmap_v1::test::relay_kills {
 namespace {
