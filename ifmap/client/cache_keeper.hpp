@@ -12,8 +12,8 @@
 
 namespace ifmap_v1::client {
 
-/// Starts a client's graph from its cache. One thread then records each commit in the journal, and another
-/// saves the whole graph from time to time, which empties the journal.
+/// Starts a client's graph from its cache. It then records each commit in the journal, and a thread of its
+/// own saves the whole graph from time to time, which empties the journal.
 class CacheKeeper {
  public:
   /// It is called on any thread, with why the cache cannot be saved, or with an empty text once it can.

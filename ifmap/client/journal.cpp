@@ -10,17 +10,14 @@
 namespace ifmap_v1::client {
 namespace {
 
-/// Empty if it cannot be read.
+/// As many as can be read.
 std::string bytes_in(const std::filesystem::path& path) {
   std::ostringstream bytes;
   bytes << std::ifstream{path, std::ios::binary}.rdbuf();
   return std::move(bytes).str();
 }
 
-const std::string& boot_id() {
-  static const std::string id = bytes_in("/proc/sys/kernel/random/boot_id");
-  return id;
-}
+std::string boot_id() { return bytes_in("/proc/sys/kernel/random/boot_id"); }
 
 bool has_lost_nothing(const JournalHeader& header, bool ends_in_a_part) {
   if (header.state == JournalHeader::closed) return !ends_in_a_part;
@@ -53,8 +50,9 @@ Journal::Replayed Journal::replay(const Save& save, db::Stage& stage, sync::Prov
     }
     size_ = bytes.size() - rest.size();
     // One that cannot be written could not have been marked as behind.
-    if (goes_on && has_lost_nothing(header, !rest.empty()) && access(path_.c_str(), W_OK) == 0)
-      follows_ = header.follows;
+    const bool is_sound =
+        bytes.size() == std::filesystem::file_size(path_, ignored) && access(path_.c_str(), W_OK) == 0;
+    if (goes_on && is_sound && has_lost_nothing(header, !rest.empty())) follows_ = header.follows;
   } catch (const std::invalid_argument&) {
     follows_.clear();  // The records before the damage still count.
   }
