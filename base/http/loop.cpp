@@ -1,5 +1,6 @@
 #include "base/http/loop.hpp"
 
+#include <new>
 #include <utility>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -25,6 +26,19 @@ void Loop::quit() {
 }
 
 void Loop::post(std::function<void()> task) { asio::post(*context_, std::move(task)); }
+
+LoopThread::LoopThread(Loop& loop, std::function<void()> start_afresh)
+    : loop_{&loop}, thread_{[&loop, start_afresh = std::move(start_afresh)] {
+        for (bool is_short_of_memory = false;; is_short_of_memory = true) {
+          try {
+            if (is_short_of_memory) start_afresh();
+            return loop.run();
+          } catch (const std::bad_alloc&) {
+            std::this_thread::sleep_for(
+                std::chrono::milliseconds{10});  // Or a lasting shortage is a busy loop.
+          }
+        }
+      }} {}
 
 struct Timer::State {
   explicit State(asio::io_context& context) : timer{context} {}

@@ -37,6 +37,9 @@ class Loop {
 class LoopThread {
  public:
   explicit LoopThread(Loop& loop) : loop_{&loop}, thread_{[&loop] { loop.run(); }} {}
+  /// This one goes on after a handler has run out of memory. `start_afresh` must mend what that has cut
+  /// short.
+  LoopThread(Loop& loop, std::function<void()> start_afresh);
   LoopThread(const LoopThread&) = delete;
   LoopThread& operator=(const LoopThread&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): without the memory to quit, the join would never end

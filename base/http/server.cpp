@@ -305,6 +305,13 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     for (const auto& peer : std::exchange(peers_, {})) peer->close();
   }
 
+  void start_afresh() {
+    retry_.cancel();
+    acceptor_.cancel();
+    for (const auto& peer : std::exchange(peers_, {})) peer->close();
+    accept();
+  }
+
   void forget_handlers() { options_.on_closed = {}; }
 
  private:
@@ -393,6 +400,7 @@ std::string Server::pin() const {
 }
 std::optional<FileNews> Server::check_files() const { return listener_->context().check(); }
 void Server::shut() { listener_->shut(); }
+void Server::start_afresh() { listener_->start_afresh(); }
 void Server::reopen() { listener_->listen(); }
 
 }  // namespace ifmap_v1::http

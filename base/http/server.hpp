@@ -101,6 +101,8 @@ class Server {
   /// Closes every connection and refuses new ones, but keeps the port.
   void shut();
   void reopen();
+  /// Closes every connection and accepts again, for when memory has run out in a handler.
+  void start_afresh();
 
  private:
   class Listener;

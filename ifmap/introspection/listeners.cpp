@@ -25,7 +25,10 @@ Listeners::Listeners(Client& client, const Options& options, std::unique_ptr<Own
     : socket_{std::move(socket)}, routes_{client, options, exposure_of(options)} {
   if (!options.listen.empty()) on_port_.emplace(loop_, answering(Caller::anyone, port_for(options)));
   if (socket_) on_socket_.emplace(loop_, answering(Caller::owner, {.unix_socket = &socket_->descriptor()}));
-  thread_.emplace(loop_);
+  thread_.emplace(loop_, [this] {
+    if (on_port_) on_port_->start_afresh();
+    if (on_socket_) on_socket_->start_afresh();
+  });
 }
 
 Listeners::~Listeners() {
@@ -46,7 +49,7 @@ http::ServerOptions Listeners::answering(Caller caller, http::ServerOptions opti
 void Listeners::queue_search(const std::shared_ptr<http::Peer>& peer, const http::Request& request,
                              Caller caller) {
   try {
-    if (!search_thread_) search_thread_.emplace(searches_);
+    if (!search_thread_) search_thread_.emplace(searches_, [] {});
   } catch (const std::system_error&) {
     return peer->answer(request, {503, {{"Content-Type", "text/plain"}}, "out of memory or threads\n"});
   }

@@ -138,11 +138,6 @@ void Reception::sweep(TimePoint now) {
   }
 }
 
-void Reception::start_afresh() {
-  http_.shut();
-  http_.reopen();
-}
-
 void Reception::describe(RelayStatus& status) const {
   status.url = url();
   status.pin = http_.pin();

@@ -21,7 +21,7 @@ class Reception {
   /// Closes the connections that have been idle for too long, and takes up files that have changed.
   void sweep(TimePoint now);
   /// Closes every connection.
-  void start_afresh();
+  void start_afresh() { http_.start_afresh(); }
 
   [[nodiscard]] std::string url() const { return http_.url().to_string(); }
   void describe(RelayStatus& status) const;

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <future>
-#include <new>
+#include <optional>
 #include <stdexcept>
-#include <thread>
 
 #include <sys/resource.h>
 
@@ -48,12 +47,11 @@ class Server::Impl {
     }
     reception_.keep_out(ClientAccess::user_agent(client));
     sweep();
-    thread_ = std::jthread{[this] { run(); }};
+    thread_.emplace(loop_, [this] { recover(); });
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
-  // NOLINTNEXTLINE(bugprone-exception-escape): without the memory to quit, the join would never end
-  ~Impl() { loop_.quit(); }
+  ~Impl() = default;
 
   [[nodiscard]] std::string url() const { return reception_.url(); }
 
@@ -71,17 +69,6 @@ class Server::Impl {
   }
 
  private:
-  void run() {
-    for (bool is_short_of_memory = false;; is_short_of_memory = true) {
-      try {
-        if (is_short_of_memory) recover();
-        return loop_.run();
-      } catch (const std::bad_alloc&) {
-        std::this_thread::sleep_for(std::chrono::milliseconds{10});  // Or a lasting shortage is a busy loop.
-      }
-    }
-  }
-
   /// Any handler may have been cut short, so no connection or session can be trusted to go on.
   void recover() {
     service_.drop_sessions();
@@ -112,7 +99,7 @@ class Server::Impl {
   Reception reception_;
   http::Timer sweeper_{loop_};
   client::CommitListener listener_;
-  std::jthread thread_;
+  std::optional<http::LoopThread> thread_;
 };
 
 Server::Server(Client& client, const Options& options) : impl_{std::make_unique<Impl>(client, options)} {
