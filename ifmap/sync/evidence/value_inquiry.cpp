@@ -64,7 +64,7 @@ Batch ValueInquiry::take_question(const Disputes& disputes, TimePoint now, Rando
     if (withheld_values(disputes) == items.size()) repeats_at_ = now + pauses_.next(items.size(), random);
   } else {
     if (!round_) {
-      round_.emplace();
+      round_ = Place{};
       repeats_at_ = now + pauses_.next(withheld_values(disputes), random);
     }
     items = next_values(disputes, *round_, asked_about.size());
