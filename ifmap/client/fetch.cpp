@@ -64,7 +64,8 @@ class Fetch {
   }
 
   void report_the_wait() {
-    if (driver_.synchronizer().status().state == State::loading) return;
+    const Status& status = driver_.synchronizer().status();
+    if (status.state == State::loading || status.doubt == Doubt::asking) return;
     const std::string awaited = explain(false).message;
     if (std::exchange(last_awaited_, awaited) != awaited) on_wait_(awaited);
   }
